@@ -1,0 +1,37 @@
+"""Read receipts and invoices. Each command is a typed function over records.
+
+The functions load on first use, so that `receiptx --help` imports none of the stages.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from receiptx.exporting.api import export as export
+    from receiptx.matching.api import match as match
+    from receiptx.predicting import predict as predict
+    from receiptx.reading.api import ocr as ocr
+    from receiptx.scoring.api import score as score
+    from receiptx.showing.api import show as show
+    from receiptx.splitting import split as split
+    from receiptx.stream import read_records as read_records
+    from receiptx.training import train as train
+
+_HOMES = {
+    "ocr": "reading.api",
+    "match": "matching.api",
+    "split": "splitting",
+    "train": "training",
+    "predict": "predicting",
+    "score": "scoring.api",
+    "export": "exporting.api",
+    "show": "showing.api",
+    "read_records": "stream",
+}
+__all__ = ["export", "match", "ocr", "predict", "read_records", "score", "show", "split", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'receiptx' has no attribute {name!r}")
+    return getattr(import_module(f"receiptx.{_HOMES[name]}"), name)

@@ -1,0 +1,126 @@
+"""The record that passes from stage to stage: one JSON object per document.
+
+Records are plain dicts, so each stage passes on the keys that it does not know.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+VERSION = 1
+
+FIELDS = ("invoicenumber", "documentdate", "creditorname", "grossamount", "netamount")
+"""The values that must be booked: the classes of words, and what DIP judges by default."""
+
+EXTRA_FIELDS = (
+    "ordernumber", "customernumber", "freight", "currency", "duedate", "vatid", "iban",
+)  # fmt: skip
+AMOUNT_FIELDS = ("grossamount", "netamount", "freight")
+DATE_FIELDS = ("documentdate", "duedate")
+LINE_CLASSES = ("orderheader", "tableheader", "summary", "surcharge", "item", "other")
+
+Box = list[int]
+"""x0, y0, x1, y1 in pixels of the upright page."""
+
+Truth = dict[str, Any]
+"""Right values by field. A missing key is not judged, null is "absent", a list is "any of"."""
+
+
+class Word(TypedDict):
+    text: str
+    box: Box
+    confidence: NotRequired[float]
+    label: NotRequired[str | None]
+    predicted: NotRequired[str | None]
+
+
+class PageLine(TypedDict):
+    words: list[int]
+    label: NotRequired[str]
+    predicted: NotRequired[str]
+
+
+class Paragraph(TypedDict):
+    lines: list[int]
+
+
+class Page(TypedDict):
+    width: int
+    height: int
+    words: list[Word]
+    lines: NotRequired[list[PageLine]]
+    paragraphs: NotRequired[list[Paragraph]]
+    origin: NotRequired[Literal["ocr", "pdf"]]
+    scale: NotRequired[float]
+    turn: NotRequired[float]
+    crop: NotRequired[Box]
+
+
+class Field(TypedDict):
+    value: str | None
+    confidence: float
+    origin: Literal["text", "derived", "qr", "xml"]
+    page: NotRequired[int]
+    box: NotRequired[Box]
+
+
+class Item(TypedDict):
+    description: str | None
+    quantity: str | None
+    unitprice: str | None
+    discount: str | None
+    amount: str | None
+    page: NotRequired[int]
+    box: NotRequired[Box]
+
+
+class Tax(TypedDict):
+    rate: str | None
+    net: str | None
+    tax: str | None
+
+
+class EInvoice(TypedDict, total=False):
+    """The values of an e-invoice's XML, or only `error` where that XML is unusable."""
+
+    syntax: str
+    kind: str
+    fields: dict[str, str | None]
+    items: list[Item]
+    taxes: list[Tax]
+    error: str
+
+
+class Record(TypedDict, total=False):
+    version: int
+    source: str
+    sha256: str
+    pages: list[Page]
+    einvoice: EInvoice
+    codes: list[str]
+    generated: bool
+    truth: Truth
+    unmatched: list[str]
+    split: Literal["train", "test"]
+    kind: str
+    fields: dict[str, Field]
+    items: list[Item]
+    items_add_up: bool | None
+    taxes: list[Tax]
+    confidence: float
+    trained_on: bool
+    status: Literal["accept", "review", "error"]
+    reasons: list[str]
+    error: str
+
+
+def failed(record: Record) -> bool:
+    return record.get("status") == "error"
+
+
+def with_error(record: Record, message: str) -> Record:
+    return {**record, "status": "error", "error": message}
+
+
+def value_of(record: Record, field: str) -> str | None:
+    """Return the predicted value of a field, or None where there is none."""
+    found = record.get("fields", {}).get(field)
+    return found.get("value") if found else None

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return Path(__file__).parent.parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run `receiptx ARGS` as a real process, and return it finished."""
+
+    def run(*args, stdin=b"", **options):
+        command = [sys.executable, "-m", "receiptx", *map(str, args)]
+        return subprocess.run(command, input=stdin, capture_output=True, check=False, **options)
+
+    return run
