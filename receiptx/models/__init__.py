@@ -1,0 +1,1 @@
+"""Trained scorers, and the folders that hold them."""

@@ -1,0 +1,1 @@
+"""Amounts, dates and names: each parsed and compared in one place."""
