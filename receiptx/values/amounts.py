@@ -7,7 +7,7 @@ from receiptx.values.found import Found
 
 CENT = Decimal("0.01")
 
-_MINUS = "-−–"
+_MINUS = r"\-−–"
 _CURRENCY = r"(?:[€$£¥]|EURO?|CHF|USD|GBP|CAD|RM)"
 _PRINTED = re.compile(
     rf"""
