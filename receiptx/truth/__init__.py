@@ -1,0 +1,1 @@
+"""Right values, read from the files in which people keep them."""

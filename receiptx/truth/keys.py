@@ -1,0 +1,81 @@
+"""The keys that truth can have, and one document's truth in the record's spelling."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EXTRA_FIELDS, FIELDS, Truth
+from receiptx.truth.typed import UnreadableError, amount_of, date_of, measure_of, shown, text_of
+
+_Read = Callable[[object], str]
+
+ITEM_KEYS: dict[str, _Read] = {
+    "description": text_of,
+    "quantity": measure_of,
+    "unitprice": partial(measure_of, decimals=2),
+    "discount": amount_of,
+    "amount": amount_of,
+}
+_TABLES: dict[str, dict[str, _Read]] = {
+    "items": ITEM_KEYS,
+    "taxes": {"rate": measure_of, "net": amount_of, "tax": amount_of},
+}
+JUDGED_KEYS = (*FIELDS, *EXTRA_FIELDS, "items")
+TRUTH_KEYS = (*FIELDS, *EXTRA_FIELDS, *_TABLES, "creditor", "kind")
+
+_NOTHING = {"", "-", "–", "—", "null", "none", "nan", "n/a"}
+
+
+def key_of(name: object) -> str:
+    """Fold a heading, so that "Gross Amount" and "gross_amount" are `grossamount`."""
+    return re.sub(r"[\W_]+", "", re.sub(r"\([^()]*\)", "", str(name))).casefold()
+
+
+def by_key(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
+    """Fold the keys of an object, and refuse a known one that stands twice with two values."""
+    values: dict[str, object] = {}
+    for name, value in pairs:
+        key = key_of(name)
+        if values.setdefault(key, value) != value and key in (*TRUTH_KEYS, *ITEM_KEYS, "source"):
+            raise UnreadableError(f"{key} is given twice")
+    return values
+
+
+def normalise(values: Mapping[str, object], month_first: bool | None = None) -> Truth:
+    """Return the truth among values with folded keys."""
+    truth: Truth = {}
+    for key, value in values.items():
+        read: _Read = amount_of if key in AMOUNT_FIELDS else text_of
+        if key in DATE_FIELDS:
+            read = partial(date_of, month_first=month_first)
+        if key in _TABLES:
+            truth[key] = _table(key, value)
+        elif key in ("creditor", "kind"):
+            if text := _one(key, value, read):
+                truth[key] = text.lower() if key == "kind" else text
+        elif key in TRUTH_KEYS and isinstance(value, list):
+            truth[key] = [_one(key, each, read) for each in value]
+        elif key in TRUTH_KEYS:
+            truth[key] = _one(key, value, read)
+    return truth
+
+
+def _one(key: str, value: object, read: _Read) -> str | None:
+    if value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING):
+        return None
+    try:
+        return read(value)
+    except UnreadableError as error:
+        raise UnreadableError(f"{key}: {error}") from None
+
+
+def _table(name: str, rows: object) -> list[dict[str, str | None]] | None:
+    if rows is None:
+        return None
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise UnreadableError(f"{name}: {shown(rows)} is not a list of objects")
+    readers = _TABLES[name]
+    return [
+        {k: _one(f"{k} {n} of {name}", v, readers[k]) for k, v in row.items() if k in readers}
+        for n, row in enumerate(rows, 1)
+    ]
