@@ -1,0 +1,32 @@
+"""`receiptx match`."""
+
+import click
+
+from receiptx.cli.truth_option import truth_option, with_truth
+from receiptx.matching import MAX_DISTANCE
+
+
+@click.command("match")
+@truth_option
+@click.option("--max-distance", type=click.IntRange(0), default=MAX_DISTANCE, show_default=True,
+              help="The most edits between a value and its words.")  # fmt: skip
+@click.option("--drop-unmatched", is_flag=True, help="Omit documents with a value not found.")
+def command(truth: str | None, max_distance: int, drop_unmatched: bool) -> int:
+    """Label each word with its true class, from the true values.
+
+    \b
+    Example:
+      receiptx ocr archive/ | receiptx match --truth bookings.csv > labelled.jsonl
+    """
+    from receiptx.cli.pipes import Filter, warn
+    from receiptx.matching.api import MatchCounts, match
+
+    pipe, counts = Filter(), MatchCounts()
+    pipe.write(match(with_truth(pipe.read(), truth), max_distance, drop_unmatched, counts))
+    warn(
+        f"{counts.matched} matched, {counts.unmatched} unmatched{' and dropped' * drop_unmatched}, "
+        f"{counts.without_truth} without truth, {counts.failed} failed before"
+    )
+    for cause, count in counts.causes.most_common():
+        warn(f"{count:5} {cause}")
+    return pipe.status

@@ -1,0 +1,93 @@
+"""Which records are of one creditor, however its name is spelled, and which are one file."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import orjson
+
+from receiptx.record import Record, Truth
+from receiptx.values.compare import accepted_values, fold
+
+_LEGAL_FORM = re.compile(
+    r"(?<=\w)[\s,]+(?:g?gmbh|mbh|ag|kg|kgaa|ohg|gbr|ug|se|e\.? ?[kv]|ltd|limited|llc|inc|plc"
+    r"|corp|sdn|bhd|s\.?a\.?r\.?l|s\.?a\.?s|s\.?r\.?l|s\.?p\.?a|[bn]\.?v)\b.*",
+    re.IGNORECASE,
+)
+_UMLAUT = re.compile(r"(?<=[aou])e")
+
+Spelling = tuple[str, ...]
+"""The words of a name, without case, accents, "and" or the legal form."""
+
+
+def identity(record: Record) -> str:
+    """Return what the copies of one file have in common."""
+    content = record.get("pages") or record.get("source")
+    return record.get("sha256") or hashlib.sha256(orjson.dumps(content)).hexdigest()
+
+
+def creditor_name(record: Record) -> str:
+    """Return the name under which to show a record's creditor."""
+    truth = record.get("truth") or {}
+    names = accepted_values(truth, "creditor") + accepted_values(truth, "creditorname")
+    return str(next(filter(None, names), "(unknown)"))
+
+
+def spellings(record: Record) -> list[Spelling]:
+    """Return the truth's `creditor`, or else its creditor names."""
+    truth = record.get("truth") or {}
+    return _spellings(truth, "creditor") or _spellings(truth, "creditorname")
+
+
+def _spellings(truth: Truth, key: str) -> list[Spelling]:
+    found = []
+    for name in accepted_values(truth, key):
+        words = map(fold, re.split(r"[\s-]+", _LEGAL_FORM.sub("", str(name))))
+        spelling = tuple(_UMLAUT.sub("", word) for word in words if word not in ("", "und", "and"))
+        if name is not None and spelling:
+            found.append(spelling)
+    return found
+
+
+def creditor_groups(records: Sequence[Record]) -> list[str]:
+    """Return a group name for each record, whatever the order of the records.
+
+    Records are joined by their `creditor`, and by being copies. One without a `creditor` joins
+    all records that share a name with it, or whose name begins with the other: "Rewe Markt GmbH"
+    and "REWE". One that names no creditor is a group of its own.
+    """
+    groups = _Groups()
+    files = [f"~{identity(record)}" for record in records]
+    bearers: dict[Spelling, set[str]] = defaultdict(set)
+    unstated: set[Spelling] = set()
+    for file, record in zip(files, records, strict=True):
+        truth = record.get("truth") or {}
+        creditors, names = _spellings(truth, "creditor"), _spellings(truth, "creditorname")
+        keys = ["".join(spelling) for spelling in creditors or names]
+        groups.join([file, *keys])
+        for name in creditors + names:
+            bearers[name].update(keys)
+        unstated.update(() if creditors else names)
+    for name in bearers:
+        for head in (name[:size] for size in range(1, len(name) + 1)):
+            if head in bearers and unstated & {name, head}:
+                groups.join(bearers[name] | bearers[head])
+    return [groups.root(file) for file in files]
+
+
+class _Groups:
+    """Disjoint sets of keys, each named by its smallest."""
+
+    def __init__(self) -> None:
+        self.parents: dict[str, str] = {}
+
+    def root(self, key: str) -> str:
+        while (parent := self.parents.setdefault(key, key)) != key:
+            self.parents[key] = self.parents[parent]
+            key = parent
+        return key
+
+    def join(self, keys: Iterable[str]) -> None:
+        roots = set(map(self.root, keys))
+        self.parents |= dict.fromkeys(roots, min(roots))

@@ -1,0 +1,133 @@
+"""Fine-tune LayoutLM, and keep the epoch with the best DIP on validation documents."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from math import ceil
+from pathlib import Path
+from statistics import fmean
+
+import orjson
+import torch
+
+from receiptx.creditors import identity
+from receiptx.errors import ReceiptxError
+from receiptx.layoutlm.argmax import decode_argmax
+from receiptx.layoutlm.checkpoint import Checkpoint, describe_run
+from receiptx.layoutlm.examples import examples_of
+from receiptx.layoutlm.history import Epoch, best_epoch, plot_history, write_history
+from receiptx.layoutlm.network import Network
+from receiptx.layoutlm.settings import Settings
+from receiptx.layoutlm.trainer import Trainer
+from receiptx.layoutlm.watcher import Watcher
+from receiptx.matching.api import with_word_labels
+from receiptx.record import FIELDS, Record
+from receiptx.scoring.api import score
+from receiptx.scoring.report import Report
+from receiptx.splitting import split
+
+CHECKPOINT = "checkpoint.pt"
+VALIDATION_SHARE = 0.1
+TIMED_STEPS = 3
+
+
+def fit(
+    records: Sequence[Record], folder: Path, settings: Settings, watcher: Watcher
+) -> list[Epoch]:
+    """Train on the records, and write the network, its settings and its history into `folder`.
+
+    Until then the folder holds a checkpoint, from which a later call continues.
+    """
+    training, validation = _divide(records, settings.seed, watcher)
+    torch.manual_seed(settings.seed)
+    network = Network.load(settings.base, settings.device)
+    network.batch_size = settings.test_batch_size
+    examples = [example for record in training for example in examples_of(record, network)]
+    trainer = Trainer(network, examples, settings)
+    path = folder / CHECKPOINT
+    state = Checkpoint(describe_run(settings, list(map(identity, training))), [], {}, {})
+    if path.exists():
+        state.resume_from(path)
+        trainer.restore(state.trainer)
+        watcher.say(f"resuming after epoch {len(state.history)}")
+    watcher.say(
+        f"training LayoutLM on {len(training)} documents, validating on {len(validation)}, "
+        f"on {network.device.type}"
+    )
+    first = len(state.history) + 1
+    for number in range(first, settings.epochs + 1):
+        started = time.monotonic()
+        loss = _train_epoch(trainer, number, watcher, estimate=number == first)
+        report = validate(network, validation)
+        f1 = {name: report.words.classes[name].f1 for name in FIELDS}
+        seconds = round(time.monotonic() - started, 1)
+        epoch = Epoch(number, loss, f1, report.dip, report.token_dip, len(validation), seconds)
+        state.history.append(epoch)
+        if best_epoch(state.history) is epoch:
+            weights = network.model.state_dict()
+            state.best_weights = {name: weights[name].to("cpu", copy=True) for name in weights}
+        state.trainer = trainer.state()
+        state.save(path)
+        write_history(state.history, folder / "history.jsonl")
+        watcher.epoch_done(state.history)
+    network.model.load_state_dict(state.best_weights)
+    _save(network, settings, state.history, folder)
+    watcher.say(f"kept epoch {best_epoch(state.history).epoch}")
+    return state.history
+
+
+def validate(network: Network, records: Sequence[Record]) -> Report:
+    """Score the network alone, by the paper's decoding."""
+
+    def predicted(record: Record) -> Record:
+        pages, fields = decode_argmax(record["pages"], network.probabilities(record["pages"]))
+        return {**record, "pages": pages, "fields": fields}
+
+    return score(map(predicted, records))
+
+
+def _divide(
+    records: Sequence[Record], seed: int, watcher: Watcher
+) -> tuple[list[Record], list[Record]]:
+    """Return the documents to train on and those to validate on, whatever their order."""
+    usable = sorted(filter(None, map(with_word_labels, records)), key=identity)
+    if not usable:
+        raise ReceiptxError(
+            "nothing to train on: no training document has words and all its true values among "
+            "them. `receiptx match` says why"
+        )
+    if left_out := len(records) - len(usable):
+        watcher.say(f"{left_out} documents have no words or an unmatched value, and are left out")
+    if len(set(map(identity, usable))) * VALIDATION_SHARE < 1:
+        watcher.say("too few documents to hold any out: the figures are on the training documents")
+        return usable, usable
+    sides = split(usable, "s1", train=1 - VALIDATION_SHARE, seed=seed)
+    return [r for r in sides if r["split"] == "train"], [r for r in sides if r["split"] == "test"]
+
+
+def _train_epoch(trainer: Trainer, number: int, watcher: Watcher, estimate: bool) -> float:
+    """Return the mean loss. On a CPU, the first steps tell how long the rest will take."""
+    started, tokens = time.monotonic(), 0
+    losses = []
+    for length, loss in trainer.run_epoch(number):
+        losses.append(loss)
+        tokens += length
+        watcher.step_done(number, len(losses), trainer.steps)
+        timed = len(losses) == min(TIMED_STEPS, trainer.steps)
+        if estimate and timed and trainer.network.device.type == "cpu":
+            epochs = trainer.settings.epochs - number + 1
+            to_come = epochs * sum(example.length for example in trainer.examples)
+            minutes = ceil((time.monotonic() - started) * to_come / tokens / 60)
+            watcher.say(
+                f"on this CPU, training will take about {minutes // 60} h {minutes % 60} min. "
+                "--arch trees trains in minutes"
+            )
+    return fmean(losses)
+
+
+def _save(network: Network, settings: Settings, history: Sequence[Epoch], folder: Path) -> None:
+    network.save(folder)
+    run = {**asdict(settings), "device": network.device.type, "kept": best_epoch(history).epoch}
+    (folder / "settings.json").write_bytes(orjson.dumps(run, option=orjson.OPT_INDENT_2))
+    write_history(history, folder / "history.jsonl")
+    plot_history(history, folder / "history.png")

@@ -1,0 +1,60 @@
+"""`score`: judge predicted records by their truth, and hold the figures against thresholds."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from receiptx.errors import ReceiptxError
+from receiptx.record import EXTRA_FIELDS, FIELDS, Record
+from receiptx.scoring.report import Failure, Report
+
+
+def score(
+    records: Iterable[Record],
+    fields: Sequence[str] = FIELDS,
+    optional: Collection[str] = (),
+    ignore_none_words: bool = False,
+    by_creditor: bool = False,
+    on_failure: Callable[[Failure], object] = lambda failure: None,
+) -> Report:
+    """Sum the records up, holding none of them. Each wrong document goes to `on_failure`.
+
+    A document is right if all `fields` are. The `optional` ones are measured, but fail none.
+    """
+    for name in (*fields, *optional):
+        if name not in (known := FIELDS + EXTRA_FIELDS):
+            raise ReceiptxError(f"there is no field '{name}': choose from {', '.join(known)}")
+    report = Report(fields, optional, ignore_none_words, by_creditor)
+    if not report.counted:
+        raise ReceiptxError("every field is optional, which leaves nothing to score")
+    for record in records:
+        if failure := report.add(record):
+            on_failure(failure)
+    return report
+
+
+def missed_thresholds(
+    report: Report,
+    min_dip: float | None = None,
+    min_f1: float | None = None,
+    min_documents: int | None = None,
+) -> list[str]:
+    """Say which thresholds the report misses. Raises if the report cannot answer for them."""
+    advice = "put a/b.json beside a/b.png before `receiptx ocr`, or give --truth FILE"
+    if not report.statuses:
+        raise ReceiptxError("nothing to score: there is no record on standard input")
+    if report.dip is None:
+        raise ReceiptxError(f"nothing to score: no document has a truth. To supply it, {advice}")
+    if report.without_truth and (min_dip, min_f1, min_documents) != (None, None, None):
+        raise ReceiptxError(
+            f"a gate needs the truth of every document, and {report.without_truth} "
+            f"of {report.statuses.total()} have none: {advice}"
+        )
+    missed = []
+    if min_documents is not None and report.documents < min_documents:
+        missed.append(f"{report.documents} documents are below --min-documents {min_documents}")
+    if min_dip is not None and report.dip < min_dip:
+        missed.append(f"dip {report.dip:.4f} is below --min-dip {min_dip}")
+    for name in report.counted:
+        f1 = report.values[name].f1
+        if min_f1 is not None and f1 is not None and f1 < min_f1:
+            missed.append(f"the F1 of {name}, {f1:.4f}, is below --min-f1 {min_f1}")
+    return missed

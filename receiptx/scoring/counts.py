@@ -1,0 +1,67 @@
+"""The two kinds of count that every figure comes from."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+_Z = 1.959964
+"""The normal quantile of a 95 % interval."""
+
+
+@dataclass
+class Share:
+    """How many of the things counted were right. Of nothing, there is no share."""
+
+    part: int = 0
+    whole: int = 0
+
+    def add(self, right: bool) -> None:
+        self.part += right
+        self.whole += 1
+
+    @property
+    def value(self) -> float | None:
+        return self.part / self.whole if self.whole else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Wilson's 95 % interval, which stays sound for few documents and near 0 or 1."""
+        if not self.whole:
+            return None
+        wrong = self.whole - self.part
+        spread = _Z * sqrt(self.part * wrong / self.whole + _Z**2 / 4)
+        low, high = ((self.part + _Z**2 / 2 + s) / (self.whole + _Z**2) for s in (-spread, spread))
+        return low if self.part else 0.0, high if wrong else 1.0
+
+
+@dataclass
+class Hits:
+    """Equations 3 to 5 of the paper. A class that is neither wanted nor given has no figures."""
+
+    hits: int = 0
+    given: int = 0
+    wanted: int = 0
+
+    def add(self, hits: int, given: int, wanted: int) -> None:
+        self.hits += hits
+        self.given += given
+        self.wanted += wanted
+
+    @property
+    def precision(self) -> float | None:
+        return self._of(self.given)
+
+    @property
+    def recall(self) -> float | None:
+        return self._of(self.wanted)
+
+    @property
+    def f1(self) -> float | None:
+        return self._of((self.given + self.wanted) / 2)
+
+    def as_json(self) -> dict[str, float | None]:
+        return {name: getattr(self, name) for name in ("precision", "recall", "f1", "wanted")}
+
+    def _of(self, whole: float) -> float | None:
+        if not self.given + self.wanted:
+            return None
+        return self.hits / whole if whole else 0.0
