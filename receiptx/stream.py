@@ -1,29 +1,95 @@
 """Records as JSON Lines."""
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import orjson
 
-from receiptx.errors import ReceiptxError
-from receiptx.record import Record
+from receiptx import limits
+from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.record import Record, failed
+from receiptx.shapes import checked
+
+_DOCUMENT_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF", b"<?xml")
+_REPORTS_BEFORE_A_RECORD = 10
 
 
 def read_records(
-    file: BinaryIO, on_broken: Callable[[str], None] | None = None
+    file: BinaryIO, on_broken: Callable[[str], None] | None = None, *, torn: bool = False
 ) -> Iterator[Record]:
-    """Yield the record of each line. A broken line goes to `on_broken`, or else raises."""
-    for number, line in enumerate(file, 1):
-        if not line.strip():
-            continue
+    """Yield the record of each line, checked and in normal form (`receiptx.shapes.checked`).
+
+    A broken line raises ReceiptxError, unless there is `on_broken` to take the message. Then
+    the line is passed over, or becomes an error record if it is a record with an unsound key.
+    Input without any record always raises. `torn` ignores a last line that was cut short.
+    """
+    records = broken = 0
+    report = on_broken or _refuse
+    for number, line in enumerate(_lines(file), 1):
+        if number == 1:
+            _check_start(line)
         try:
-            yield orjson.loads(line)
-        except orjson.JSONDecodeError as error:
-            message = f"line {number} is not a record: {error.msg}"
-            if on_broken is None:
-                raise ReceiptxError(message) from None
-            on_broken(message)
+            if line.isspace() or not line:
+                continue
+            value = _parse(line)
+            record = checked(value)
+        except DocumentError as error:
+            if torn and line.startswith(b"{") and not line.endswith(b"\n"):
+                continue
+            broken += 1
+            # Input of a wholly wrong kind would give a message for each of its lines.
+            if records or broken <= _REPORTS_BEFORE_A_RECORD:
+                report(f"line {number}: {error}")
+            continue
+        if not records and broken > _REPORTS_BEFORE_A_RECORD:
+            report(f"{broken - _REPORTS_BEFORE_A_RECORD} more broken lines before line {number}")
+        if failed(record) and not failed(value):
+            report(f"line {number}: {record['source']}: {record['error']}")
+        records += 1
+        yield record
+    if broken and not records and not torn:
+        raise ReceiptxError(
+            "the input holds no record: expected one JSON object a line, as receiptx ocr writes"
+        )
+
+
+def _refuse(message: str) -> None:
+    raise ReceiptxError(message) from None
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    """Yield each line, and of one past the limit only enough to tell so."""
+    most = limits.LINE_BYTES.most
+    while line := file.readline(most + 1):
+        yield line if len(line) > most else line.removeprefix(BOM_UTF8)
+        while line and not line.endswith(b"\n"):
+            line = file.readline(most) if len(line) >= most else b""
+
+
+def _check_start(line: bytes) -> None:
+    if line.startswith(_DOCUMENT_STARTS):
+        raise ReceiptxError("the input is a document, not records: pipe it through receiptx ocr -")
+    if line.startswith((BOM_UTF16_LE + b"{\0", BOM_UTF16_BE + b"\0{")):
+        raise ReceiptxError("the input is UTF-16: pipe it through iconv -f utf-16 -t utf-8")
+
+
+def _parse(line: bytes) -> Any:
+    limits.LINE_BYTES.check(len(line))
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        hint = " (jq needs -c)" if line.strip() == b"{" else ""
+        raise DocumentError(f"not a record: broken JSON, {error.msg}{hint}") from None
+    except MemoryError:
+        raise DocumentError("too large: out of memory") from None
 
 
 def encode(record: Record) -> bytes:
-    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    """Return a record's line, or raise DocumentError if the next stage could not read it."""
+    try:
+        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError as error:
+        raise DocumentError(f"cannot be written as JSON: {error}") from None
+    limits.LINE_BYTES.check(len(line))
+    return line

@@ -1,54 +1,89 @@
-"""The `receiptx` command: finds the subcommand, and turns its end into an exit status."""
+"""The `receiptx` program: turns the way in which a command ends into an exit status.
+
+It imports next to nothing up front, so that an early Ctrl-C is silent too.
+"""
 
 import os
+import signal
 import sys
-from importlib import import_module
 
-import click
-
+from receiptx.debugging import DEBUG
 from receiptx.errors import ReceiptxError
 
-COMMANDS = ("ocr", "predict", "score", "export", "show", "match", "split", "train")
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"receiptx.cli.{cmd_name}").command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="receiptx")
-def cli() -> None:
-    """Read receipts and invoices, and say which need a second look.
-
-    \b
-    Example:
-      receiptx ocr inbox/ | receiptx predict | receiptx export > bookings.csv
-    """
+_INTERRUPTED, _PIPE_CLOSED = 128 + signal.SIGINT, 128 + signal.SIGPIPE
 
 
 def main() -> None:
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C skips the clean-up.
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        status = _run()
+    except (Exception, KeyboardInterrupt) as error:
+        # Native libraries turn a KeyboardInterrupt into errors of their own.
+        status = _INTERRUPTED if interrupted else _report(error)
+    else:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        sys.exit(status)
+    _end_progress()
+    os._exit(status)  # A normal exit would flush to the output that has just failed.
+
+
+def _run() -> int:
+    if sys.stderr is None:  # Closed, so the next file opened would receive the messages.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        sys.stderr = os.fdopen(2, "w")
+    if sys.stdout is None:
+        raise ReceiptxError("standard output is closed")
+
+    from receiptx.cli.commands import dispatch
+
+    status = dispatch(sys.argv[1:])
+    _end_progress()
+    sys.stdout.flush()
+    _flush_output()
+    return status
+
+
+def _report(error: BaseException) -> int:
+    if isinstance(error, BrokenPipeError):
+        return _PIPE_CLOSED
+
+    from contextlib import suppress
+
     from receiptx.cli.pipes import warn
 
-    try:
-        with cli.make_context("receiptx", sys.argv[1:]) as context:
-            status = cli.invoke(context) or 0
-    except click.exceptions.Exit as end:
-        status = end.exit_code
-    except click.ClickException as error:
-        error.show()
-        status = 2
-    except ReceiptxError as error:
+    with suppress(OSError, ValueError):
+        _flush_output()
+    if DEBUG:
+        sys.excepthook(type(error), error, error.__traceback__)
+    if isinstance(error, ReceiptxError):
         warn(str(error))
-        status = error.exit_status
-    except KeyboardInterrupt:
-        status = 130
-    except BrokenPipeError:
-        os._exit(141)
-    sys.exit(status)
+        return error.exit_status
+    if isinstance(error, OSError) and error.strerror:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    elif isinstance(error, MemoryError):
+        warn("out of memory")
+    else:
+        warn(f"internal error: {error!r:.300}. Set RECEIPTX_DEBUG=1 to see where.")
+    return ReceiptxError.exit_status
+
+
+def _flush_output() -> None:
+    pipes = sys.modules.get("receiptx.cli.pipes")
+    if pipes and pipes.standard_output.cache_info().currsize:
+        output = pipes.standard_output()
+        if not output.closed:
+            output.flush()
+
+
+def _end_progress() -> None:
+    if terminal := sys.modules.get("receiptx.cli.terminal"):
+        terminal.Bar.end_shown()

@@ -1,12 +1,20 @@
 """What every command needs to behave as a filter."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from typing import BinaryIO, TypeVar
+from itertools import chain, islice
+from typing import TypeVar
 
-from receiptx.record import Record, failed
+import click
+
+from receiptx.cli.appending import mend
+from receiptx.cli.terminal import Bar, Terminal
+from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.record import VERSION, Record, failed, with_error
 from receiptx.stream import encode, read_records
 
 T = TypeVar("T")
@@ -18,21 +26,34 @@ def printable(text: str) -> str:
 
 
 def warn(message: str) -> None:
-    print(f"receiptx: {printable(message)}", file=sys.stderr)
+    line = f"receiptx: {printable(message)}\n".encode(sys.stderr.encoding, "backslashreplace")
+    # One write, so that stages do not mix their lines. A full log must not stop the work.
+    with suppress(OSError), _opened(2) as errors:
+        errors.write(line)
+
+
+def _opened(descriptor: int) -> io.BufferedWriter:
+    kind = Terminal if os.isatty(descriptor) else io.FileIO
+    return io.BufferedWriter(kind(descriptor, "wb", closefd=False))
 
 
 @cache
-def standard_output() -> BinaryIO:
+def standard_output() -> io.BufferedWriter:
     """Return the real standard output, and send what libraries print to standard error."""
     sys.stdout.flush()
-    real = os.fdopen(os.dup(1), "wb")
+    real = _opened(os.dup(1))
     os.dup2(2, 1)
     return real
 
 
-def progress(things: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """Show progress on standard error, if that is a terminal."""
-    return things
+def progress(things: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Show progress on standard error, if that is a terminal and no other stage does."""
+    remaining = iter(things)
+    first = list(islice(remaining, 1))  # Until then, the terminal is the stage's before this one.
+    with Bar(description, total) as bar:
+        for thing in chain(first, remaining):
+            yield thing
+            bar.advance()
 
 
 class Filter:
@@ -48,8 +69,18 @@ class Filter:
         self.status = 1
 
     def read(self) -> Iterator[Record]:
-        """Yield the records on standard input."""
-        for record in read_records(sys.stdin.buffer, self.fail):
+        """Yield the records on standard input, and show progress."""
+        context = click.get_current_context(silent=True)
+        name = context.info_name if context and context.info_name else "receiptx"
+        if os.isatty(0):
+            raise ReceiptxError(
+                f"{name} reads records, but standard input is a terminal. "
+                f"See receiptx {name} --help for a pipeline."
+            )
+        return self._noting_failures(progress(read_records(sys.stdin.buffer, self.fail), name))
+
+    def _noting_failures(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
             self._arrived_failed = failed(record)
             yield record
 
@@ -61,6 +92,24 @@ class Filter:
             yield record
 
     def write(self, records: Iterable[Record]) -> None:
+        """Write each record as it comes, and leave no torn line in a file."""
+        descriptor = self.output.fileno()
+        self.output.flush()
+        mend(descriptor)
         for record in records:
-            self.output.write(encode(record))
-            self.output.flush()
+            line = self._encoded(record)
+            try:
+                while line:  # Past the buffer, which would write a failed rest again at exit.
+                    line = line[self.output.raw.write(line) :]
+            except (OSError, KeyboardInterrupt):
+                with suppress(OSError):
+                    mend(descriptor)
+                raise
+
+    def _encoded(self, record: Record) -> bytes:
+        try:
+            return encode(record)
+        except DocumentError as error:
+            self.fail(f"{record.get('source')}: {error}")
+            bare: Record = {"version": VERSION, "source": record.get("source", "-")}
+            return encode(with_error(bare, str(error)))

@@ -1,0 +1,1 @@
+"""The QR codes that bills carry."""
