@@ -4,12 +4,13 @@ import re
 from datetime import date, datetime
 from decimal import Decimal
 
-from receiptx.values.amounts import parse_amount
+from receiptx.values.amounts import format_amount, parse_amount, to_cents
 from receiptx.values.dates import parse_date
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_SPACE_INSIDE = re.compile(r"\d\s+\d\d?(?!\d)")  # "12 50" is not 1250
 _EITHER_ORDER = re.compile(r"(\d{1,2})([/-])(\d{1,2})\2(\d{4}|\d\d)")
 _TIME = re.compile(r"(T|,? +)\d\d?:\d\d[\d:.]*( ?[AP]M| Uhr|Z|[+-][\d:]+)?\Z", re.IGNORECASE)
 _EXACT_DIGITS = 15  # what a spreadsheet keeps of a number
@@ -51,10 +52,12 @@ def text_of(value: object) -> str:
 def amount_of(value: object) -> str:
     """Read money. A number is rounded to the cents that a spreadsheet shows of it."""
     if not isinstance(value, str):
-        return f"{_number(value):.2f}"
+        return format_amount(to_cents(_number(value)))
     amount = parse_amount(value.strip())
-    if amount is not None:
-        return f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
+    if amount is not None and not _SPACE_INSIDE.search(value):
+        # More than three decimals are a formula's result, or a float's error.
+        amount = _number(amount)
+        return format_amount(amount if amount == round(amount, 3) else to_cents(amount))
     if _ROUNDED.fullmatch(value.strip()):
         raise UnreadableError(
             f"a spreadsheet has turned it into {shown(value)}, and digits are lost; type it again"
