@@ -1,0 +1,131 @@
+"""From a file's bytes to its pages of words and its QR codes."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+from PIL import Image
+
+from receiptx.reading.codes import find_codes
+from receiptx.reading.digital import DigitalPage, complete
+from receiptx.reading.easy import EasyOcr
+from receiptx.reading.frames import Frame, resized
+from receiptx.reading.options import ReadOptions
+from receiptx.reading.pdfs import is_pdf, open_pdf, render, scan_scale, usual_scale
+from receiptx.reading.pictures import picture_pages
+from receiptx.reading.ppocr import PpOcr
+from receiptx.reading.textlayer import read_text_layer, shown_text
+from receiptx.reading.upright import upright
+from receiptx.record import Page
+
+
+@dataclass(frozen=True)
+class Reading:
+    pages: list[Page]
+    codes: list[str]
+
+
+class Reader:
+    """Reads one document at a time on one thread. Networks load when a page first needs them."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        cv2.setNumThreads(1)
+        self.options = options
+        self.ppocr = PpOcr(options)
+
+    @cached_property
+    def engine(self) -> PpOcr | EasyOcr:
+        return EasyOcr(self.options) if self.options.engine == "easyocr" else self.ppocr
+
+    def read(
+        self, data: bytes, on_page: Callable[[], None] = lambda: None, ocr: bool = True
+    ) -> Reading:
+        """Read a PDF or a picture. With `ocr` off, a PDF's pages hold only their own text."""
+        pages, codes = [], []
+        for page, found in self._pdf_pages(data, ocr) if is_pdf(data) else self._pictures(data):
+            pages.append(page)
+            codes += found
+            on_page()
+        return Reading(pages, list(dict.fromkeys(codes)))
+
+    def _pictures(self, data: bytes) -> Iterator[tuple[Page, list[str]]]:
+        return (self._scan(picture, 1) for picture in picture_pages(data, "L"))
+
+    def _pdf_pages(self, data: bytes, ocr: bool) -> Iterator[tuple[Page, list[str]]]:
+        with open_pdf(data) as document:
+            for number, source in enumerate(document):
+                with closing(source):
+                    yield self._pdf_page(source, number == 0, ocr)
+
+    def _pdf_page(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> tuple[Page, list[str]]:
+        objects = list(source.get_objects())
+        scale = scan_scale(source, objects)
+        shown = shown_text(source, objects)
+        if shown or not ocr:
+            page = _digital_page(source, shown)
+            if not ocr:
+                return page, []
+            if page["words"] and (codes := complete(DigitalPage(source, page), first)) is not None:
+                return page, codes
+        return self._scan(render(source, scale, "L"), scale)
+
+    def _scan(self, picture: Image.Image, scale: float) -> tuple[Page, list[str]]:
+        """Read a picture that has `scale` pixels for each of the file's units."""
+        engine = self.engine
+        pixels = np.asarray(picture)
+        found = upright(pixels, self.ppocr.segment)
+        if found is None:
+            blank = _page(picture.size, Frame(scale))
+            return blank, find_codes(pixels)
+        sheet, cutouts = found
+        frame = Frame(scale * sheet.frame.scale, sheet.frame.turn, sheet.frame.crop)
+        page = _page(sheet.pixels.shape[::-1], frame)
+        page["words"] = engine.read(sheet, cutouts)
+        for word in page["words"]:
+            limits = (page["width"], page["height"]) * 2
+            word["box"] = [
+                min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
+            ]
+        return page, find_codes(sheet.pixels)
+
+
+def _digital_page(source: pdfium.PdfPage, shown: list[pdfium.PdfObject]) -> Page:
+    scale = usual_scale(source)
+    layer = read_text_layer(source, shown, scale)
+    size = [math.ceil(side * scale) for side in source.get_size()]
+    page = _page(size[::-1] if layer.turn % 180 else size, Frame(scale, layer.turn))
+    return {**page, "words": [] if layer.broken else layer.words, "origin": "pdf"}
+
+
+def _page(size: Sequence[int], frame: Frame) -> Page:
+    page = Page(width=size[0], height=size[1], words=[], origin="ocr")
+    page["scale"], page["turn"] = frame.scale, frame.turn
+    if frame.crop:
+        page["crop"] = frame.crop
+    return page
+
+
+def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
+    """Yield the upright pages again, in colour, each as large as its record says."""
+    for page, (picture, scale) in zip(pages, _colour_pages(data, pages), strict=False):
+        frame = Frame(page.get("scale", scale) / scale, page.get("turn", 0), page.get("crop"))
+        pixels = frame.apply(np.asarray(picture))
+        yield Image.fromarray(resized(pixels, int(page["width"]), int(page["height"])))
+
+
+def _colour_pages(data: bytes, pages: Sequence[Page]) -> Iterator[tuple[Image.Image, float]]:
+    if not is_pdf(data):
+        yield from ((picture, 1) for picture in picture_pages(data, "RGB"))
+        return
+    with open_pdf(data) as document:
+        for page, source in zip(pages, document, strict=False):
+            with closing(source):
+                scale = min(
+                    page.get("scale", math.inf), scan_scale(source, list(source.get_objects()))
+                )
+                yield render(source, scale, "RGB"), scale

@@ -1,0 +1,64 @@
+"""EasyOCR, the engine of the DIP paper."""
+
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import redirect_stdout
+
+from receiptx.errors import MissingExtraError, ReceiptxError
+from receiptx.reading.options import ReadOptions
+from receiptx.reading.strips import Cutout
+from receiptx.reading.upright import Sheet
+from receiptx.record import Word
+
+
+class EasyOcr:
+    def __init__(self, options: ReadOptions) -> None:
+        try:
+            import easyocr
+            import torch
+        except ImportError:
+            raise MissingExtraError("--engine easyocr", "easyocr") from None
+        folder = options.model_folder
+        try:
+            with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+                self.reader = easyocr.Reader(
+                    list(options.languages),
+                    gpu=torch.cuda.is_available() or torch.backends.mps.is_available(),
+                    model_storage_directory=folder and str(folder),
+                    download_enabled=folder is None,
+                    verbose=False,
+                )
+        except ValueError as error:
+            languages = ", ".join(options.languages)
+            raise ReceiptxError(f"EasyOCR cannot read the languages {languages}: {error}") from None
+        except OSError as error:
+            raise ReceiptxError(
+                f"EasyOCR cannot load its weights ({error}): put craft_mlt_25k.pth and the "
+                "language's recogniser (latin_g2.pth for German) in a folder, and name that folder"
+            ) from None
+
+    def read(self, sheet: Sheet, cutouts: list[Cutout]) -> list[Word]:
+        """Read the page with EasyOCR's own detector. The cut-outs only served to turn it."""
+        with warnings.catch_warnings(action="ignore"):
+            phrases = self.reader.readtext(sheet.pixels, canvas_size=_canvas(sheet))
+        return [word for phrase in phrases for word in split_phrase(*phrase)]
+
+
+def _canvas(sheet: Sheet) -> int:
+    """EasyOCR shrinks the long side to 2,560 pixels. Stop where a long receipt turns illegible."""
+    return max(2560, int(max(sheet.pixels.shape) * 12 / sheet.glyph))
+
+
+def split_phrase(
+    corners: Iterable[Sequence[float]], text: str, confidence: float
+) -> Iterator[Word]:
+    """Share a phrase's box among its words by their lengths."""
+    xs, ys = zip(*corners, strict=True)
+    step = (max(xs) - min(xs)) / max(len(text), 1)
+    for word in re.finditer(r"\S+", text):
+        box = min(xs) + step * word.start(), min(ys), min(xs) + step * word.end(), max(ys)
+        yield Word(
+            text=word[0], box=[round(v) for v in box], confidence=round(float(confidence), 3)
+        )

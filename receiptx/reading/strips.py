@@ -1,0 +1,153 @@
+"""A strip is a run of text on the page. Cut out, it is what the recogniser reads."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from receiptx.reading.arrays import Grey
+from receiptx.reading.survey import FAINTEST
+from receiptx.record import Box
+
+MARGIN = 0.16
+"""The paper kept above and below the ink, as a share of the ink's height."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A loose box around text. `top` and `bottom` hold at its left end."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+    slope: float = 0.0
+
+    def moved(self, x: int, y: int) -> "Strip":
+        return Strip(self.left + x, self.top + y, self.right + x, self.bottom + y, self.slope)
+
+
+@dataclass(frozen=True)
+class Cutout:
+    """A strip's pixels: level, tight, dark on light, and with wide gaps closed up."""
+
+    pixels: Grey
+    inked: Grey
+    """Whether each column holds ink."""
+    columns: Grey
+    """Each column's x on the page."""
+    strokes: float
+    """How many strokes a level line through the letters crosses."""
+    height: int
+    top: float
+    """Where the ink's upper edge, prolonged, meets the page's left edge."""
+    slope: float
+
+    @property
+    def box(self) -> Box:
+        ink = np.flatnonzero(self.inked)
+        return self.box_of(int(ink[0]), int(ink[-1]) + 1)
+
+    @property
+    def gaps(self) -> list[tuple[int, int]]:
+        """The runs of blank columns between the first ink and the last."""
+        return [run for run in runs(~self.inked) if run[0] > 0 and run[1] < len(self.inked)]
+
+    @property
+    def widest_gap(self) -> int:
+        return max((end - start for start, end in self.gaps), default=0)
+
+    def box_of(self, start: int, end: int) -> Box:
+        """Return the box on the page of a range of columns."""
+        left, right = int(self.columns[start]), int(self.columns[end - 1]) + 1
+        top = round(self.top + self.slope * (left + right) / 2)
+        return [left, top, right, top + self.height]
+
+
+def cut(page: Grey, strip: Strip, glyph: float) -> list[Cutout]:
+    """Cut a strip out of its page: none for a rule or a stain, several where lines ran together."""
+    spare = (strip.bottom - strip.top) // 3 + 1
+    pixels = _level(page, strip, spare)
+    core = pixels[spare:-spare]
+    threshold, light = cv2.threshold(core, 0, 1, cv2.THRESH_OTSU)
+    paper, ink = cv2.mean(core, light)[0], cv2.mean(core, 1 - light)[0]
+    if paper - ink < FAINTEST or not threshold < paper:
+        return []
+    if cv2.mean(light)[0] < 0.5 and light[:, [0, -1]].mean() < 0.5:
+        pixels, paper, ink, threshold = ~pixels, 255 - ink, 255 - paper, 254 - threshold
+    mask = (pixels <= (2 * threshold + paper) / 3).view(np.uint8)
+    gain = 235 / (paper - ink)
+    pixels = cv2.addWeighted(pixels, gain, pixels, 0, 255 - gain * paper)
+    profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
+    origin = replace(strip, top=strip.top - spare)
+    return [
+        _cutout(pixels, mask, top, bottom, origin)
+        for top, bottom in bands
+        if bottom - top >= max(5, 0.3 * glyph)
+    ]
+
+
+def runs(flags: Grey) -> list[tuple[int, int]]:
+    """Return the start and end of each run of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _cutout(pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip) -> Cutout:
+    height = bottom - top
+    inked = cv2.reduce(mask[top:bottom], 0, cv2.REDUCE_MAX).ravel()
+    reach = np.ones((1, 2 * round(0.5 * height) + 1), np.uint8)
+    kept = np.flatnonzero(cv2.dilate(inked[None], reach))
+    margin = round(MARGIN * height)
+    middle = mask[top + height // 3 : bottom - height // 3]
+    return Cutout(
+        pixels=pixels[max(0, top - margin) : bottom + margin].take(kept, axis=1),
+        inked=inked[kept].view(bool),
+        columns=kept + origin.left,
+        strokes=np.count_nonzero(middle[:, 1:] > middle[:, :-1]) / len(middle),
+        height=height,
+        top=origin.top + top - origin.slope * origin.left,
+        slope=origin.slope,
+    )
+
+
+def _level(page: Grey, strip: Strip, spare: int) -> Grey:
+    """Return the strip with spare rows above and below, sheared level."""
+    top, bottom = strip.top - spare, strip.bottom + spare
+    columns = page[:, strip.left : strip.right]
+    if not strip.slope and top >= 0 and bottom <= len(page):
+        return columns[top:bottom]
+    return cv2.warpAffine(
+        columns,
+        np.array([[1, 0, 0], [strip.slope, 1, top]], float),
+        (columns.shape[1], bottom - top),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+
+
+def _stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, int]]:
+    """Return the rows of each line, where the strip holds more than one."""
+    bands = [
+        (top, bottom)
+        for top, bottom in runs(profile > 0.08 * profile[spare:-spare].max())
+        if bottom - top > 0.6 * glyph
+        and spare + 0.3 * glyph < (top + bottom) / 2 < len(profile) - spare - 0.3 * glyph
+    ]
+    return bands if len(bands) > 1 else []
+
+
+def _ink_rows(profile: Grey, spare: int) -> tuple[int, int]:
+    """Return the rows from the valley above the strip's ink to the valley below it."""
+    centre, near = len(profile) // 2, (len(profile) - 2 * spare) // 5
+    body = profile[centre - near : centre + near + 1].max()
+
+    def reach(outwards: Grey) -> int:
+        outwards = outwards[: centre - spare // 2]
+        beyond = outwards[near:]
+        return near + int(np.argmax(beyond <= beyond.min() + 0.03 * body))
+
+    top, bottom = centre - reach(profile[centre - 1 :: -1]), centre + reach(profile[centre:])
+    rows = np.flatnonzero(profile[top:bottom])
+    return (top + int(rows[0]), top + int(rows[-1]) + 1) if len(rows) else (top, top)
