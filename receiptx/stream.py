@@ -22,7 +22,10 @@ def read_records(
 
     A broken line raises ReceiptxError, unless there is `on_broken` to take the message. Then
     the line is passed over, or becomes an error record if it is a record with an unsound key.
-    Input without any record always raises. `torn` ignores a last line that was cut short.
+    Input with broken lines only raises in any case.
+
+    `torn` is for a file that a killed run may have left: a last line cut short is ignored, and
+    there need be no record.
     """
     records = broken = 0
     report = on_broken or _refuse
@@ -30,6 +33,7 @@ def read_records(
         if number == 1:
             _check_start(line)
         try:
+            limits.LINE_BYTES.check(len(line))
             if line.isspace() or not line:
                 continue
             value = _parse(line)
@@ -62,9 +66,12 @@ def _lines(file: BinaryIO) -> Iterator[bytes]:
     """Yield each line, and of one past the limit only enough to tell so."""
     most = limits.LINE_BYTES.most
     while line := file.readline(most + 1):
-        yield line if len(line) > most else line.removeprefix(BOM_UTF8)
+        if len(line) <= most:
+            yield line.removeprefix(BOM_UTF8)
+            continue
+        yield line
         while line and not line.endswith(b"\n"):
-            line = file.readline(most) if len(line) >= most else b""
+            line = file.readline(most)
 
 
 def _check_start(line: bytes) -> None:
@@ -75,7 +82,6 @@ def _check_start(line: bytes) -> None:
 
 
 def _parse(line: bytes) -> Any:
-    limits.LINE_BYTES.check(len(line))
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError as error:

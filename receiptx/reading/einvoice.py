@@ -1,7 +1,7 @@
 """The values of an e-invoice: ZUGFeRD 1 and 2, Factur-X, and XRechnung in CII and UBL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -123,7 +123,7 @@ def _lines(invoice: _Node, syntax: Syntax, sign: int) -> Iterator[Item]:
         price = line.number(paths.price)
         if price is not None and (units := line.number(paths.price_quantity)):
             price /= units
-        discount = -sum((_added(node, syntax) for node in line.all(paths.adjustments)), Decimal(0))
+        discount = -_sum(_added(node, syntax) for node in line.all(paths.adjustments))
         yield {
             "description": line.text(paths.description),
             "quantity": _plain(line.number(paths.quantity)),
@@ -138,8 +138,9 @@ def _adjustments(invoice: _Node, syntax: Syntax, sign: int) -> tuple[list[Item],
     paths = syntax.adjustments
     items: list[Item] = []
     freight = [node.number() or Decimal(0) for node in invoice.all(syntax.shipping)]
+    allowances = -1 if _allowances_are_reversed(invoice, syntax, _sum(freight)) else 1
     for node in invoice.all(paths.each):
-        amount, reason = _added(node, syntax), node.text(paths.reason)
+        amount, reason = _added(node, syntax, allowances), node.text(paths.reason)
         ships = node.text(paths.reason_code) == _FREIGHT_CODE or _FREIGHT.search(reason or "")
         if amount > 0 and ships:
             freight.append(amount)
@@ -148,13 +149,25 @@ def _adjustments(invoice: _Node, syntax: Syntax, sign: int) -> tuple[list[Item],
                 "description": reason, "quantity": None, "unitprice": None, "discount": None,
                 "amount": _money(amount, sign),
             })  # fmt: skip
-    return items, sum(freight, Decimal(0)) if freight else None
+    return items, _sum(freight) if freight else None
 
 
-def _added(adjustment: _Node, syntax: Syntax) -> Decimal:
+def _allowances_are_reversed(invoice: _Node, syntax: Syntax, shipping: Decimal) -> bool:
+    """Tell by the net. Writers of ZUGFeRD 1 disagree on the sign of an allowance."""
+    lines = _sum(line.number(syntax.lines.amount) for line in invoice.all(syntax.lines.each))
+    added = _sum(_added(node, syntax, -1) for node in invoice.all(syntax.adjustments.each))
+    return lines + added + shipping == invoice.number(syntax.fields["netamount"])
+
+
+def _sum(amounts: Iterable[Decimal | None]) -> Decimal:
+    return sum(filter(None, amounts), Decimal(0))
+
+
+def _added(adjustment: _Node, syntax: Syntax, allowances: int = 1) -> Decimal:
     """Return what a charge adds, or as a negative amount what an allowance takes off."""
     amount = adjustment.number(syntax.adjustments.amount) or Decimal(0)
-    return amount if adjustment.text(syntax.adjustments.is_charge) in ("true", "1") else -amount
+    is_charge = adjustment.text(syntax.adjustments.is_charge) in ("true", "1")
+    return amount if is_charge else -allowances * amount
 
 
 def _taxes(invoice: _Node, syntax: Syntax, sign: int) -> Iterator[Tax]:

@@ -21,7 +21,7 @@ _WRITER_SECONDS = 0.5
 
 def walk(paths: Iterable[PathName]) -> Iterator[str]:
     """Yield each path as given, and in place of a folder the documents under it, by name."""
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(given) for given in paths):
         if path != STANDARD_INPUT and os.path.isdir(path):
             yield from _walk_folder(path)
         else:

@@ -1,0 +1,130 @@
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from receiptx.cli.appending import mend
+from tests.einvoices import UBL, pdf_with, write_invoices
+from tests.processes import IN_SHELL, eventually, linux_only, records_in
+
+CRON = f"{IN_SHELL} ocr --jobs 1 --skip done.jsonl inbox/ | {IN_SHELL} predict >> done.jsonl"
+
+
+def settled(paths):
+    for path in paths:
+        os.utime(path, (1e9, 1e9))
+    return [f"inbox/{path.name}" for path in paths]
+
+
+def cron(folder, **options):
+    return subprocess.run(CRON, shell=True, cwd=folder, capture_output=True, **options)
+
+
+def done_in(folder):
+    records = records_in((folder / "done.jsonl").read_bytes())
+    return [record["source"] for record in records if record["status"] != "error"]
+
+
+def test_a_rerun_reads_only_what_is_new_or_failed(run, tmp_path):
+    good, bad = write_invoices(tmp_path / "inbox", 2)
+    bad.write_text("<cut")
+    settled([good, bad])
+    first = run("ocr", "--skip", "done.jsonl", "inbox", cwd=tmp_path)
+    (tmp_path / "done.jsonl").write_bytes(first.stdout)
+    good.rename(good.with_name("renamed.xml"))
+    good.write_text(UBL)
+    expected = settled([good, bad])
+    second = run("ocr", "--skip", "done.jsonl", "inbox", cwd=tmp_path)
+    assert [record["source"] for record in records_in(second.stdout)] == expected
+
+
+@linux_only
+def test_a_file_still_being_written_waits_but_only_with_skip(run, tmp_path):
+    fresh, growing, held, stalled = write_invoices(tmp_path / "inbox", 4)
+    stalled.write_bytes(pdf_with({})[:300])
+    settled([held])
+    stop = threading.Event()
+
+    def grow():
+        while not stop.wait(0.1):
+            with growing.open("a") as file:
+                file.write(" ")
+
+    threading.Thread(target=grow, daemon=True).start()
+    with held.open("a"):
+        waiting = run("ocr", "--skip", tmp_path / "done.jsonl", fresh.parent)
+        eager = run("ocr", fresh.parent)
+    stop.set()
+    assert [record["source"] for record in records_in(waiting.stdout)] == [str(fresh)]
+    assert waiting.returncode == 0
+    assert len(records_in(eager.stdout)) == 4
+
+
+def test_after_kill_9_and_a_torn_line_each_document_is_done_once(tmp_path):
+    names = settled(write_invoices(tmp_path / "inbox", 150))
+    (done := tmp_path / "done.jsonl").touch()
+    with subprocess.Popen(CRON, shell=True, cwd=tmp_path, start_new_session=True) as shell:
+        assert eventually(lambda: done.stat().st_size > 5000)
+        os.killpg(shell.pid, signal.SIGKILL)
+    os.truncate(done, 4000)
+    assert cron(tmp_path).returncode == 0
+    assert done_in(tmp_path) == names
+    again = cron(tmp_path)
+    assert (again.returncode, again.stderr, done_in(tmp_path)) == (0, b"", names)
+
+
+def test_after_a_full_disk_each_document_is_done_once(tmp_path):
+    names = settled(write_invoices(tmp_path / "inbox", 12))
+    full = cron(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000,) * 2))
+    assert (full.returncode, full.stderr) == (2, b"receiptx: File too large\n")
+    assert 0 < len(done_in(tmp_path)) < 12
+    cron(tmp_path)
+    assert done_in(tmp_path) == names
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (b"{}\n", b"{}\n"),
+        (b'{}\n{"version":1,"source":"' + b"a" * 200_000, b"{}\n"),
+        (b'{"ver', b""),
+        (b'{"version":1}', b'{"version":1}\n'),
+        (b"my notes", b"my notes\n"),
+    ],
+    ids=["whole", "torn", "torn early", "only the line feed is lost", "not ours"],
+)
+def test_mending_cuts_nothing_but_a_torn_record(tmp_path, before, after):
+    (path := tmp_path / "done.jsonl").write_bytes(before)
+    with path.open("ab") as file:
+        mend(file.fileno())
+    assert path.read_bytes() == after
+
+
+@pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
+def test_gnu_parallel_gives_the_output_of_a_single_run(tmp_path):
+    paths = write_invoices(tmp_path / "inbox", 5)
+    paths[1].rename(paths[1].with_name("0001 it's $HOME.xml"))
+    paths[2].with_suffix(".json").write_text('{"grossamount": "122.57"}')
+    paths[4].write_text("<cut")
+    (tmp_path / "inbox" / "0003.pdf").write_bytes(pdf_with({}))
+    # The recipe of docs/cron.md, with this machine as the only host. One job dies once.
+    dies_once = "mkdir died 2>/dev/null && exit 137"
+    script = f"""
+        find inbox -type f ! -name '.*' ! -name '*.json' -print0 | LC_ALL=C sort -z |
+        parallel -0 --keep-order --sshlogin 1/: -N 3 --joblog jobs.log --retries 3 \\
+          'set -o pipefail; {{ {dies_once}; {IN_SHELL} ocr {{}} || test $? = 1; }} |
+           {IN_SHELL} predict'
+    """
+    options = {"shell": True, "cwd": tmp_path, "stdout": subprocess.PIPE, "check": True}
+    settings = {"PARALLEL_HOME": str(tmp_path), "PARALLEL_SHELL": shutil.which("bash")}
+    spread = subprocess.run(script, env=os.environ | settings, **options)
+    single = subprocess.run(f"{IN_SHELL} ocr inbox | {IN_SHELL} predict", **options)
+    assert spread.stdout == single.stdout
+    assert len(records_in(single.stdout)) == 6
+    jobs = (tmp_path / "jobs.log").read_text().splitlines()[1:]
+    assert [job.split("\t")[6] for job in jobs] == ["0", "0"]
