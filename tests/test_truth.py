@@ -134,13 +134,14 @@ def test_broken_truth_beside_names_the_file_and_the_cause(beside, text, cause):
         "sep=;\n" + HEADER.replace(",", ";") + "in\\a.png;0042;9. Juni 2026;1234,5 €",
         HEADER.replace(",", "\t") + "./in/a.png\t0042\t2026-06-09 00:00:00\t1 234,50",
         HEADER + HEADER + 'a.png, "0042", "Jun 9, 2026", "$1,234.50"',
+        HEADER + 'a.png,="0042",2026/06/09,1.23450E+03',
         json.dumps({"source": "in/a.png"} | BILL),
         json.dumps([{"Source": "in/a.png"} | BILL], indent=2),
         json.dumps({"source": "in/a.png", "kind": "ticket", "fields": {}, "truth": BILL}),
         workbook(["June"], [], ["source", *BILL], ["in/a.png", "0042", date(2026, 6, 9), 1234.5]),
         workbook(["source", *BILL], ["a.png", 42, "09.06.2026", "1234,50"], B2="0000"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_truth_file_is_read_as_people_save_it(truths, messages, content):
     assert truths(content) == [BILL]
@@ -184,6 +185,9 @@ def test_only_ticked_rows_are_truth(truths, tick):
         ("source,grossamount,GrossAmount\na,1,2", "row 1: the column grossamount is there twice"),
         ("source,checked,grossamount\na,maybe,1", "row 2: checked: 'maybe'"),
         ("source,checked,grossamount\na,,1", "no document is ticked"),
+        ("source;grossamount\na;1,2E+03", "row 2: grossamount: .*digits are lost"),
+        ("source,documentdate\na,46182", "row 2: documentdate: .*format the column as dates"),
+        ('// June\n{"source": "a", "grossamount": 1}', "line 1, column 1 is not JSON"),
         ("file,total\na,1", "no header row"),
         ("source,creditorname\na,Bäcker".encode("cp1252"), "line 2 is not UTF-8.*CSV UTF-8"),
         ('{"source": "a", "grossamount": 1}\n{"source": ', "line 2, column"),
@@ -192,7 +196,7 @@ def test_only_ticked_rows_are_truth(truths, tick):
         (b"\xd0\xcf\x11\xe0", "save it as plain xlsx"),
         ("", "no document"),
     ],
-    ids=range(20),
+    ids=range(23),
 )
 def test_a_broken_or_ambiguous_file_names_the_row_and_the_cause(truths, content, message):
     with pytest.raises(ReceiptxError, match=message) as raised:

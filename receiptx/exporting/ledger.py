@@ -48,7 +48,7 @@ def once_each(records: Iterable[Record]) -> Iterator[Record]:
             database.execute("INSERT INTO reads VALUES (NULL, ?, ?, ?, ?)", [*read, held])
             if not waiting:
                 yield record
-        replacing = set()
+        replacing: set[int] = set()
         for at, held, read_later in database.execute(_WAITING):
             record = orjson.loads(held)
             if at in replacing:

@@ -18,6 +18,7 @@ from receiptx.record import DATE_FIELDS
 from receiptx.truth.guard import guard, unguard
 
 _LAST_ROW = 1_048_575
+_TEXT_FORMAT = 49  # the built-in "@"
 _FILLS = {"accept": None, "review": "#FFEB9C", "error": "#FFC7CE", "duplicate": "#DDD5F3"}
 _CHECKED_FILL = "#C6EFCE"
 _WIDTHS = {
@@ -84,7 +85,8 @@ def _style(column: str, date_format: str, fill: str | None) -> dict[str, object]
         return style | {"num_format": "#,##0.00#" if column == "unitprice" else "#,##0.00"}
     if column in NUMBER_COLUMNS:
         return style
-    return style | {"num_format": 49, "align": "center" if column == "checked" else "left"}
+    short = column in ("checked", "currency", "taxrates")
+    return style | {"num_format": _TEXT_FORMAT, "align": "center" if short else "left"}
 
 
 def _write(sheet: Any, y: int, x: int, cell: Cell, style: object) -> None:

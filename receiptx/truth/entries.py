@@ -12,6 +12,7 @@ from receiptx.truth.typed import UnreadableError, shown, shows_month_first, text
 
 _TICKS = {"x", "1", "true", "wahr", "yes", "y", "ja", "j", "ok", "checked", *"×✓✔☑☒✅"}
 _CROSSES = {"", "0", "false", "falsch", "no", "n", "nein", "none", "-", "☐"}
+_JSON = re.compile(r'\A\s*(\[\s*)?([{\]]|\Z)|\n\{"')
 _PROBLEMS_SHOWN = 5
 
 
@@ -66,7 +67,7 @@ def _rows(data: bytes, warn: Warn) -> Iterator[Row]:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UnreadableError("an xls or password-protected workbook; save it as plain xlsx")
     text = decode(data)
-    return _json_rows(text) if re.match(r"\s*(\[\s*)?(\{|\]|\Z)", text) else csv_rows(text, warn)
+    return _json_rows(text) if _JSON.search(text[:4096]) else csv_rows(text, warn)
 
 
 def _json_rows(text: str) -> Iterator[Row]:

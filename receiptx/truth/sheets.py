@@ -114,6 +114,8 @@ def _typed(cell: object) -> object:
     """Return None for a blank cell, and a list for one that holds a JSON list."""
     if not isinstance(cell, str):
         return cell
+    if digits := re.fullmatch(r'="(\d+)"', cell):  # how people keep Excel from dropping zeros
+        return digits[1]
     text = unguard(cell.strip())
     if text.startswith(('["', "[null", "[{", "[]")):
         try:

@@ -8,6 +8,7 @@ from receiptx.values.amounts import format_amount, parse_amount, to_cents
 from receiptx.values.dates import parse_date
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_EXPONENT = re.compile(r"-?\d[.,]?(\d*)E([+-]\d\d?)", re.IGNORECASE)
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _SPACE_INSIDE = re.compile(r"\d\s+\d\d?(?!\d)")  # "12 50" is not 1250
@@ -58,7 +59,9 @@ def amount_of(value: object) -> str:
         # More than three decimals are a formula's result, or a float's error.
         amount = _number(amount)
         return format_amount(amount if amount == round(amount, 3) else to_cents(amount))
-    if _ROUNDED.fullmatch(value.strip()):
+    if exponent := _EXPONENT.fullmatch(value.strip()):
+        if len(exponent[1]) - int(exponent[2]) >= 2:  # it still holds the cents
+            return amount_of(Decimal(value.replace(",", ".")))
         raise UnreadableError(
             f"a spreadsheet has turned it into {shown(value)}, and digits are lost; type it again"
         )
@@ -96,6 +99,10 @@ def date_of(value: object, month_first: bool | None = None) -> str:
             )
     else:
         found = parse_date(text) if isinstance(value, str) else None
+    if re.fullmatch(r"[34]\d{4}(\.\d+)?", text):
+        raise UnreadableError(
+            f"{shown(value)} is a spreadsheet's count of days; format the column as dates"
+        )
     if found is None:
         raise UnreadableError(f"{shown(value)} is not a date; write it as YYYY-MM-DD")
     return found.isoformat()

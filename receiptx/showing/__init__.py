@@ -1,0 +1,1 @@
+"""Records drawn on their pages, as pictures or as a page to review them on."""

@@ -1,0 +1,78 @@
+"""A record's pages as pictures: from its file, or else redrawn from its words."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from PIL import Image, ImageDraw
+
+from receiptx import limits
+from receiptx.errors import DocumentError
+from receiptx.reading.document import page_pictures
+from receiptx.reading.names import restore_name
+from receiptx.record import Page, Record
+from receiptx.showing.fonts import font
+
+_REDRAWN_PIXELS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Picture:
+    page: Page
+    image: Image.Image
+    redrawn: str = ""
+    """Why this is not the file's own picture."""
+
+
+def pictures_of(record: Record) -> Iterator[Picture]:
+    """Yield a picture for each page. It has the page's shape, but may be smaller."""
+    pages = record.get("pages") or []
+    done = 0
+    try:
+        if pages:
+            for page, image in zip(pages, page_pictures(_file_of(record), pages), strict=False):
+                yield Picture(page, image)
+                done += 1
+        cause = "the file has fewer pages than the record"
+    except DocumentError as error:
+        cause = str(error)
+    for page in pages[done:]:
+        yield Picture(page, _redraw(page), cause)
+
+
+def text_height(page: Page) -> float:
+    heights = [word["box"][3] - word["box"][1] for word in page["words"]]
+    return max(median(heights), 1) if heights else max(page["width"] / 60, 1)
+
+
+def _file_of(record: Record) -> bytes:
+    path = restore_name(record.get("source", "-"))
+    if path == "-":
+        raise DocumentError("it came from standard input")
+    if not os.path.isfile(path):
+        raise DocumentError("the file is not there; run show in the folder where ocr ran")
+    try:
+        limits.BYTES.check(os.path.getsize(path))
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise DocumentError(f"the file cannot be read: {error.strerror}") from None
+    if record.get("sha256") and record["sha256"] != hashlib.sha256(data).hexdigest():
+        raise DocumentError("the file has changed since it was read")
+    return data
+
+
+def _redraw(page: Page) -> Image.Image:
+    width, height = page["width"], page["height"]
+    scale = min(1, (_REDRAWN_PIXELS / (width * height)) ** 0.5, 16_000 / max(width, height))
+    image = Image.new("RGB", (max(round(width * scale), 1), max(round(height * scale), 1)), "white")
+    draw = ImageDraw.Draw(image)
+    for word in page["words"]:
+        x0, y0, x1, y1 = (scale * side for side in word["box"])
+        text = " ".join(word["text"].split())[:200]
+        fitting = 20 * (x1 - x0) / max(font(20).getlength(text), 1)
+        size = int(min(max(min(0.8 * (y1 - y0), fitting), 4), 120))
+        draw.text((x0, (y0 + y1) / 2), text, "black", font(size), anchor="lm")
+    return image
