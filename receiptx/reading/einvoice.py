@@ -96,7 +96,7 @@ def _parse_xml(data: bytes) -> etree._Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise DocumentError(f"the XML is damaged or truncated: {error.msg:.200}") from None
+        raise DocumentError(f"truncated, damaged or not XML: {error.msg:.200}") from None
     if root.getroottree().docinfo.doctype:
         raise DocumentError("unsupported XML: an e-invoice has no DOCTYPE and no entities")
     return root

@@ -4,10 +4,13 @@ A request is a pickled pair of options and bytes. The reply is an empty line for
 is done, and then one line of JSON.
 """
 
+import ctypes
 import os
 import pickle
 import queue
+import signal
 import socket
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -24,6 +27,7 @@ from receiptx.record import Page, Record
 if TYPE_CHECKING:
     from receiptx.reading.document import Reader
 
+_PR_SET_PDEATHSIG = 1
 _XML_STARTS = (b"<", b"\xff\xfe<\0", b"\xfe\xff\0<")
 
 
@@ -81,6 +85,8 @@ def _answer(data: bytes, options: ReadOptions, on_page: Callable[[], None]) -> b
 
 
 def serve() -> None:
+    if sys.platform == "linux":  # Ends even a worker that hangs in native code with the GIL.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     parent = socket.socket(fileno=0)
     requests: queue.SimpleQueue[tuple[ReadOptions, bytes]] = queue.SimpleQueue()
 
