@@ -9,6 +9,7 @@ from typing import Literal
 from receiptx.creditors import creditor_groups, identity, spellings
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
+from receiptx.shapes import checked
 
 Side = Literal["train", "test"]
 Files = dict[str, list[str]]
@@ -32,7 +33,7 @@ def split(
     `fraction` leaves out part of the training side. `fold` counts from 0 and replaces `train`.
     """
     _check(scenario, train, fraction, folds, fold)
-    records = list(records)
+    records = list(map(checked, records))
     groups = creditor_groups(records)
     names = [identity(record) for record in records]
 

@@ -67,9 +67,8 @@ def _runs(
 
 def _value(field: str, text: str) -> str | None:
     if field in AMOUNT_FIELDS:
-        amounts = find_amounts(text)
-        longest = min(amounts, key=lambda found: found.start, default=None)
-        return format_amount(longest.value) if longest else None
+        first = min(find_amounts(text), key=lambda found: found.start, default=None)
+        return format_amount(first.value) if first else None
     if field in DATE_FIELDS:
         return next((found.value.isoformat() for found in find_dates(text)), None)
     return _GLUED_KEY.sub("", text) if field == "invoicenumber" else text

@@ -41,7 +41,6 @@ def fit(
     training, validation = _divide(records, settings.seed, watcher)
     torch.manual_seed(settings.seed)
     network = Network.load(settings.base, settings.device)
-    network.batch_size = settings.test_batch_size
     examples = [example for record in training for example in examples_of(record, network)]
     trainer = Trainer(network, examples, settings)
     path = folder / CHECKPOINT
@@ -58,6 +57,7 @@ def fit(
     for number in range(first, settings.epochs + 1):
         started = time.monotonic()
         loss = _train_epoch(trainer, number, watcher, estimate=number == first)
+        network.use_batches(settings.test_batch_size)
         report = validate(network, validation)
         f1 = {name: report.words.classes[name].f1 for name in FIELDS}
         seconds = round(time.monotonic() - started, 1)

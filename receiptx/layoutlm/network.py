@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from receiptx.errors import ReceiptxError
 from receiptx.layoutlm.devices import choose_device, half_precision
-from receiptx.layoutlm.settings import CLASSES
+from receiptx.layoutlm.settings import CLASSES, Settings
 from receiptx.layoutlm.windows import Token, Window, cut, reading_order, scaled_box, shortened
 from receiptx.record import Page
 
@@ -25,8 +25,12 @@ class Network:
     model: Any
     tokenizer: Any
     device: torch.device
-    batch_size: int = 16
-    """Windows that a GPU takes at a time. A CPU takes one, and so computes no padding."""
+    batch_size: int = 1
+    """Windows a forward pass."""
+
+    def use_batches(self, size: int) -> None:
+        """Let a GPU take windows in batches. A CPU would gain nothing but padding."""
+        self.batch_size = 1 if self.device.type == "cpu" else size
 
     @classmethod
     def load(cls, source: str | Path, device: str = "auto") -> Self:
@@ -51,7 +55,9 @@ class Network:
         except (OSError, ValueError, SafetensorError) as error:
             reason = str(error).partition("\n")[0]
             raise ReceiptxError(f"cannot load LayoutLM from {source}: {reason}") from None
-        return cls(model.float().to(place), tokenizer, place)
+        network = cls(model.float().to(place), tokenizer, place)
+        network.use_batches(Settings.test_batch_size)
+        return network
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
@@ -72,11 +78,10 @@ class Network:
 
     def logits(self, windows: Sequence[Window]) -> torch.Tensor:
         """Return a row for each word that the windows own: the mean over its sub-words."""
-        step = 1 if self.device.type == "cpu" else self.batch_size
         half = half_precision(self.device)
         rows = []
-        for start in range(0, len(windows), step):
-            batch = windows[start : start + step]
+        for start in range(0, len(windows), self.batch_size):
+            batch = windows[start : start + self.batch_size]
             with torch.autocast(self.device.type, half, enabled=half is not None):
                 outputs = self.model(**self._inputs(batch)).logits
             for window, output in zip(batch, outputs.float(), strict=True):

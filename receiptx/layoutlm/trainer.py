@@ -9,7 +9,7 @@ import torch
 
 from receiptx.errors import ReceiptxError
 from receiptx.layoutlm.devices import half_precision
-from receiptx.layoutlm.examples import Example, batches_of, passes_of
+from receiptx.layoutlm.examples import MAX_WINDOWS, Example, batches_of, passes_of
 from receiptx.layoutlm.losses import document_loss
 from receiptx.layoutlm.network import Network
 from receiptx.layoutlm.settings import Settings
@@ -33,6 +33,7 @@ class Trainer:
         random = Random(f"{self.settings.seed} {epoch}")
         torch.manual_seed(random.getrandbits(63))
         self.network.model.train()
+        self.network.use_batches(MAX_WINDOWS)
         for step, batch in enumerate(batches_of(self.examples, self.settings.batch_size, random)):
             done = ((epoch - 1) * self.steps + step + 0.5) / (self.settings.epochs * self.steps)
             factor = min(done / WARM_UP, (1 - done) / (1 - WARM_UP)) if self.settings.decay else 1

@@ -8,6 +8,7 @@ from receiptx.layout import read_lines
 from receiptx.matching import MAX_DISTANCE
 from receiptx.matching.labels import Labelling, label_words, with_classes
 from receiptx.record import FIELDS, Record, failed
+from receiptx.shapes import checked
 
 
 @dataclass
@@ -31,7 +32,7 @@ def match(
     Failed records and those without truth pass unchanged.
     """
     counts = counts or MatchCounts()
-    for record in records:
+    for record in map(checked, records):
         if failed(record):
             counts.failed += 1
         elif not has_truth(record):

@@ -20,10 +20,10 @@ from receiptx.values.compare import accepted_values, canonical
 from receiptx.values.dates import find_dates
 
 KEY_CONCEPTS = {
-    "grossamount": {"gross", "total"},
+    "grossamount": {"total", "payable", "gross"},
     "netamount": {"net"},
-    "invoicenumber": {"invoice_number", "receipt_number"},
-    "documentdate": {"date"},
+    "invoicenumber": {"invoice_no", "invoice", "receipt_no", "voucher_no", "number"},
+    "documentdate": {"issue_date", "date"},
     "creditorname": set(),
 }
 """The key words of each field. A word has one class, and fields choose in this order."""
@@ -93,10 +93,18 @@ class _Document:
                 key = _Key.NEARBY
         return _Rank(span.edits, key, span.fit, span.words.start)
 
-    def derives(self, net: Decimal, grosses: Sequence[Decimal]) -> bool:
-        """Tell whether a net is the sum of two printed amounts, or the gross less one or two."""
+    def derives(self, net: Decimal, grosses: Sequence[Decimal], taxes: Sequence[object]) -> bool:
+        """Tell whether a net is a sum of printed amounts, or the gross less such a sum.
+
+        A sum has one or two terms, or is a column of the true taxes. Any three would fit by chance.
+        """
         printed = {abs(found.value) for line in self.lines for found in line.amounts} | {Decimal(0)}
         targets = [abs(net), *(abs(gross - net) for gross in grosses)]
+        for column in ("net", "tax"):
+            cells = [row.get(column) for row in taxes if isinstance(row, dict)]
+            terms = [abs(term) for term in _decimals(column, cells)]
+            if terms and printed.issuperset(terms) and sum(terms) in targets:
+                return True
         return any(target - amount in printed for target in targets for amount in printed)
 
     def _span(self, line: Line, start: int, end: int) -> Span:
@@ -148,7 +156,9 @@ def label_words(
             missing[field] = Cause.NO_WORDS
         elif field != "netamount":
             missing[field] = Cause.NOT_FOUND
-        elif not any(document.derives(net, grosses) for net in nets):
+        elif not any(
+            document.derives(net, grosses, accepted_values(values, "taxes")) for net in nets
+        ):
             missing[field] = Cause.NOT_DERIVED
     classes = {}
     for word, field in taken.items():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from receiptx.errors import ReceiptxError
 from receiptx.record import EXTRA_FIELDS, FIELDS, Record
 from receiptx.scoring.report import Failure, Report
+from receiptx.shapes import checked
 
 
 def score(
@@ -25,7 +26,7 @@ def score(
     report = Report(fields, optional, ignore_none_words, by_creditor)
     if not report.counted:
         raise ReceiptxError("every field is optional, which leaves nothing to score")
-    for record in records:
+    for record in map(checked, records):
         if failure := report.add(record):
             on_failure(failure)
     return report

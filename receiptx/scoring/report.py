@@ -102,8 +102,9 @@ class Report:
         truth = record.get("truth") or {}
         self.statuses[record.get("status")] += 1
         self.words.add(record)
-        if truth.get("items") is not None:
-            self.items.add(truth["items"], record.get("items") or [])
+        if isinstance(truth.get("items"), list):
+            true_items = [item for item in truth["items"] if isinstance(item, dict)]
+            self.items.add(true_items, record.get("items") or [])
         if not any(name in truth for name in self.counted):
             self.without_truth += 1
             return None

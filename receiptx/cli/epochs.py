@@ -1,0 +1,65 @@
+"""A LayoutLM run on standard error: a live table on a terminal, else a line for each epoch."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress import Progress
+
+from receiptx.cli.pipes import warn
+from receiptx.cli.score_tables import figure, table
+from receiptx.layoutlm.history import Epoch, best_epoch
+from receiptx.layoutlm.watcher import Watcher
+from receiptx.record import FIELDS
+
+_COLUMNS = ("epoch", "loss", "number", "date", "name", "gross", "net", "token_dip", "dip")
+_ROWS = 15
+
+
+def _figures(epoch: Epoch) -> list[str]:
+    f1 = (epoch.f1[name] for name in FIELDS)
+    return [figure(value) for value in (epoch.loss, *f1, epoch.token_dip, epoch.dip)]
+
+
+class _Log(Watcher):
+    def say(self, message: str) -> None:
+        warn(message)
+
+    def epoch_done(self, history: Sequence[Epoch]) -> None:
+        pairs = zip(_COLUMNS[1:], _figures(history[-1]), strict=True)
+        warn(f"epoch {history[-1].epoch}: {', '.join(map(' '.join, pairs))}")
+
+
+class _Screen(_Log):
+    def __init__(self, live: Live) -> None:
+        self.live = live
+        self.progress = Progress(console=live.console)
+        self.task = self.progress.add_task("")
+
+    def step_done(self, epoch: int, step: int, steps: int) -> None:
+        if step == 1:
+            self.progress.reset(self.task, total=steps, description=f"epoch {epoch}")
+        self.progress.update(self.task, completed=step)
+        if not self.live.is_started:
+            self.live.update(self.progress)
+            self.live.start()
+
+    def epoch_done(self, history: Sequence[Epoch]) -> None:
+        best = best_epoch(history)
+        rows = [[f"{e.epoch}{' *' * (e is best)}", *_figures(e)] for e in history[-_ROWS:]]
+        title = f"Word F1 and DIP on {best.documents} validation documents (* best)"
+        self.live.update(Group(table(title, _COLUMNS, rows), self.progress))
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _Log()
+        return
+    live = Live(console=console, refresh_per_second=2, redirect_stdout=False)
+    try:
+        yield _Screen(live)
+    finally:
+        live.stop()

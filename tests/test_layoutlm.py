@@ -1,0 +1,133 @@
+import math
+import string
+from dataclasses import replace
+
+import orjson
+import pytest
+
+from receiptx.errors import ReceiptxError
+from receiptx.layoutlm.settings import PRESETS, Settings
+from receiptx.layoutlm.watcher import Watcher
+from tests.pages import page_of, record_of
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from receiptx.layoutlm.examples import Example, examples_of  # noqa: E402
+from receiptx.layoutlm.fitting import fit, validate  # noqa: E402
+from receiptx.layoutlm.losses import document_loss  # noqa: E402
+from receiptx.layoutlm.network import Network  # noqa: E402
+
+
+def receipt(i, **keys):
+    """A receipt of two pages and two windows, whose total comes last."""
+    name = ["Kornblume", "Nordlicht", "Farbtopf", "Radhaus", "Lesezeit"][i % 5] + " GmbH"
+    gross, net = f"{1.19 * (i + 1):.2f}", f"{i + 1}.00"
+    truth = {
+        "invoicenumber": f"{710 + i}",
+        "documentdate": f"2024-03-{10 + i}",
+        "creditorname": name,
+        "grossamount": gross,
+        "netamount": net,
+    }
+    front = f"{name}\nRechnung Nr. {710 + i}\nDatum {10 + i}.03.2024\n" + "Ware\n" * (i % 3)
+    back = f"Vielen Dank bis bald\nNetto {net}\nSumme {gross}"
+    return record_of(front, back, source=f"{i}.png", truth=truth, **keys)
+
+
+FIVE = [receipt(i) for i in range(5)]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """Settings for a random LayoutLM that sees 64 characters at a time."""
+    folder = tmp_path_factory.mktemp("tiny")
+    characters = string.ascii_lowercase + string.digits + ".,"
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
+    vocabulary += [f"##{character}" for character in characters]
+    (folder / "vocab.txt").write_text("\n".join(vocabulary))
+    config = transformers.LayoutLMConfig(
+        vocab_size=len(vocabulary), hidden_size=32, num_hidden_layers=1, num_attention_heads=2,
+        intermediate_size=64, max_position_embeddings=64,
+    )  # fmt: skip
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    transformers.LayoutLMModel(config).save_pretrained(folder)
+    return Settings(base=str(folder), device="cpu", epochs=3, learning_rate=0.01)
+
+
+def test_a_tiny_network_overfits_five_documents(tiny, tmp_path):
+    history = fit(FIVE, tmp_path, replace(tiny, epochs=25), Watcher())
+    report = validate(Network.load(tmp_path), FIVE)
+    assert (report.dip, report.token_dip) == (1, 1)
+    assert history[0].loss > 10 * history[-1].loss
+
+
+class Killed(Watcher):
+    def epoch_done(self, history):
+        if len(history) == 2:
+            raise KeyboardInterrupt
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(tiny, tmp_path):
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    whole.mkdir(), broken.mkdir()
+    fit(FIVE, whole, tiny, Watcher())
+    with pytest.raises(KeyboardInterrupt):
+        fit(FIVE, broken, tiny, Killed())
+    with pytest.raises(ReceiptxError, match="other seed, documents"):
+        fit(FIVE[1:], broken, replace(tiny, seed=1), Watcher())
+    assert [epoch.epoch for epoch in fit(FIVE[::-1], broken, tiny, Watcher())] == [1, 2, 3]
+    assert (whole / "model.safetensors").read_bytes() == (broken / "model.safetensors").read_bytes()
+
+
+def test_padding_a_batch_changes_no_word(tiny):
+    network = Network.load(tiny.base, "cpu")
+    network.model.eval()
+    windows = [w for record in FIVE for e in examples_of(record, network) for w in e.windows]
+    assert len({len(window.tokens) for window in windows}) > 1
+    alone = network.logits(windows)
+    network.batch_size = 4
+    assert torch.allclose(network.logits(windows), alone, atol=0.01)
+
+
+def test_odd_words_and_empty_pages_get_probabilities(tiny):
+    pages = [page_of("[SEP] \u200b " + "x" * 90), {"width": 9, "height": 9, "words": []}]
+    first, second = Network.load(tiny.base).probabilities(pages)
+    assert (first.shape, second.shape) == ((3, 6), (0, 6))
+    assert first.sum(1) == pytest.approx(1)
+
+
+def test_the_dip_loss_is_the_chance_that_any_word_is_wrong():
+    logits = torch.tensor([[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]] * 2).log()
+    plain = Settings(field_weight=1, dip_weight=0)
+    example = Example([], [0, 1], unjudged=[])
+    entropy = document_loss(logits, example, plain).item()
+    assert entropy == pytest.approx(-math.log(0.5 * 0.1) / 2)
+    with_dip = document_loss(logits, example, replace(plain, dip_weight=1)).item()
+    assert with_dip - entropy == pytest.approx(1 - 0.5 * 0.1)
+    silent = document_loss(logits, Example([], [0, 1], unjudged=[5]), plain).item()
+    assert silent == pytest.approx(-math.log(0.6 * 0.1) / 2)
+
+
+def test_a_folder_without_a_checkpoint_is_refused(tmp_path):
+    with pytest.raises(ReceiptxError, match="cannot load LayoutLM"):
+        Network.load(tmp_path)
+
+
+def test_documents_whose_values_are_not_among_the_words_teach_nothing(tiny, tmp_path):
+    with pytest.raises(ReceiptxError, match="nothing to train on"):
+        fit([record_of("Summe 1,00", truth={"grossamount": "2.00"})], tmp_path, tiny, Watcher())
+
+
+def test_the_real_checkpoint_learns_in_a_short_run(tmp_path):
+    settings = replace(PRESETS["default"], epochs=2)
+    try:
+        transformers.AutoConfig.from_pretrained(settings.base)
+    except OSError:
+        pytest.skip("the model hub cannot be reached")
+    first, second = fit(FIVE[:3], tmp_path, settings, Watcher())
+    assert second.loss < first.loss
+    assert orjson.loads((tmp_path / "settings.json").read_bytes())["base"] == settings.base
+    for large in ("model.safetensors", "checkpoint.pt"):
+        (tmp_path / large).unlink(missing_ok=True)
