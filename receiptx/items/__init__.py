@@ -1,0 +1,1 @@
+"""Line items: line classes, the kind of document, validation by arithmetic, and columns."""

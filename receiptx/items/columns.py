@@ -1,0 +1,175 @@
+"""Split the item lines into description, quantity, unit price, discount and amount."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from receiptx.geometry import overlap_x, union
+from receiptx.items.descriptions import Describable, describe
+from receiptx.items.headings import Headings
+from receiptx.items.products import Number, Product, find_product
+from receiptx.items.readings import Option
+from receiptx.items.rows import Figure, Row
+from receiptx.record import Box, Item
+from receiptx.values.amounts import format_amount, to_cents
+
+_MOST_COUNT = 100
+
+
+@dataclass
+class _Entry:
+    row: Row
+    figure: Figure
+    quantity: Number | None = None
+    price: Number | None = None
+    discount: Number | None = None
+    checked: bool = False
+    """Whether its quantity and unit price multiply to its amount."""
+    lines: set[int] = field(default_factory=set)
+
+    def take(self, product: Product) -> None:
+        self.quantity, self.price = product.quantity, product.price
+        self.discount, self.checked = product.discount, True
+        self.lines |= {product.quantity.line, product.price.line}
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [number for number in (self.quantity, self.price, self.discount) if number]
+
+
+def split_columns(
+    rows: Sequence[Row],
+    options: Sequence[Option],
+    headings: Sequence[Headings | None],
+    item_chances: Sequence[float],
+) -> tuple[list[Item], set[int]]:
+    """Return the items, and the lines that print them."""
+    entries = [_Entry(rows[o.line], o.figure, lines={o.line}) for o in options if o.figure]
+    taken = {option.line for option in options}
+    for entry in entries:
+        _multiply(entry, rows, headings[entry.row.line.index], taken)
+    _align(entries, rows, headings)
+    parts = [Describable(e.row.line.index, e.figure, e.numbers) for e in entries]
+    items, lines = [], set()
+    for entry, (text, own) in zip(
+        entries, describe(rows, parts, headings, item_chances), strict=True
+    ):
+        entry.lines |= own
+        lines |= entry.lines
+        items.append(_item(entry, text, rows))
+    return items, lines
+
+
+def _box(rows: Sequence[Row], number: Number) -> Box:
+    return rows[number.line].line.box_of(number.start, number.end)
+
+
+def _multiply(
+    entry: _Entry, rows: Sequence[Row], headings: Headings | None, taken: set[int]
+) -> None:
+    """Look for the factors of an amount on its line, then on the free lines next to it."""
+    i, amount = entry.row.line.index, entry.figure.value
+    own = entry.row.numbers_before(entry.figure)
+    if headings and headings.box_of("quantity"):
+        own = [n for n in own if headings.over(_box(rows, n)) not in ("position", "tax")] or own
+    free = [
+        [number for number in rows[j].numbers if not number.percent]
+        if 0 <= j < len(rows) and j not in taken and "item_total" not in rows[j].concepts
+        else []
+        for j in (i - 2, i - 1, i + 1)
+    ]
+    far, above, below = free
+    for numbers in (own, above, below, own + above, own + below, above + below, far):
+        product = find_product(numbers, amount) if len(numbers) > 1 else None
+        if product and (numbers is own or (not product.discount and _is_marked(product, i))):
+            entry.take(product)
+            taken |= entry.lines
+            return
+
+
+def _is_marked(product: Product, line: int) -> bool:
+    """A stray 1 times a repeated amount is no product."""
+    quantity, price = product.quantity, product.price
+    return price.decimals >= 2 and (quantity.times or quantity.value != 1 or price.line == line)
+
+
+def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headings | None]) -> None:
+    """Fill the rows that do not multiply from the headings and from the rows that do."""
+    counted = _has_leading_counts(entries)
+    model = next((e for e in entries if e.checked and len(e.lines) == 1), None)
+    for entry in entries:
+        if entry.checked:
+            model = entry if len(entry.lines) == 1 else model
+            continue
+        heading = headings[entry.row.line.index]
+        numbers = [n for n in entry.row.numbers_before(entry.figure) if not n.percent]
+        alone = [n for n in numbers if _stands_alone(entry.row, n)]
+        for number in alone:
+            box = _box(rows, number)
+            column = heading.over(box) if heading else None
+            if model and model.quantity and overlap_x(_box(rows, model.quantity), box) > 0:
+                column = "quantity"
+            elif model and model.price and overlap_x(_box(rows, model.price), box) > 0:
+                column = "unitprice"
+            if column == "quantity" and number.value < 10_000:
+                entry.quantity = entry.quantity or number
+            elif column == "unitprice" and number.decimals >= 2:
+                entry.price = number
+        if not entry.price and alone and alone[-1].value == abs(entry.figure.value):
+            entry.price = alone[-1]
+        if not entry.quantity and (count := _leading_count(entry)) and (counted or count.times):
+            entry.quantity = count
+
+
+def _stands_alone(row: Row, number: Number) -> bool:
+    """Tell a number that is no part of a word, nor in the midst of a description."""
+    start, end = row.line.span_of(row.line.cell_at(number.start))
+    glued = row.line.text[number.end : number.end + 2].isalpha()
+    return not glued and (number.start - start <= 2 or end - number.end <= 12)
+
+
+def _leading_count(entry: _Entry) -> Number | None:
+    first = next(iter(entry.row.numbers_before(entry.figure)), None)
+    if not first or first.start > 2 or first.percent or not 0 < first.value < _MOST_COUNT:
+        return None
+    text = entry.row.line.text
+    whole = not first.decimals and text[first.end] == " " and text[first.start] != "0"
+    return first if whole or first.times else None
+
+
+def _has_leading_counts(entries: list[_Entry]) -> bool:
+    """Tell whether the lines begin with quantities, rather than positions or article numbers."""
+    counts = [(e, count.value) for e in entries if (count := _leading_count(e))]
+    values = [value for _, value in counts]
+    if len(values) > 2 and values == list(range(1, len(values) + 1)):
+        return False
+    votes = Counter(entry.figure.cents % value == 0 for entry, value in counts)
+    return votes[True] > 2 * votes[False] and 2 * len(counts) >= len(entries)
+
+
+def _item(entry: _Entry, description: str | None, rows: Sequence[Row]) -> Item:
+    amount, line = entry.figure.value, entry.row.line
+    quantity = entry.quantity.value if entry.quantity else None
+    price = entry.price.value if entry.price else None
+    discount: Decimal | None = None
+    if quantity and price and entry.discount:
+        discount = to_cents(quantity * price).copy_sign(amount) - amount
+    if amount < 0 and quantity and entry.quantity and _is_negative(rows, entry.quantity):
+        quantity = -quantity
+    elif amount < 0 and price:
+        price = -price
+    own = [rows[i].line for i in entry.lines]
+    return {
+        "description": description,
+        "quantity": None if quantity is None else f"{quantity.normalize():f}",
+        "unitprice": None if price is None else format_amount(price),
+        "discount": None if discount is None else format_amount(discount),
+        "amount": format_amount(amount),
+        "page": line.page,
+        "box": union(other.box for other in own if other.page == line.page),
+    }
+
+
+def _is_negative(rows: Sequence[Row], number: Number) -> bool:
+    return rows[number.line].line.text[: number.start].endswith(("-", "−"))

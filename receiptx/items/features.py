@@ -1,0 +1,183 @@
+"""What the classifiers see of each line, and of each figure on it."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from receiptx.items.headings import Headings, find_headings
+from receiptx.items.products import find_product
+from receiptx.items.rows import Figure, Row
+from receiptx.items.sums import Sums
+
+Features = dict[str, float]
+
+_FAR = 12
+_PATTERNS = {
+    "percent": re.compile(r"\d ?%"),
+    "time": re.compile(r"\d:\d\d"),
+    "colon": re.compile(r"[^\W\d]\.? ?:"),
+    "leading_count": re.compile(r"^\d{1,2} ?[xX×*]? "),
+    "times": re.compile(r"\d ?(?:\w{1,3} )?[xX×*@à] ?[€$£]?\d|/ ?(?:kg|l|L)"),
+    "code": re.compile(r"\d{6}"),
+    "numbered": re.compile(r"(?:#|\bN[roRO°]\b|ummer|umber)\W{0,3}\w*\d"),
+}
+_MILESTONES = {
+    "total": {"item_total", "item_subtotal"},
+    "tax": {"item_tax", "item_net"},
+    "payment": {"item_payment"},
+    "carried": {"item_carried"},
+}
+_SHOWN_TO_NEIGHBOURS = frozenset({
+    "figures", "letters", "plain", "in_run", "ends_run", "is_total", "is_tax", "times", "percent",
+    "headings", "leading_count", "date", "code", "item_total", "item_subtotal", "item_tax",
+    "item_net", "item_payment", "item_number", "item_discount", "slip", "cells",
+})  # fmt: skip
+
+
+class Describer:
+    """Describes the rows of one document, in time linear in their number."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.sums = Sums(rows)
+        self.headings: list[Headings | None] = find_headings(rows)
+        self.priced = [i for i, row in enumerate(rows) if row.last]
+        self.size = max(median(row.line.height for row in rows), 1)
+        self.margins: dict[int, tuple[int, int]] = {}
+        for row in rows:
+            box, page = row.line.box, row.line.page
+            left, right = self.margins.get(page, (box[0], box[2]))
+            self.margins[page] = min(left, box[0]), max(right, box[2], box[0] + 1)
+        self.dates = Counter(found.value for row in rows for found in row.line.dates)
+        self.lines = [self._own(i) for i in range(len(rows))]
+        self._add_neighbours()
+        self._add_milestones()
+
+    def _own(self, i: int) -> Features:
+        row = self.rows[i]
+        line, last = row.line, row.last
+        left, right = self.margins[line.page]
+        features: Features = dict.fromkeys(row.concepts, 1.0)
+        features.update((name, 1.0) for name, form in _PATTERNS.items() if form.search(line.text))
+        features.update(
+            letters=row.letters,
+            digits=sum(map(str.isdigit, line.text)),
+            words=len(line.words),
+            cells=len(line.cells),
+            left=(line.box[0] - left) / (right - left),
+            right=(right - line.box[2]) / (right - left),
+            height=line.height / self.size,
+            page_width=(right - left) / self.size,
+            headings=row.headings,
+            later_page=line.page > 0,
+            slip="kind_cardslip" in line.concepts,
+            figures=len(line.amounts),
+            flawed=len(row.figures) - len(line.amounts),
+        )
+        if line.dates:
+            day = line.dates[0].value
+            features["date"] = self.dates[day] / max(self.dates.values())
+            features["first_date"] = day == next(iter(self.dates))
+            features["dates"] = len(self.dates)
+        if row.figures:
+            features.update(self.sums.of_row(i))
+            features.update(self.sums.of_value((last or row.figures[-1]).cents))
+            features["any_total"] = any(abs(f.cents) == self.sums.total for f in row.figures)
+            features["any_tax"] = any(abs(f.cents) in self.sums.taxes for f in row.figures)
+        return features
+
+    def _add_neighbours(self) -> None:
+        shown = [
+            [p for p in own.items() if p[1] and p[0] in _SHOWN_TO_NEIGHBOURS] for own in self.lines
+        ]
+        for i in range(1, len(self.rows)):
+            above, below = self.rows[i - 1].line, self.rows[i].line
+            upper, lower = self.lines[i - 1], self.lines[i]
+            lower.update(("above_" + name, value) for name, value in shown[i - 1])
+            upper.update(("below_" + name, value) for name, value in shown[i])
+            gap = (below.box[1] - above.box[3]) / self.size if above.page == below.page else _FAR
+            lower["gap_above"] = upper["gap_below"] = gap
+            lower["indent_above"] = upper["indent_below"] = (
+                below.box[0] - above.box[0]
+            ) / self.size
+
+    def _add_milestones(self) -> None:
+        """Say how far each line is from the nearest total, tax, payment and so on, both ways."""
+        marks: list[list[str]] = [[] for _ in self.rows]
+        for own, row, features in zip(marks, self.rows, self.lines, strict=True):
+            if row.last:
+                own += [name for name, keys in _MILESTONES.items() if keys & row.concepts]
+                own += ["priced", *(n for n in ("plain", "is_total", "in_run") if features.get(n))]
+            elif row.headings >= 2:
+                own.append("heading")
+            own += [name for name in ("slip", "date", "item_number") if features.get(name)]
+        count = len(marks)
+        for way, order in (("since_", range(count)), ("until_", range(count - 1, -1, -1))):
+            seen: dict[str, int] = {}
+            for i in order:
+                self.lines[i].update({name: 1 / abs(i - at) for name, at in seen.items()})
+                seen.update((way + name, i) for name in marks[i])
+
+    def figures(self, i: int) -> Iterator[Features]:
+        """Describe each figure of a row as a candidate for an item's amount."""
+        row = self.rows[i]
+        left, right = self.margins[row.line.page]
+        place = bisect_left(self.priced, i)
+        after = place + (row.last is not None)
+        neighbours = {
+            "above": self.priced[place - 1] if place else None,
+            "below": self.priced[after] if after < len(self.priced) else None,
+        }
+        for figure in row.figures:
+            later = [f for f in row.figures if f.start >= figure.end]
+            features = self.lines[i] | self.sums.of_value(figure.cents)
+            features.update(
+                is_last=figure is row.last,
+                figures_after=len(later),
+                equal_after=any(f.cents == figure.cents for f in later),
+                greater_after=any(f.cents > figure.cents for f in later),
+                text_after=len(row.line.text) - figure.end,
+                text_before=figure.start,
+                from_right=(right - figure.right) / (right - left),
+                negative=figure.cents < 0,
+                zero=figure.cents == 0,
+                column_share=self._column_share(i, figure),
+            )
+            if figure.flaw:
+                features["flaw"] = features["flaw_" + figure.flaw] = 1
+            if figure.start and (product := row.product(figure)):
+                features["product"] = 1 + (product.quantity.value != 1)
+            if headings := self.headings[i]:
+                box = row.line.box_of(figure.start, figure.end)
+                features[f"under_{headings.over(box)}"] = 1
+            for way, j in neighbours.items():
+                if j is not None and (other := self.rows[j].last):
+                    features["shift_" + way] = (figure.right - other.right) / self.size
+                    features["same_" + way] = figure.cents == other.cents
+                    start = self.rows[j].line.box[0]
+                    features["start_" + way] = (row.line.box[0] - start) / self.size
+                    if abs(i - j) == 1 and figure is row.last:
+                        features["factor_of_" + way] = bool(find_product(row.numbers, other.value))
+            yield features
+
+    def _column_share(self, i: int, figure: Figure) -> float:
+        """Return the share of the nearby priced lines whose last figure is flush with this one."""
+        place = bisect_left(self.priced, i)
+        near = [self.rows[j].last for j in self.priced[max(place - 4, 0) : place + 5] if j != i]
+        flush = sum(abs(other.right - figure.right) < self.size for other in near if other)
+        return flush / max(len(near), 1)
+
+
+def by_rule(features: Features) -> float:
+    """Guess the logit that a figure is an item's amount, without any training."""
+    has = features.get
+    logit = 2.0 if has("plain") else -2.0
+    logit += 2.0 * bool(has("in_run")) + 1.5 * bool(has("product"))
+    logit -= 4.0 * bool(has("item_total") or has("item_subtotal") or has("item_carried"))
+    logit -= 5.0 * bool(has("since_total") and not has("in_run"))
+    logit -= 1.5 * bool(has("since_is_total"))
+    logit -= 4.0 * (not has("is_last")) + 3.0 * (has("column_share", 0) == 0)
+    logit -= 3.0 * bool(has("factor_of_above") or has("factor_of_below"))
+    return logit - 20.0 * bool(has("zero"))

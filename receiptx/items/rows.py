@@ -1,0 +1,97 @@
+"""A line as a row of a table: the figures on it that could be an item's amount."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from receiptx.items.products import Number, Product, find_numbers, find_product
+from receiptx.layout import Line
+
+Flaw = Literal["spaced", "glued", "pointless", "whole", "negated"]
+
+_MOST_FIGURES = 8
+_CLOSING = frozenset(
+    {"item_total", "item_subtotal", "item_carried", "item_net", "item_tax", "item_payment"}
+)
+_TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*))?$"
+_GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)[0-4]$")
+_POINTLESS = re.compile(rf"[*€$£]?(-?\d{{1,3}})[ :;]?(\d\d){_TAIL}")
+_DIGITS = r"(?<![\d.,])-?\d{1,3}(?:[.,' ]?\d{3}){0,2}(?![.,]?\d)"
+_WHOLE = re.compile(rf"[€$£¥] ?({_DIGITS})|({_DIGITS}) ?(?:[€¥]|EUR\b|kr\b|Kč|Ft\b)")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    cents: int
+    start: int
+    end: int
+    right: int
+    """Where its last digit ends on the page."""
+    flaw: Flaw | None = None
+    """What had to be assumed to read it so."""
+
+    @property
+    def value(self) -> Decimal:
+        return Decimal(self.cents).scaleb(-2)
+
+
+class Row:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.concepts = frozenset(c for c in line.concepts if c.startswith("item_"))
+        self.figures = _figures(line)
+        self.last = next((f for f in reversed(self.figures) if f.flaw is None), None)
+        """The rightmost figure that is printed without a flaw."""
+        self.closing = not self.concepts.isdisjoint(_CLOSING)
+        """Whether it has a key word of the lines that follow a table."""
+        self.headings = sum(concept.startswith("item_head_") for concept in self.concepts)
+        if self.last and self.last.cents > 0 and "item_discount" in self.concepts:
+            last = self.last
+            self.figures.append(Figure(-last.cents, last.start, last.end, last.right, "negated"))
+        units = [key for key in line.keys if key.concept == "item_unit"]
+        self.letters = sum(map(len, _WORD.findall(line.text)))
+        """How many letters it has in words other than units."""
+        self.letters -= sum(key.end - key.start for key in units)
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return find_numbers(self.line)
+
+    def numbers_before(self, figure: Figure) -> list[Number]:
+        return [number for number in self.numbers if number.end <= figure.start]
+
+    def product(self, figure: Figure) -> Product | None:
+        """Find a quantity and a unit price, left of a figure, that make it."""
+        return find_product(self.numbers_before(figure), figure.value)
+
+
+def cents_of(amount: Decimal) -> int:
+    return round(amount * 100)
+
+
+def _figures(line: Line) -> list[Figure]:
+    def figure(cents: int, start: int, end: int, flaw: Flaw | None) -> Figure:
+        digits_end = start + len(line.text[start:end].rstrip("-−– €$£EURC"))
+        return Figure(cents, start, end, line.box_of(start, digits_end)[2], flaw)
+
+    figures = [
+        figure(cents_of(found.value), found.start, found.end, "spaced" if found.loose else None)
+        for found in line.amounts[-_MOST_FIGURES:]
+    ]
+    start, end = line.span_of(line.cells[-1])
+    if figures and figures[-1].end > start and not _GLUED.search(line.text, figures[-1].end):
+        return figures
+    # A tax group's digit may stick to the amount, and a faint decimal mark may be lost.
+    if match := _GLUED.search(line.text, start):
+        figures.append(figure(int(match[1] + match[2]), match.start(), match.end(2), "glued"))
+    elif start and (match := _POINTLESS.fullmatch(line.text, start, end)):
+        figures.append(figure(int(match[1] + match[2]), match.start(1), match.end(2), "pointless"))
+    if not line.amounts:
+        for match in list(_WHOLE.finditer(line.text))[-_MOST_FIGURES:]:
+            group = 1 if match[1] else 2
+            whole = int(re.sub(r"[.,' ]", "", match[group]))
+            figures.append(figure(100 * whole, *match.span(group), "whole"))
+    return figures

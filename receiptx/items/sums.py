@@ -1,0 +1,126 @@
+"""The arithmetic that a document's figures show before any of them is classified."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from receiptx.items.rows import Row
+
+_RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
+_MOST_RATES = 4
+_MOST_PARTS = 5
+
+
+class Sums:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.counts = Counter(c for row in rows for c in {abs(f.cents) for f in row.figures})
+        self.plain = [_is_plain(row) for row in rows]
+        self.runs = self._runs()
+        """By the row that prints the sum of a run of plain rows: its first row, and its length."""
+        self.total = self._likely_total()
+        self.taxes = self._taxes()
+        self.in_run = self._covered([j for j, (_, size) in self.runs.items() if size > 1])
+        self.in_total_run = self._covered([j for j in self.runs if self._cents(j) == self.total])
+        self.wholes, self.parts = self._packages()
+
+    def of_row(self, i: int) -> dict[str, float]:
+        cents = [abs(figure.cents) for figure in self.rows[i].figures]
+        return {
+            "plain": self.plain[i],
+            "in_run": self.in_run[i] > 0,
+            "in_total_run": self.in_total_run[i] > 0,
+            "ends_run": min(self.runs[i][1], 3) if i in self.runs else 0,
+            "has_parts": i in self.wholes,
+            "is_part": i in self.parts,
+            "sum_in_line": len(cents) > 2 and 2 * max(cents[-3:]) == sum(cents[-3:]),
+        }
+
+    def of_value(self, cents: int) -> dict[str, float]:
+        size = abs(cents)
+        return {
+            "repeats": min(self.counts[size], 5),
+            "is_total": size == self.total,
+            "share_of_total": size / self.total if self.total else 0,
+            "is_tax": size in self.taxes,
+            "completes_total": 0 < size < self.total and self.total - size in self.counts,
+        }
+
+    def _cents(self, i: int) -> int:
+        last = self.rows[i].last
+        return abs(last.cents) if last else 0
+
+    def _runs(self) -> dict[int, tuple[int, int]]:
+        runs, running, size = {}, 0, 0
+        starts: dict[int, tuple[int, int]] = {}
+        for i, row in enumerate(self.rows):
+            if not (row.last and row.last.cents):
+                continue
+            if start := starts.get(running - row.last.cents):
+                runs[i] = start[0], size - start[1]
+            if self.plain[i]:
+                starts.setdefault(running, (i, size))
+                running, size = running + row.last.cents, size + 1
+        return runs
+
+    def _covered(self, ends: list[int]) -> list[int]:
+        steps = [0] * len(self.rows)
+        for end in ends:
+            steps[self.runs[end][0]] += 1
+            steps[end] -= 1
+        return list(accumulate(steps))
+
+    def _likely_total(self) -> int:
+        votes: Counter[int] = Counter()
+        for i, row in enumerate(self.rows):
+            if cents := self._cents(i):
+                votes[cents] += 2 * (
+                    "item_total" in row.concepts and "item_net" not in row.concepts
+                )
+                votes[cents] += ("item_payment" in row.concepts) + (row.closing and i in self.runs)
+        return max(votes, key=lambda cents: (votes[cents], cents), default=0)
+
+    def _taxes(self) -> set[int]:
+        """Return the tax on, or within, each figure outside the table, at each printed rate."""
+        rates = Counter(
+            float(rate.replace(",", "."))
+            for row in self.rows
+            for rate in _RATE.findall(row.line.text)
+        )
+        bases = {
+            abs(figure.cents)
+            for row in self.rows
+            if row.closing or len(row.figures) > 1
+            for figure in row.figures
+        }
+        return {
+            round(cents * rate / whole)
+            for rate, _ in rates.most_common(_MOST_RATES)
+            for whole in (100, 100 + rate)
+            for cents in bases
+        } - {0}
+
+    def _packages(self) -> tuple[set[int], set[int]]:
+        """Find the rows whose amount the next rows make up, and those next rows."""
+        priced = [
+            i for i, row in enumerate(self.rows) if row.last and "item_total" not in row.concepts
+        ]
+        amounts = [self._cents(i) for i in priced]
+        wholes, parts = set(), set()
+        for place, i in enumerate(priced):
+            following = accumulate(amounts[place + 1 : place + 1 + _MOST_PARTS])
+            for size, cents in enumerate(following, 1):
+                if cents == amounts[place] and size > 1 and self.plain[i]:
+                    wholes.add(i)
+                    parts.update(priced[place + 1 : place + 1 + size])
+        return wholes, parts
+
+
+def _is_plain(row: Row) -> bool:
+    """Tell a priced row that looks neither like a total nor like a mere quantity and price."""
+    if not row.last or (row.closing and not row.product(row.last)):
+        return False
+    return not (
+        len(row.line.amounts) == 1 and row.letters < 3 and any(n.times for n in row.numbers)
+    )

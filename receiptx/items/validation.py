@@ -1,0 +1,147 @@
+"""Choose the reading whose items and surcharges add up, and repair a misread digit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from jellyfish import levenshtein_distance
+
+from receiptx.items.readings import MOST_COST, Option, Readings, one_digit_apart
+from receiptx.items.rows import Figure, Row
+
+_MOST_SURCHARGES = 6
+_SURCHARGE_COST = 1.5
+_REPAIR_COST = 7.0
+_ROUNDING_COST = 9.0
+_NEAR_COST = 3.0
+"""A repair starts only from a reading that is about as likely as the likeliest."""
+_SURCHARGES = frozenset({"item_surcharge", "item_tax", "item_discount"})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    items: list[Option]
+    adds_up: bool | None
+    cost: float = 0.0
+
+
+def validate(
+    rows: Sequence[Row], readings: Readings, gross: int | None, net: int | None
+) -> Outcome:
+    """Return the likeliest items that make the gross or the net, both in cents."""
+    likeliest = readings.items(readings.likeliest_sum)
+    totals = [total for total in (gross, net) if total]
+    if not totals:
+        return Outcome(likeliest, None)
+    exact = min(_exact(rows, readings, likeliest, totals), key=_cost, default=None)
+    if exact and exact.cost < _REPAIR_COST:
+        return exact
+    others = [exact, _repaired(rows, readings, totals), _rounded(likeliest, gross, net)]
+    unsettled = Outcome(likeliest, False if likeliest else None, MOST_COST)
+    return min(filter(None, [*others, unsettled]), key=_cost)
+
+
+def _cost(outcome: Outcome) -> float:
+    return outcome.cost
+
+
+def _exact(
+    rows: Sequence[Row], readings: Readings, likeliest: list[Option], totals: list[int]
+) -> Iterator[Outcome]:
+    combinations = _surcharges(rows, likeliest, totals)
+    # A credit note may print as positive what is booked as negative.
+    for total, sign in [(total, 1) for total in totals] + [(-t, -1) for t in totals if t < 0]:
+        for extra, lines in combinations:
+            if total - extra in readings.by_sum:
+                items = readings.items(total - extra)
+                if items and lines.isdisjoint(item.line for item in items):
+                    cost = readings.by_sum[total - extra][0] + _SURCHARGE_COST * len(lines)
+                    yield Outcome(items if sign > 0 else _negated(items), True, cost)
+
+
+def _negated(items: list[Option]) -> list[Option]:
+    return [replace(o, figure=replace(o.figure, cents=-o.cents)) for o in items if o.figure]
+
+
+def _surcharges(
+    rows: Sequence[Row], items: list[Option], totals: list[int]
+) -> list[tuple[int, frozenset[int]]]:
+    """Return each sum that the lines below the table could add to it, with those lines."""
+    sizes = {abs(total) for total in totals}
+    taken = {item.line for item in items}
+    subtotal = sum(item.cents for item in items)
+    between, found = False, []
+    for row in rows[min(taken, default=len(rows)) :]:
+        if not (row.last and row.last.cents) or row.line.index in taken:
+            continue
+        if row.last.cents == subtotal or abs(row.last.cents) in sizes:
+            # What stands between the items' own sum and the total needs no key word.
+            between = abs(row.last.cents) != abs(totals[0])
+        elif (between and "item_payment" not in row.concepts) or row.concepts & _SURCHARGES:
+            found.append(row)
+    combinations: list[tuple[int, frozenset[int]]] = [(0, frozenset())]
+    for row in found[:_MOST_SURCHARGES]:
+        assert row.last
+        cents = row.last.cents
+        signs = {cents, -abs(cents)} if "item_discount" in row.concepts else {cents}
+        combinations += [
+            (extra + signed, lines | {row.line.index})
+            for extra, lines in combinations
+            for signed in signs
+        ]
+    return combinations
+
+
+def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Outcome | None:
+    """Make up what a table lacks by one misread amount, if only one can be it."""
+    # The misread digit may as well be in the total, unless the document states that twice.
+    printed = [abs(figure.cents) for row in rows for figure in row.figures]
+    pair = len(totals) == 2 and abs(totals[0] - totals[1]) in printed
+    sure = [total for total in totals if pair or printed.count(abs(total)) > 1]
+    near = sorted(
+        (cost, cents) for cents, (cost, _) in readings.by_sum.items() if cost < _NEAR_COST
+    )
+    for cost, cents in near[:3]:
+        items = readings.items(cents)
+        for total in sure if items else []:
+            repairs = list(_repairs(rows, items, total - cents))
+            if len(repairs) == 1:
+                kept = [item for item in items if item.line != repairs[0].line]
+                mended = sorted([*kept, *repairs], key=lambda item: item.line)
+                return Outcome(mended, True, cost + _REPAIR_COST)
+    return None
+
+
+def _repairs(rows: Sequence[Row], items: list[Option], missing: int) -> Iterator[Option]:
+    for item in items:
+        figure = item.figure
+        if not figure or item.printed or rows[item.line].product(figure):
+            continue
+        cents = figure.cents + missing
+        if cents and (one_digit_apart(cents, figure.cents) or _resembles(figure.cents, cents)):
+            yield Option(item.line, replace(figure, cents=cents), printed=figure)
+    taken = {item.line for item in items}
+    edge = max(item.figure.right for item in items if item.figure)
+    for row in rows[max(items[0].line - 2, 0) : items[-1].line + 3]:
+        line = row.line
+        if line.index in taken or row.closing or line.box[2] < edge - 2 * line.height:
+            continue
+        start, end = line.span_of(line.cells[-1])
+        digits = re.sub(r"\D", "", line.text[start:end])
+        if len(digits) > 1 and levenshtein_distance(digits, f"{abs(missing):03}") <= 1:
+            figure = Figure(missing, start, end, line.box[2])
+            yield Option(line.index, figure, printed=replace(figure, cents=int(digits)))
+
+
+def _resembles(read: int, right: int) -> bool:
+    """Tell an amount that lost its sign, or lost or gained its first digit."""
+    short, long = sorted((f"{abs(read):03}", f"{abs(right):03}"), key=len)
+    return read == -right or (read * right > 0 and long[1:] == short)
+
+
+def _rounded(items: list[Option], gross: int | None, net: int | None) -> Outcome | None:
+    """Allow for a total rounded to five cents, and for nets that were rounded line by line."""
+    cents = sum(item.cents for item in items)
+    for_cash = gross is not None and gross % 5 == 0 and abs(gross - cents) <= 2
+    by_line = net is not None and len(items) > 1 and abs(net - cents) <= 1
+    return Outcome(items, True, _ROUNDING_COST) if items and (for_cash or by_line) else None
