@@ -3,6 +3,7 @@
 import copy
 import csv
 import io
+import json
 import shutil
 import subprocess
 import tracemalloc
@@ -209,3 +210,18 @@ def test_memory_does_not_grow_with_the_records(tmp_path, kind):
 
     peak(1)  # loads the libraries
     assert peak(1000) < peak(200) + 150_000
+
+
+def test_score_and_match_take_only_the_ticked_rows_of_a_corrected_sheet(run, tmp_path):
+    records = lines_of(*(bill(f"{n}.png") for n in range(3)))
+    sheet = run("export", "--format", "xlsx", stdin=records).stdout
+    book = openpyxl.load_workbook(io.BytesIO(sheet))
+    right, wrong, _ = cells_of(book)
+    right["checked"].value = wrong["checked"].value = "x"
+    wrong["grossamount"].value = 1232.1
+    book.save(tmp_path / "t.xlsx")
+    scored = run("score", "--json", "--truth", tmp_path / "t.xlsx", stdin=records)
+    assert json.loads(scored.stdout).items() >= {"documents": 2, "dip": 0.5}.items()
+    matched = run("match", "--truth", tmp_path / "t.xlsx", stdin=records)
+    words = json.loads(matched.stdout.splitlines()[1])["pages"][0]["words"]
+    assert [word["text"] for word in words if word["label"] == "grossamount"] == ["1.232,10"]

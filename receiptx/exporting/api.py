@@ -9,6 +9,7 @@ from receiptx.exporting.csvfile import write_csv
 from receiptx.exporting.ledger import once_each, with_duplicates
 from receiptx.exporting.rows import DOCUMENT_COLUMNS, ITEM_COLUMNS, Row, document_row, item_rows
 from receiptx.record import Record
+from receiptx.shapes import checked
 
 _ALTERED_BY_EXCEL = re.compile(r"0\d+|\d{12,}")
 
@@ -54,6 +55,4 @@ def export(
 
 
 def _without_pages(record: Record) -> Record:
-    light = record.copy()
-    light.pop("pages", None)
-    return light
+    return checked(record | {"pages": []})

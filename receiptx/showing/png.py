@@ -149,8 +149,9 @@ def _legend_entries(
 
 
 def _item_text(item: Item) -> str:
-    count = " × ".join(str(part) for part in (item.get("quantity"), item.get("unitprice")) if part)
-    return f"{item.get('description') or '?'}: {f'{count} = ' if count else ''}{item.get('amount')}"
+    count = f"{item['quantity']} × " if item["quantity"] else ""
+    price = f" at {item['unitprice']}" if item["unitprice"] else ""
+    return f"{count}{item['description'] or '?'}{price}: {item['amount']}"
 
 
 def _legend(entries: list[tuple[str | None, str]], width: int) -> Image.Image:

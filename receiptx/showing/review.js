@@ -21,8 +21,8 @@ function remembered(doc) {
 }
 function remember(doc) {
   try {
-    const { typed, checked } = doc;
-    localStorage.setItem(storageKey(doc), JSON.stringify({ typed, checked }));
+    const { typed, checked, confirmed } = doc;
+    localStorage.setItem(storageKey(doc), JSON.stringify({ typed, checked, confirmed }));
     unsaved ||= !doc.sha256;
   } catch {
     unsaved = true;
