@@ -14,7 +14,7 @@ from receiptx.items.kinds import BILLS, find_kind
 from receiptx.items.model import LINES, ItemModel, examples_of, fit_items
 from receiptx.items.readings import Readings, find_readings
 from receiptx.items.rows import Row, cents_of
-from receiptx.items.validation import validate
+from receiptx.items.validation import bundle, validate
 from receiptx.layout import Line
 from receiptx.models.forest import softmax
 from receiptx.record import LINE_CLASSES, Item, Record
@@ -32,6 +32,7 @@ class Table:
     rows: list[Row]
     headings: list[Headings | None]
     readings: Readings
+    packages: dict[int, list[int]]
 
     @property
     def is_bill(self) -> bool:
@@ -63,7 +64,7 @@ def read_table(lines: Sequence[Line], model: ItemModel) -> Table:
     """Classify the lines of a document, and find the ways to read its items."""
     rows = [Row(line) for line in lines]
     if not rows:
-        return Table("blank", np.zeros((0, len(LINE_CLASSES))), [], [], find_readings([], {}))
+        return Table("blank", np.zeros((0, len(LINE_CLASSES))), [], [], find_readings([], {}), {})
     describer = Describer(rows)
     readings = find_readings(rows, model.amount_logits(describer))
     if forest := model.forests.get(LINES):
@@ -72,7 +73,7 @@ def read_table(lines: Sequence[Line], model: ItemModel) -> Table:
         names = np.array([_class_by_rule(row) for row in rows])
         scores = 3.0 * (names[:, None] == np.array(LINE_CLASSES))
     kind = find_kind(rows, has_items=readings.likeliest_sum != 0)
-    return Table(kind, softmax(scores), rows, describer.headings, readings)
+    return Table(kind, softmax(scores), rows, describer.headings, readings, describer.sums.packages)
 
 
 def _class_by_rule(row: Row) -> str:
@@ -91,15 +92,14 @@ def settle(table: Table, gross: Decimal | None, net: Decimal | None) -> Settled:
         return Settled([], None, ["other"] * len(table.rows))
     totals = [None if total is None else cents_of(total) for total in (gross, net)]
     outcome = validate(table.rows, table.readings, *totals)
+    chosen = bundle(table.rows, outcome.items, table.packages)
     chances = table.chances.copy()
-    items, lines = split_columns(
-        table.rows, outcome.items, table.headings, chances[:, _ITEM].tolist()
-    )
+    items, lines = split_columns(table.rows, chosen, table.headings, chances[:, _ITEM].tolist())
     chances[:, _ITEM] = 0
     chances[list(lines), _ITEM] = 2
     repairs = [
         f"item {number} reads {option.printed.value}, but only {option.figure.value} adds up"
-        for number, option in enumerate(outcome.items, 1)
+        for number, option in enumerate(chosen, 1)
         if option.figure and option.printed
     ]
     return Settled(items, outcome.adds_up, [LINE_CLASSES[c] for c in chances.argmax(1)], repairs)

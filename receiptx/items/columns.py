@@ -50,11 +50,12 @@ def split_columns(
     for entry in entries:
         _multiply(entry, rows, headings[entry.row.line.index], taken)
     _align(entries, rows, headings)
-    parts = [Describable(e.row.line.index, e.figure, e.numbers) for e in entries]
+    parts = [
+        Describable(e.row.line.index, e.figure, e.numbers, headings[e.row.line.index])
+        for e in entries
+    ]
     items, lines = [], set()
-    for entry, (text, own) in zip(
-        entries, describe(rows, parts, headings, item_chances), strict=True
-    ):
+    for entry, (text, own) in zip(entries, describe(rows, parts, item_chances), strict=True):
         entry.lines |= own
         lines |= entry.lines
         items.append(_item(entry, text, rows))
@@ -80,7 +81,7 @@ def _multiply(
         for j in (i - 2, i - 1, i + 1)
     ]
     far, above, below = free
-    for numbers in (own, above, below, own + above, own + below, above + below, far):
+    for numbers in (own, above, below, own + above, own + below, above + below, far, far + above):
         product = find_product(numbers, amount) if len(numbers) > 1 else None
         if product and (numbers is own or (not product.discount and _is_marked(product, i))):
             entry.take(product)
@@ -145,13 +146,15 @@ def _has_leading_counts(entries: list[_Entry]) -> bool:
     if len(values) > 2 and values == list(range(1, len(values) + 1)):
         return False
     votes = Counter(entry.figure.cents % value == 0 for entry, value in counts)
-    return votes[True] > 2 * votes[False] and 2 * len(counts) >= len(entries)
+    return votes[True] > 2 * votes[False] and 3 * len(counts) >= len(entries)
 
 
 def _item(entry: _Entry, description: str | None, rows: Sequence[Row]) -> Item:
     amount, line = entry.figure.value, entry.row.line
     quantity = entry.quantity.value if entry.quantity else None
     price = entry.price.value if entry.price else None
+    if price and not quantity and amount % price == 0:
+        quantity = abs(amount / price)
     discount: Decimal | None = None
     if quantity and price and entry.discount:
         discount = to_cents(quantity * price).copy_sign(amount) - amount

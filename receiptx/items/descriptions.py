@@ -1,18 +1,25 @@
 """The description of each item: on its line or next to it, and perhaps wrapped."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from receiptx.items.headings import Headings
+from receiptx.items.headings import Headings, is_heading
 from receiptx.items.products import Number
-from receiptx.items.rows import Figure, Row
+from receiptx.items.rows import Figure, Row, count_letters, words_of
 
 _MOST_WRAPS = 6
 _AROUND = (-1, 1, -2, -3, -4)
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_LEAD = re.compile(r"(?:[*#|+@€$£]+ ?|[xX×] |\d{5,} |\d\d?[./]\d\d?[./]\d{2,4} |\d\d?% )+")
-_TRAIL = re.compile(r"(?: (?:[€$£@à|]|EUR|Euro|RM|\*+)| ?\d{7,}.{0,6}| \d\d?(?:[.,]\d+)? ?%)+$")
+"""Where a description may stand, in lines from its amount."""
+_LEAD = re.compile(
+    r"(?:[ .*#|+@€$£]+|[xX×] |(?=(?:\S*?\d){5})[\dA-Z/-]{5,20} |\d\d?[./]\d\d?[./]\d{2,4} |\d\d?% )*"
+)
+_TRAIL = re.compile(r"(?: (?:[€$£@à|]|EUR|Euro|RM|\*+)| ?\d{7,}.{0,6}| ?\(|:)$")
+_UNIT = re.compile(r" ?/?([^\W\d]+)\.?")
+_ARTICLE_NUMBER = re.compile(r"\d{1,4}[a-z]?[.)]? (?![^\W\d]{1,2}\b)(?=[^\W\d])")
+_TAX_GROUP = re.compile(r" (?:[A-E]|\d\d?(?:[.,]\d+)? ?%)$")
+_NAME = re.compile(r"(?<![^\s(/-])[^\W\d_]{3,}(?![^\s.,)/:;'-])")
 _OPEN_END = ("-", ",", "&", "/", "+")
 
 
@@ -22,6 +29,7 @@ class Describable:
     figure: Figure
     numbers: list[Number]
     """Its quantity, unit price and discount, which are no part of the description."""
+    headings: Headings | None
 
 
 @dataclass(frozen=True)
@@ -29,129 +37,153 @@ class _Text:
     line: int
     text: str
     left: int
-    right: int
+    column: str | None
 
 
 def describe(
-    rows: Sequence[Row],
-    items: Sequence[Describable],
-    headings: Sequence[Headings | None],
-    item_chances: Sequence[float],
+    rows: Sequence[Row], items: Sequence[Describable], item_chances: Sequence[float]
 ) -> Iterator[tuple[str | None, set[int]]]:
     """Yield each item's description, with the lines that it stands on."""
-    taken = {item.line for item in items}
-    firsts = [_first(rows, item, headings[item.line], item_chances, taken) for item in items]
+    firsts = _beginnings(rows, items, item_chances)
+    taken = {item.line for item in items} | {first.line for first in firsts if first}
     taken |= {number.line for item in items for number in item.numbers}
+    # What nearly every row begins or ends with is a column of its own.
+    texts = [first.text for first in firsts if first]
+    numbered = 2 * sum(bool(_ARTICLE_NUMBER.match(text)) for text in texts) > max(len(texts), 2)
+    grouped = 2 * sum(bool(_TAX_GROUP.search(text)) for text in texts) > max(len(texts), 2)
     for item, first in zip(items, firsts, strict=True):
         if not first:
             yield None, set()
             continue
-        parts = _wrapped(rows, item, first, headings[item.line], taken)
-        text = parts[0].text
-        for part in parts[1:]:
-            hyphenated = text.endswith("-") and text[-2:-1].isalpha()
-            if hyphenated and part.text[0].islower():
-                text = text[:-1]
-            text += part.text if hyphenated else " " + part.text
-        yield text, {part.line for part in parts}
+        text = _TAX_GROUP.sub("", first.text) if grouped else first.text
+        if (number := _ARTICLE_NUMBER.match(text)) and (numbered or text[0] == "0"):
+            text = text[number.end() :]
+        rest = list(_wrapped(rows, item, first, taken))
+        for part in rest:
+            text = _joined(text, part.text)
+        yield text, {first.line, *(part.line for part in rest)}
 
 
-def _first(
-    rows: Sequence[Row],
-    item: Describable,
-    headings: Headings | None,
-    chances: Sequence[float],
-    taken: set[int],
-) -> _Text | None:
-    """Find where a description begins: on the amount's line, else on the likeliest free one."""
-    own = _text(rows[item.line], item, headings)
-    if own and _letters(own.text) > 2:
-        return own
-    found = []
+def _joined(text: str, rest: str) -> str:
+    if not (text.endswith("-") and text[-2:-1].isalpha()):
+        return f"{text} {rest}"
+    if rest.split()[0] in words_of("item_joiner"):
+        return f"{text} {rest}"
+    return text[:-1] + rest if rest[0].islower() else text + rest
+
+
+def _beginnings(
+    rows: Sequence[Row], items: Sequence[Describable], chances: Sequence[float]
+) -> list[_Text | None]:
+    """Find where each description begins: on its amount's line, else on a free one near it.
+
+    A table puts all its descriptions on the same side, so each item has a vote on that.
+    """
+    taken = {item.line for item in items}
+    firsts = [_text(rows[item.line], item) for item in items]
+    nearby = {
+        place: dict(_nearby(rows, item, chances, taken))
+        for place, (item, own) in enumerate(zip(items, firsts, strict=True))
+        if not own or own.column == "position" or not _is_name(own.text)
+    }
+    votes: Counter[bool] = Counter()
+    for found in nearby.values():
+        for above in (True, False):
+            votes[above] += max((f for s, (f, _) in found.items() if (s < 0) == above), default=-1)
+    for place, found in nearby.items():
+        own = firsts[place]
+        ranked = [
+            (fit + votes[step < 0] / len(nearby), text)
+            for step, (fit, text) in found.items()
+            if text.line not in taken and (not own or fit > 0.8)
+        ]
+        if ranked:
+            firsts[place] = best = max(ranked, key=lambda entry: entry[0])[1]
+            taken.add(best.line)
+    return firsts
+
+
+def _nearby(
+    rows: Sequence[Row], item: Describable, chances: Sequence[float], taken: set[int]
+) -> Iterator[tuple[int, tuple[float, _Text]]]:
     for step in _AROUND:
         j = item.line + step
         passed = range(j, item.line) if step < 0 else [j]
-        if (
-            0 <= j < len(rows)
-            and taken.isdisjoint(passed)
-            and not (headings and j <= headings.line)
-        ):
-            text = _text(rows[j], item, headings)
-            if text and _letters(text.text) > 2 and not (rows[j].closing and rows[j].last):
-                found.append((chances[j] / abs(step) ** 0.5, text))
-    if own or not found:
-        return own
-    best = max(found, key=lambda entry: entry[0])[1]
-    taken.add(best.line)
-    return best
+        if not (0 <= j < len(rows) and taken.isdisjoint(passed)):
+            continue
+        row = rows[j]
+        if (row.closing and row.figures) or is_heading(row) or not (text := _text(row, item)):
+            continue
+        if not (item.headings and j <= item.headings.line):
+            name = sum(map(len, _NAME.findall(text.text))) / len(text.text)
+            remark = ":" in row.line.text or row.closing or "item_other_number" in row.concepts
+            yield step, (chances[j] + name - 0.6 * remark - 0.1 * abs(step), text)
 
 
-def _letters(text: str) -> int:
-    return sum(map(len, _WORD.findall(text)))
+def _is_name(text: str) -> bool:
+    return count_letters(text) > 2 and (bool(_NAME.search(text)) or count_letters(text) > 6)
 
 
-def _text(row: Row, item: Describable, headings: Headings | None) -> _Text | None:
+def _text(row: Row, item: Describable) -> _Text | None:
     """Return the run of a line's words that has most letters, once the numbers are cut out."""
-    line = row.line
-    cuts = [(n.start, n.end) for n in item.numbers if n.line == line.index]
-    units = {key.start: key.end for key in line.keys if key.concept == "item_unit"}
-    cuts += [(end, units[at]) for _, end in cuts for at in (end, end + 1) if at in units]
+    line, texts = row.line, []
+    for start, end in _spans(row, item):
+        lead = _LEAD.match(line.text, start, end)
+        start = lead.end() if lead else start
+        text = line.text[start:end].rstrip()
+        while trail := _TRAIL.search(text, max(len(text) - 30, 0)):
+            text = text[: trail.start()].rstrip()
+        if letters := count_letters(text):
+            box = line.box_of(start, start + len(text))
+            column = item.headings.over(box) if item.headings else None
+            rank = letters + 20 * (column == "description") - 20 * (column == "position")
+            texts.append((rank, _Text(line.index, text, box[0], column)))
+    return max(texts, key=lambda entry: entry[0])[1] if texts else None
+
+
+def _spans(row: Row, item: Describable) -> Iterator[tuple[int, int]]:
+    """Yield the parts of a line's cells that are left between the item's numbers."""
+    line, cuts = row.line, []
+    for number in item.numbers:
+        if number.line == line.index:
+            unit = _UNIT.match(line.text, number.end)
+            known = unit and unit[1].casefold() in words_of("item_unit")
+            cuts.append((number.start, unit.end() if unit and known else number.end))
     if line.index == item.line:
-        cuts.append(
-            (
-                item.figure.start,
-                len(line.text)
-                if row.letters > 2 and _letters(line.text[: item.figure.start])
-                else item.figure.end,
-            )
-        )
-    spans = []
+        leads = not count_letters(line.text[: item.figure.start])
+        cuts.append((item.figure.start, item.figure.end if leads else len(line.text)))
     for cell in line.cells:
         start, end = line.span_of(cell)
         for cut_start, cut_end in sorted(cuts):
             if cut_start < end and start < cut_end:
-                spans.append((start, cut_start))
+                yield start, max(cut_start, start)
                 start = cut_end
-        spans.append((start, end))
-    texts = []
-    for start, end in spans:
-        start += len(line.text[start:end]) - len(line.text[start:end].lstrip(" ."))
-        if lead := _LEAD.match(line.text, start, max(start, end)):
-            start = lead.end()
-        text = _TRAIL.sub("", line.text[start:end].rstrip()).strip()
-        if _WORD.search(text) and units.get(start, 0) < start + len(text.rstrip(".")):
-            box = line.box_of(start, start + len(text))
-            column = headings.over(box) if headings else None
-            rank = _letters(text) + 20 * (column == "description") - 20 * (column == "position")
-            texts.append((rank, _Text(line.index, text, box[0], box[2])))
-    return max(texts, key=lambda entry: entry[0])[1] if texts else None
+        if start < end:
+            yield start, end
 
 
 def _wrapped(
-    rows: Sequence[Row], item: Describable, first: _Text, headings: Headings | None, taken: set[int]
-) -> list[_Text]:
+    rows: Sequence[Row], item: Describable, first: _Text, taken: set[int]
+) -> Iterator[_Text]:
     """Follow a description down its column."""
-    parts = [first]
+    last = first
     for row in rows[first.line + 1 : first.line + 1 + _MOST_WRAPS]:
-        line, above = row.line, rows[parts[-1].line].line
-        if line.index != item.line and (line.index in taken or row.last or len(line.cells) > 1):
-            break
-        close = line.page == above.page and line.box[1] - above.box[3] < 0.8 * line.height
-        text = _text(row, item, headings)
-        if not (close and text and _continues(rows[above.index], parts[-1], text, headings)):
-            break
-        parts.append(text)
-    return parts
+        line, above = row.line, rows[last.line].line
+        if line.index != item.line and (line.index in taken or row.last):
+            return
+        close = line.page == above.page and line.box[1] - above.box[3] < 0.9 * line.height
+        text = _text(row, item)
+        if not (close and text and _continues(last, text, row, item.headings)):
+            return
+        yield (last := text)
 
 
-def _continues(above: Row, last: _Text, text: _Text, headings: Headings | None) -> bool:
+def _continues(last: _Text, text: _Text, row: Row, headings: Headings | None) -> bool:
     """On a till roll, most lines below an item are its ingredients and not its name."""
-    flush = abs(text.left - last.left) < above.line.height
-    joiners = [key for key in above.line.keys if key.concept == "item_joiner"]
-    final = last.text.rsplit(" ", 1)[-1]
-    if last.text.endswith(_OPEN_END) or any(
-        above.line.text[k.start : k.end] == final for k in joiners
-    ):
-        return text.left > last.left - above.line.height
-    in_table = headings is not None and len(headings.columns) > 3
-    return flush and (in_table or text.text[0].islower())
+    shift = (text.left - last.left) / row.line.height
+    if last.text.endswith(_OPEN_END) or last.text.rsplit(" ", 1)[-1] in words_of("item_joiner"):
+        return shift > -1
+    if abs(shift) > 0.7 or re.match(r"[^:]{,30}:", row.line.text) or not _NAME.search(text.text):
+        return False
+    in_table = headings is not None and len(headings.columns) > 2 and not is_heading(row)
+    return (in_table and not re.match(r"\d ", text.text)) or text.text[0].islower()

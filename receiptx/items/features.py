@@ -149,6 +149,9 @@ class Describer:
                 features["flaw"] = features["flaw_" + figure.flaw] = 1
             if figure.start and (product := row.product(figure)):
                 features["product"] = 1 + (product.quantity.value != 1)
+            elif i and row.letters < 8 and len(row.figures) == 1:
+                above = self.rows[i - 1].numbers
+                features["product_above"] = bool(find_product(above, figure.value))
             if headings := self.headings[i]:
                 box = row.line.box_of(figure.start, figure.end)
                 features[f"under_{headings.over(box)}"] = 1
@@ -174,7 +177,7 @@ def by_rule(features: Features) -> float:
     """Guess the logit that a figure is an item's amount, without any training."""
     has = features.get
     logit = 2.0 if has("plain") else -2.0
-    logit += 2.0 * bool(has("in_run")) + 1.5 * bool(has("product"))
+    logit += 2.0 * bool(has("in_run")) + 1.5 * bool(has("product") or has("product_above"))
     logit -= 4.0 * bool(has("item_total") or has("item_subtotal") or has("item_carried"))
     logit -= 5.0 * bool(has("since_total") and not has("in_run"))
     logit -= 1.5 * bool(has("since_is_total"))

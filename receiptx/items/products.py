@@ -10,7 +10,7 @@ from receiptx.layout import Line
 _MOST_NUMBERS = 7
 _NUMBER = re.compile(
     r"(?<![\d.,/:#])(?<![^\W\dxX×])(?<!\w-)"
-    r"(?P<digits>\d{1,3}(?:[.,'’]\d{3})+[.,]\d{2,4}|\d{1,6}(?:[.,]\d{1,4})?)"
+    r"(?P<digits>\d{1,3}(?:[.,'’]\d{3})+[.,]\d{2,4}|0[.,] \d{3}|\d{1,6}(?:[.,]\d{1,4})?)"
     r"(?![.,/:-]?\d)(?P<percent> ?%)?"
 )
 _TIMES_AFTER = re.compile(r" ?(?:[^\W\d]{1,6}\.? )?[xX×*@à](?![^\W\d])")
@@ -45,7 +45,7 @@ def find_numbers(line: Line) -> list[Number]:
     text, numbers = line.text, []
     for match in _NUMBER.finditer(text):
         start, end = match.span()
-        *groups, last = re.split(r"[.,'’]", match["digits"])
+        *groups, last = re.split(r"[.,'’] ?", match["digits"])
         decimals = len(last) if groups else 0
         value = Decimal("".join(groups) + last).scaleb(-decimals)
         times = bool(

@@ -11,7 +11,7 @@ MOST_COST = 13.0
 """Beyond this, a reading that adds up is more likely chance than right."""
 _MOST_DOUBTS = 24
 _BEAM = 96
-_PRODUCT_COST = 4.0
+_PRODUCT_COST = 2.5
 
 
 @dataclass(frozen=True, slots=True)

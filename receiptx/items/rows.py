@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from receiptx.items.products import Number, Product, find_numbers, find_product
 from receiptx.layout import Line
+from receiptx.lexicon import tables
 
 Flaw = Literal["spaced", "glued", "pointless", "whole", "negated"]
 
@@ -15,6 +16,7 @@ _MOST_FIGURES = 8
 _CLOSING = frozenset(
     {"item_total", "item_subtotal", "item_carried", "item_net", "item_tax", "item_payment"}
 )
+_SPELT_IN_FULL = frozenset({"item_unit", "item_joiner"})
 _TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*))?$"
 _GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)[0-4]$")
 _POINTLESS = re.compile(rf"[*€$£]?(-?\d{{1,3}})[ :;]?(\d\d){_TAIL}")
@@ -41,20 +43,19 @@ class Figure:
 class Row:
     def __init__(self, line: Line) -> None:
         self.line = line
-        self.concepts = frozenset(c for c in line.concepts if c.startswith("item_"))
+        self.concepts = (
+            frozenset(c for c in line.concepts if c.startswith("item_")) - _SPELT_IN_FULL
+        )
         self.figures = _figures(line)
-        self.last = next((f for f in reversed(self.figures) if f.flaw is None), None)
-        """The rightmost figure that is printed without a flaw."""
+        self.last = max(filter(_is_legible, self.figures), key=lambda f: f.end, default=None)
+        """The rightmost figure that is printed with its decimal mark."""
         self.closing = not self.concepts.isdisjoint(_CLOSING)
         """Whether it has a key word of the lines that follow a table."""
         self.headings = sum(concept.startswith("item_head_") for concept in self.concepts)
         if self.last and self.last.cents > 0 and "item_discount" in self.concepts:
             last = self.last
             self.figures.append(Figure(-last.cents, last.start, last.end, last.right, "negated"))
-        units = [key for key in line.keys if key.concept == "item_unit"]
-        self.letters = sum(map(len, _WORD.findall(line.text)))
-        """How many letters it has in words other than units."""
-        self.letters -= sum(key.end - key.start for key in units)
+        self.letters = count_letters(line.text)
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -66,6 +67,22 @@ class Row:
     def product(self, figure: Figure) -> Product | None:
         """Find a quantity and a unit price, left of a figure, that make it."""
         return find_product(self.numbers_before(figure), figure.value)
+
+
+def _is_legible(figure: Figure) -> bool:
+    return figure.flaw in (None, "spaced", "glued")
+
+
+@cache
+def words_of(concept: str) -> frozenset[str]:
+    """Return the key words of a concept, for those that count only when spelt in full."""
+    return frozenset(w.casefold() for t in tables("items").values() for w in t.get(concept, []))
+
+
+def count_letters(text: str) -> int:
+    """Count the letters in words other than units."""
+    units = words_of("item_unit")
+    return sum(len(word) for word in _WORD.findall(text.casefold()) if word not in units)
 
 
 def cents_of(amount: Decimal) -> int:

@@ -23,7 +23,9 @@ class Sums:
         self.taxes = self._taxes()
         self.in_run = self._covered([j for j, (_, size) in self.runs.items() if size > 1])
         self.in_total_run = self._covered([j for j in self.runs if self._cents(j) == self.total])
-        self.wholes, self.parts = self._packages()
+        self.packages = self._packages()
+        """By the row that prints a package's price: the rows of its priced parts."""
+        self.parts = {i for parts in self.packages.values() for i in parts}
 
     def of_row(self, i: int) -> dict[str, float]:
         cents = [abs(figure.cents) for figure in self.rows[i].figures]
@@ -32,7 +34,7 @@ class Sums:
             "in_run": self.in_run[i] > 0,
             "in_total_run": self.in_total_run[i] > 0,
             "ends_run": min(self.runs[i][1], 3) if i in self.runs else 0,
-            "has_parts": i in self.wholes,
+            "has_parts": i in self.packages,
             "is_part": i in self.parts,
             "sum_in_line": len(cents) > 2 and 2 * max(cents[-3:]) == sum(cents[-3:]),
         }
@@ -101,20 +103,18 @@ class Sums:
             for cents in bases
         } - {0}
 
-    def _packages(self) -> tuple[set[int], set[int]]:
-        """Find the rows whose amount the next rows make up, and those next rows."""
+    def _packages(self) -> dict[int, list[int]]:
         priced = [
             i for i, row in enumerate(self.rows) if row.last and "item_total" not in row.concepts
         ]
         amounts = [self._cents(i) for i in priced]
-        wholes, parts = set(), set()
+        packages = {}
         for place, i in enumerate(priced):
             following = accumulate(amounts[place + 1 : place + 1 + _MOST_PARTS])
             for size, cents in enumerate(following, 1):
                 if cents == amounts[place] and size > 1 and self.plain[i]:
-                    wholes.add(i)
-                    parts.update(priced[place + 1 : place + 1 + size])
-        return wholes, parts
+                    packages[i] = priced[place + 1 : place + 1 + size]
+        return packages
 
 
 def _is_plain(row: Row) -> bool:

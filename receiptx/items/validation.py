@@ -15,7 +15,7 @@ _REPAIR_COST = 7.0
 _ROUNDING_COST = 9.0
 _NEAR_COST = 3.0
 """A repair starts only from a reading that is about as likely as the likeliest."""
-_SURCHARGES = frozenset({"item_surcharge", "item_tax", "item_discount"})
+_SURCHARGES = frozenset({"item_surcharge", "item_tax", "item_discount", "item_rounding"})
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,24 @@ def validate(
     return min(filter(None, [*others, unsettled]), key=_cost)
 
 
+def bundle(
+    rows: Sequence[Row], items: list[Option], packages: dict[int, list[int]]
+) -> list[Option]:
+    """Put a package in the place of its priced parts."""
+    chosen = {item.line: item for item in items}
+    for i, parts in packages.items():
+        last = rows[i].last
+        if (
+            last
+            and i not in chosen
+            and sum(chosen[j].cents for j in parts if j in chosen) == last.cents
+        ):
+            chosen[i] = Option(i, last)
+            for j in parts:
+                chosen.pop(j, None)
+    return sorted(chosen.values(), key=lambda item: item.line)
+
+
 def _cost(outcome: Outcome) -> float:
     return outcome.cost
 
@@ -51,22 +69,39 @@ def _exact(
     combinations = _surcharges(rows, likeliest, totals)
     # A credit note may print as positive what is booked as negative.
     for total, sign in [(total, 1) for total in totals] + [(-t, -1) for t in totals if t < 0]:
-        for extra, lines in combinations:
-            if total - extra in readings.by_sum:
-                items = readings.items(total - extra)
-                if items and lines.isdisjoint(item.line for item in items):
-                    cost = readings.by_sum[total - extra][0] + _SURCHARGE_COST * len(lines)
-                    yield Outcome(items if sign > 0 else _negated(items), True, cost)
+        for extras in combinations:
+            cents = total - sum(extra.cents for extra in extras)
+            items = readings.items(cents) if cents in readings.by_sum else []
+            apart = {extra.line for extra in extras}.isdisjoint(item.line for item in items)
+            if items and apart and _is_table(rows, items, likeliest):
+                items += [e for e in extras if e.cents < 0 and _is_discount(rows[e.line])]
+                items.sort(key=lambda item: item.line)
+                cost = readings.by_sum[cents][0] + _SURCHARGE_COST * len(extras)
+                yield Outcome(items if sign > 0 else _negated(items), True, cost)
+
+
+def _is_table(rows: Sequence[Row], items: list[Option], likeliest: list[Option]) -> bool:
+    """Refuse to take the total, or the tax table, for the items: those always add up."""
+    known = {item.line for item in likeliest}
+    if any(item.line in known for item in items):
+        return True
+    first = items[0].line
+    return (
+        not any(rows[item.line].closing for item in items) and first < max(known, default=first) + 2
+    )
+
+
+def _is_discount(row: Row) -> bool:
+    """A negative line below the table is an item, unless it only rounds the total."""
+    return "item_rounding" not in row.concepts and row.last is not None and abs(row.last.cents) > 5
 
 
 def _negated(items: list[Option]) -> list[Option]:
     return [replace(o, figure=replace(o.figure, cents=-o.cents)) for o in items if o.figure]
 
 
-def _surcharges(
-    rows: Sequence[Row], items: list[Option], totals: list[int]
-) -> list[tuple[int, frozenset[int]]]:
-    """Return each sum that the lines below the table could add to it, with those lines."""
+def _surcharges(rows: Sequence[Row], items: list[Option], totals: list[int]) -> list[list[Option]]:
+    """Return each set of lines below the table that could add to it."""
     sizes = {abs(total) for total in totals}
     taken = {item.line for item in items}
     subtotal = sum(item.cents for item in items)
@@ -78,16 +113,15 @@ def _surcharges(
             # What stands between the items' own sum and the total needs no key word.
             between = abs(row.last.cents) != abs(totals[0])
         elif (between and "item_payment" not in row.concepts) or row.concepts & _SURCHARGES:
-            found.append(row)
-    combinations: list[tuple[int, frozenset[int]]] = [(0, frozenset())]
-    for row in found[:_MOST_SURCHARGES]:
-        assert row.last
-        cents = row.last.cents
-        signs = {cents, -abs(cents)} if "item_discount" in row.concepts else {cents}
+            found.append((row, row.last))
+    found.sort(key=lambda entry: entry[0].line.index < max(taken))
+    combinations: list[list[Option]] = [[]]
+    for row, figure in found[:_MOST_SURCHARGES]:
+        unsigned = row.concepts & {"item_discount", "item_rounding"}
         combinations += [
-            (extra + signed, lines | {row.line.index})
-            for extra, lines in combinations
-            for signed in signs
+            [*extras, Option(row.line.index, replace(figure, cents=cents))]
+            for extras in combinations
+            for cents in ((figure.cents, -figure.cents) if unsigned else (figure.cents,))
         ]
     return combinations
 
