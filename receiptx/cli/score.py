@@ -85,10 +85,11 @@ def command(
         if as_json:
             _write_json(pipe.output, orjson.dumps(report.as_json()), failures if errors else None)
         elif report.statuses:
-            console = Console(file=io.StringIO(), force_terminal=pipe.output.isatty() or None)
-            with console.capture() as drawn:
-                console.print(*report_parts(report), sep="\n")
-            pipe.output.write(drawn.get().encode() + b"\n" * errors)
+            drawn = io.StringIO()
+            console = Console(file=drawn, force_terminal=pipe.output.isatty() or None)
+            for part in report_parts(report):
+                console.print(part)
+            pipe.output.write(drawn.getvalue().encode() + b"\n" * errors)
             pipe.output.writelines(failures)
     pipe.output.flush()
     if report.statuses[None]:

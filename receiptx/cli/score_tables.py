@@ -1,5 +1,6 @@
 """The report of `score`, drawn for people."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
@@ -19,8 +20,14 @@ def figure(value: float | None) -> str:
 
 def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     """Return a table whose first column holds names, and the others figures."""
-    drawn = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
-    drawn.min_width = len(title)
+    drawn = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        min_width=len(title),
+    )
     for place, column in enumerate(columns):
         drawn.add_column(column, justify="right" if place else "left", overflow="fold")
     for row in rows:
@@ -31,8 +38,8 @@ def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) 
 def report_parts(report: Report) -> Iterator[RenderableType]:
     """Yield what the report has figures for, the most important last."""
     if report.documents:
-        yield from _class_tables(report)
-        yield from _document_tables(report)
+        for drawn in (*_class_tables(report), *_document_tables(report)):
+            yield from (drawn, Text())
     statuses = report.statuses
     yield Text(
         f"{statuses['accept']} of {statuses.total()} documents accepted, "
@@ -58,6 +65,10 @@ def failure_lines(failure: Failure) -> Iterator[str]:
 
 def _quoted(value: object) -> str:
     return "null" if value is None else f'"{value}"'
+
+
+def _commonest(wrong: Counter[str]) -> str:
+    return "".join(f"{name} ({count})" for name, count in wrong.most_common(1))
 
 
 def _hits(hits: Hits) -> list[object]:
@@ -92,9 +103,8 @@ def _class_tables(report: Report) -> Iterator[Table]:
 def _document_tables(report: Report) -> Iterator[Table]:
     if creditors := report.worst_creditors():
         rows = [
-            [c.name, c.dip.whole, figure(c.dip.value), *(f"{n} {k}" for n, k in worst)]
-            for c in creditors
-            for worst in [c.wrong.most_common(1)]
+            [one.name, one.dip.whole, figure(one.dip.value), _commonest(one.wrong)]
+            for one in creditors
         ]
         yield table("Creditors", ["creditor", "documents", "dip", "most often wrong"], rows)
     heads = ["share", "95 % interval", "documents"]
