@@ -14,6 +14,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+_CONFUSED_FROM = 4
 _GLUED_FROM = 6
 _MISREAD_FROM = 7
 _LONGEST = 32
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
     r"[A-ZÄÖÜ]?[a-zß-ÿ]+(?:[015][a-z]+)*|[A-ZÀ-Þß]+(?:[015][A-Z]+)*(?![a-zà-ÿ])|[#€$£%]"
 )
 _LOOK_ALIKES = str.maketrans("015l", "oisi")
+_CONFUSIONS = {"m": ("n", "h", "rn"), "w": ("u", "v", "h", "m", "n"), "u": ("v",), "e": ("c",)}
 
 
 class Key(NamedTuple):
@@ -59,7 +61,14 @@ class _Phrases:
                 for plain in map(_plain_phrase, phrases):
                     if plain and concept not in self.concepts[plain]:
                         self.concepts[plain].append(concept)
-        self.concepts = dict(self.concepts)
+        misread = {
+            phrase[:i] + other + phrase[i + 1 :]: concepts
+            for phrase, concepts in self.concepts.items()
+            if _CONFUSED_FROM <= len(phrase) < _MISREAD_FROM
+            for i, letter in enumerate(phrase)
+            for other in _CONFUSIONS.get(letter, ())
+        }
+        self.concepts = misread | self.concepts
         self.prefixes = {phrase[:i] for phrase in self.concepts for i in range(1, len(phrase))}
         self.near = {
             short: phrase
@@ -103,7 +112,7 @@ class _Phrases:
 
 @cache
 def _phrases() -> list[_Phrases]:
-    names = {path.stem for path in _HOME.glob("*/*.toml")} - {"months"}
+    names = {path.stem for path in _HOME.glob("*/*.toml")} - {"months", "rates"}
     return [_Phrases(name) for name in sorted(names)]
 
 
@@ -118,6 +127,12 @@ def find_keys(text: str) -> list[Key]:
         for concept in phrases.concepts[phrase]
     ]
     return sorted(keys, key=lambda key: key.start)
+
+
+@cache
+def phrases_of(concept: str) -> tuple[str, ...]:
+    """Return a concept's phrases in all languages, as they are written."""
+    return tuple(phrase for table in tables("fields").values() for phrase in table.get(concept, ()))
 
 
 @cache

@@ -39,6 +39,8 @@ class Choice:
 
 def fit_ranker(choices: Sequence[Choice], settings: Boosting, base: Forest | None = None) -> Forest:
     """Fit scores whose softmax over each choice puts its weight on the right rows."""
+    if not choices:
+        return _forest([], list(base.features) if base else [], [], settings.depth, base)
     sizes = [len(choice.rows) for choice in choices]
     starts = np.cumsum([0, *sizes[:-1]])
     right = np.fromiter(chain.from_iterable(choice.right for choice in choices), bool)

@@ -46,10 +46,10 @@ class Forest:
     def scores(self, rows: Sequence[Row]) -> NDArray[np.float64]:
         """Return a logit for each row, or for each row and class."""
         width = max(len(self.classes), 1)
-        scores = np.zeros((len(rows), width))
+        scores, trees = np.zeros((len(rows), width)), len(self.leaf) // width
         for start in range(0, len(rows), _BATCH):
             leaves = self._leaves(matrix(rows[start : start + _BATCH], self._columns))
-            scores[start : start + _BATCH] = leaves.reshape(len(leaves), -1, width).sum(1)
+            scores[start : start + _BATCH] = leaves.reshape(len(leaves), trees, width).sum(1)
         return scores if self.classes else scores[:, 0]
 
     def _leaves(self, table: NDArray[np.float32]) -> NDArray[np.float32]:

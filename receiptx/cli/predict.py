@@ -1,0 +1,68 @@
+"""`receiptx predict`."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from receiptx.fields import MIN_CONFIDENCE
+
+
+@click.command("predict")
+@click.option(
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A folder that `receiptx train` wrote, in place of the embedded model.",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=MIN_CONFIDENCE,
+    show_default=True,
+    help="Accept a document from this probability that all five values are right.",
+)
+@click.option(
+    "--decode",
+    type=click.Choice(["joint", "argmax"]),
+    default="joint",
+    show_default=True,
+    help="argmax gives each word its likeliest class, and needs a LayoutLM model.",
+)
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cuda", "mps", "cpu"]),
+    default="auto",
+    show_default=True,
+    help="Where a LayoutLM model runs.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
+def command(
+    model: Path | None,
+    min_confidence: float,
+    decode: Literal["joint", "argmax"],
+    device: str,
+    as_json: bool,
+) -> int:
+    """Add fields, line items and a verdict to each record.
+
+    On a terminal it prints a table instead.
+
+    \b
+    Example:
+      receiptx ocr inbox/ | receiptx predict > done.jsonl
+    """
+    from receiptx.cli.pipes import Filter
+    from receiptx.predicting import predict
+
+    pipes = Filter()
+    records = predict(
+        pipes.read(), model, decode=decode, min_confidence=min_confidence, device=device
+    )
+    if pipes.output.isatty() and not as_json:
+        from receiptx.cli.verdicts import print_verdicts
+
+        print_verdicts(pipes.watch(records), pipes.output)
+    else:
+        pipes.write(pipes.watch(records))
+    return pipes.status

@@ -1,0 +1,107 @@
+"""The key words that introduce a value: to its left, or above it."""
+
+import re
+from dataclasses import dataclass
+
+from receiptx.fields.candidate import Features, Span
+from receiptx.fields.document import Document
+from receiptx.layout import Line
+from receiptx.lexicon import Key
+from receiptx.values.compare import fold
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_UP_TO_LAST_NUMBER = re.compile(r".*(?:\d\d|(?<![^\W\d_])\d|\d(?![^\W\d_]))")
+_UP_TO_LAST_AMOUNT = re.compile(r".*\d[.,]\d\d(?!\d| ?%)")
+_CURRENCY = re.compile(r"EURO?|CHF|USD|GBP|CAD", re.IGNORECASE)
+_VAGUE = frozenset(("number", "linking", "your"))
+_REACH = 70
+"""A label is at most this many characters long."""
+
+
+@dataclass(slots=True)
+class Context:
+    label: str
+    """The text between the previous value and this one."""
+    left: set[str]
+    """The concepts in the label."""
+    beside: set[str]
+    """The concepts of the key word that the value follows directly."""
+    above: set[str]
+    """The concepts of the heading over the value."""
+    heading: str = ""
+
+    @property
+    def keyed(self) -> set[str]:
+        """The concepts that name the value."""
+        return self.beside or (set() if _WORD.search(self.label) else self.above)
+
+    @property
+    def habit(self) -> str:
+        return fold(self.label)[-16:] or f"^{fold(self.heading)[-16:]}"
+
+    def features(self) -> Features:
+        features = {f"left:{concept}": 1.0 for concept in self.left}
+        features |= {f"key:{concept}": 1.0 for concept in self.keyed}
+        features |= {f"above:{concept}": 1.0 for concept in self.above}
+        return features
+
+
+def own(keys: list[Key]) -> list[Key]:
+    """Leave out the line classifier's key words."""
+    return [key for key in keys if not key.concept.startswith("item_")]
+
+
+def context_of(document: Document, span: Span, amount: bool = False) -> Context:
+    """Read a value's context. The label of an amount reaches back over rates and counts."""
+    line = span.line
+    reach = max(span.start - _REACH, 0)
+    previous = (_UP_TO_LAST_AMOUNT if amount else _UP_TO_LAST_NUMBER).match(
+        line.text, reach, span.start
+    )
+    start = previous.end() if previous else reach
+    keys = own([key for key in line.keys if start <= key.start and key.end <= span.start])
+    telling = [key for key in keys if key.concept not in _VAGUE]
+    beside = set()
+    for nearest in (telling, keys):
+        if nearest and _adjoins(line, nearest[-1], keys, span.start):
+            beside = {key.concept for key in nearest if key.end == nearest[-1].end}
+            break
+    heading, above = _heading(document, span, 5 if amount else 2, amount)
+    label = line.text[start : span.start]
+    return Context(label, {key.concept for key in keys}, beside, above, heading)
+
+
+def _adjoins(line: Line, key: Key, keys: list[Key], position: int) -> bool:
+    end = max([key.end, *(other.end for other in keys if other.concept == "number")])
+    return all(_CURRENCY.fullmatch(word) for word in _WORD.findall(line.text, end, position))
+
+
+def _heading(document: Document, span: Span, reach: int, amount: bool) -> tuple[str, set[str]]:
+    """Find the key word over a value. That of an amount may stand over other rows of amounts."""
+    box = None
+    for step in range(1, reach + 1):
+        line = document.neighbour(span.line, -step)
+        if line is None:
+            break
+        if amount and line.amounts:
+            continue
+        keys = [key for key in own(line.keys) if key.concept not in ("linking", "your")]
+        if keys:
+            box = box or span.box
+            gap, key = min((_gap(line, key, box[0], box[2]), key) for key in keys)
+            # A key word with a value of its own is no heading.
+            cell_end = line.span_of(line.cell_at(key.start))[1]
+            taken = re.match(r"\W*\d" if len(line.cells) < 3 else r"\W?\W?\d", line.text[key.end :])
+            alone = len(line.cells) == 1 and len(span.line.cells) == 1 and step == 1
+            if (gap < line.height or (alone and cell_end - key.end < 8)) and (amount or not taken):
+                near = {other.concept for other in keys if key.start - 3 <= other.end <= key.end}
+                return line.text[key.start : key.end], near - _VAGUE or near
+        if amount or len(line.cells) >= len(span.line.cells):
+            break
+    return "", set()
+
+
+def _gap(line: Line, key: Key, left: int, right: int) -> float:
+    """Return how far a key word is from a column. Overlap counts as negative."""
+    box = line.box_of(key.start, key.end)
+    return max(box[0], left) - min(box[2], right)

@@ -1,0 +1,61 @@
+"""What follows from where a document was issued: the order in its dates, and its currency."""
+
+import re
+from collections import Counter
+
+from receiptx.fields.document import Document
+
+_STATES = (
+    "A[LKZR]|C[AOT]|D[EC]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]|N[EVHJMYCD]|O[HKR]|PA|RI|S[CD]"
+    "|T[NX]|UT|V[TA]|W[AVIY]"
+)
+_NORTH_AMERICA = re.compile(
+    rf"[A-Za-z],? (?:{_STATES})[.,]? \d{{5}}(?:-\d{{4}})?(?![\d ]\d)|[a-z], (?:{_STATES})$"
+    r"|\([2-9]\d\d\) ?\d{3}-\d{4}|(?<![\d-])[2-9]\d\d[-.] ?\d{3}[-.] ?\d{4}(?![\d-])"
+    r"|\bUSA\b|United States|(?i:sales tax)",
+    re.MULTILINE,
+)
+_CANADA = re.compile(r"\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|(?i:\bcanada\b)|\b(?:HST|PST|T\.?V\.?Q)\b")
+_AUSTRALIA = re.compile(r"\bABN\b|(?i:\baustralia\b)")
+_NUMERIC_DATE = re.compile(r"(?<![\d/-])([0-3]?\d)([/-])([0-3]?\d)\2(?:20)?\d\d(?![\d/-])")
+_CURRENCY = re.compile(
+    r"[€£$]|(?<![A-Za-z])(?:EUR|Eur|CHF|USD|GBP|CAD|AUD|NZD|SGD|PLN|CZK|DKK|SEK|NOK|HUF|MYR|RM)"
+    r"(?=[Oo]?(?![A-Za-z]))"
+)
+_CODES = {"€": "EUR", "Eur": "EUR", "£": "GBP", "RM": "MYR"}
+_DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD")
+_EURO_AREA = re.compile(r"\b(?:DE ?\d{9}|ATU ?\d{8})\b|(?i:steuer-? ?n)")
+
+
+def currency(document: Document) -> str | None:
+    """Return the ISO code of the currency that is printed most."""
+    text = document.text
+    counts = Counter(_CODES.get(sign, sign) for sign in _CURRENCY.findall(text))
+    if not counts:
+        return "EUR" if _EURO_AREA.search(text) else None
+    code = counts.most_common(1)[0][0]
+    if code != "$":
+        return code
+    implied = "CAD" if _CANADA.search(text) else "AUD" if _AUSTRALIA.search(text) else "USD"
+    return next((dollar for dollar in _DOLLARS if dollar in counts), implied)
+
+
+def month_first(document: Document) -> bool | None:
+    """Tell whether 03/04/2024 is in March. None means that nothing on the document says."""
+    dates = [(int(m[1]), int(m[3])) for m in _NUMERIC_DATE.finditer(document.text)]
+    if not dates:
+        return False
+    day_votes = sum(a > 12 >= b for a, b in dates)
+    month_votes = sum(b > 12 >= a for a, b in dates)
+    if day_votes != month_votes:
+        return month_votes > day_votes
+    money = currency(document)
+    if money == "CAD":
+        return None
+    american = _NORTH_AMERICA.search(document.text)
+    if money == "USD" or (money is None and american):
+        return True if american or "VAT" not in document.text else None
+    commas = any(
+        "," in line.text[a.end - 4 : a.end] for line in document.lines for a in line.amounts
+    )
+    return False if money or commas or re.search(r"\b(?:VAT|GST)\b", document.text) else None

@@ -1,0 +1,154 @@
+"""A document as the field readers see it: its lines, their regions and its codes."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from statistics import median
+
+from receiptx.codes.girocode import GiroCode, parse_girocode
+from receiptx.codes.tse import Tse, parse_tse
+from receiptx.fields.candidate import Features
+from receiptx.layout import Line, read_lines
+from receiptx.record import Page
+from receiptx.values.compare import fold
+
+_REGIONS = ("card_slip", "tse", "provider", "phone", "bank")
+_FAR = 20
+_WIDEST_ROLL = 32
+_WEB = re.compile(
+    r"(?:www\W{1,2}|@|//)(?:www\.)?([\w.-]+?)\. ?[a-z]{2,6}\b(?![.-]\w{3})"
+    r"|\b([\w-]{3,})\.(?:de|com|at|ch|nl|fr|es|it|eu|net|co\.uk)\b",
+    re.IGNORECASE,
+)
+
+
+class Document:
+    def __init__(self, pages: list[Page], codes: Sequence[str] = ()) -> None:
+        self.pages = pages
+        self.lines = read_lines(pages)
+        self.text = "\n".join(line.text for line in self.lines)
+        self.tills: list[Tse] = [code for code in map(parse_tse, dict.fromkeys(codes)) if code]
+        self.giro: GiroCode | None = next(filter(None, map(parse_girocode, codes)), None)
+        self._places: dict[int, Features] = {}
+
+    @cached_property
+    def type_height(self) -> float:
+        return median([line.height for line in self.lines if line.page == self.front] or [1])
+
+    @cached_property
+    def front(self) -> int:
+        """The first page that is no cover or back."""
+        pages = range(len(self.pages))
+        return next((page for page in pages if page not in self.backs), 0)
+
+    @cached_property
+    def backs(self) -> set[int]:
+        """The pages with neither a date nor a total, where there are others."""
+        fronts = {
+            line.page
+            for line in self.lines
+            if (line.amounts and not line.concepts.isdisjoint(("total", "payable", "tax")))
+            or any(not found.loose for found in line.dates)
+        }
+        return set(range(len(self.pages))) - fronts if fronts else set()
+
+    @cached_property
+    def page_lines(self) -> dict[int, list[Line]]:
+        pages: dict[int, list[Line]] = {}
+        for line in self.lines:
+            pages.setdefault(line.page, []).append(line)
+        return pages
+
+    @cached_property
+    def extents(self) -> dict[int, tuple[int, int]]:
+        """The left edge and the width of each page's text."""
+        extents = {}
+        for page, lines in self.page_lines.items():
+            left = min(line.box[0] for line in lines)
+            extents[page] = left, max(max(line.box[2] for line in lines) - left, 1)
+        return extents
+
+    @cached_property
+    def columns(self) -> float:
+        """The width of the text in type heights: about 20 on a till roll, 50 on a letter."""
+        return self.extents.get(self.front, (0, 0))[1] / self.type_height
+
+    @property
+    def is_letter(self) -> bool:
+        return self.columns > _WIDEST_ROLL
+
+    @cached_property
+    def poor_print(self) -> float:
+        """The share of the front page's words that the reader was unsure of."""
+        words = self.pages[self.front]["words"] if self.pages else []
+        return sum(word.get("confidence", 1.0) < 0.9 for word in words) / max(len(words), 1)
+
+    @cached_property
+    def concepts(self) -> frozenset[str]:
+        fronts = (line.concepts for line in self.lines if line.page not in self.backs)
+        return frozenset().union(*fronts)
+
+    @cached_property
+    def domains(self) -> list[str]:
+        """The folded names in web and mail addresses."""
+        lines = (line.text for line in self.lines if "." in line.text)
+        found = (m[1] or m[2] for text in lines for m in _WEB.finditer(text[:300]))
+        return list(dict.fromkeys(fold(name.rpartition(".")[2]) for name in found))[:20]
+
+    @cached_property
+    def first_amount(self) -> int:
+        return next((line.index for line in self.lines if line.amounts), len(self.lines))
+
+    @cached_property
+    def first_total(self) -> int:
+        totals = (
+            line.index
+            for line in self.lines
+            if line.amounts and not line.concepts.isdisjoint(("total", "payable"))
+        )
+        return next(totals, len(self.lines))
+
+    @cached_property
+    def _marks(self) -> dict[str, list[int]]:
+        """For each region, the running count of the lines that have its key words."""
+        return {
+            region: [0, *accumulate(region in line.concepts for line in self.lines)]
+            for region in _REGIONS
+        }
+
+    def count(self, region: str, first: int, last: int) -> int:
+        """Count the lines from `first` to `last` that have a region's key words."""
+        marks = self._marks[region]
+        return marks[min(last + 1, len(marks) - 1)] - marks[max(first, 0)]
+
+    def neighbour(self, line: Line, step: int) -> Line | None:
+        index = line.index + step
+        inside = 0 <= index < len(self.lines) and self.lines[index].page == line.page
+        return self.lines[index] if inside else None
+
+    def place(self, line: Line) -> Features:
+        """Describe where a line stands, and in which regions."""
+        if line.index not in self._places:
+            at, lines = line.index, self.page_lines[line.page]
+            features = {
+                "page": min(line.page - self.front, 2),
+                "back": line.page in self.backs,
+                "from_top": min(at - lines[0].index, 2 * _FAR),
+                "from_bottom": min(lines[-1].index - at, _FAR),
+                "depth": (at - lines[0].index) / len(lines),
+                "after_first_amount": max(-_FAR, min(at - self.first_amount, _FAR)),
+                "after_first_total": max(-_FAR, min(at - self.first_total, _FAR)),
+                "size": line.height / self.type_height,
+                "columns": self.columns,
+                "line_amounts": len(line.amounts),
+                "line_dates": len(line.dates),
+            }
+            for region in _REGIONS:
+                above, below = self.count(region, at - 5, at), self.count(region, at, at + 5)
+                if above or below:
+                    features[f"{region}_above"], features[f"{region}_below"] = above, below
+                    features[f"{region}_around"] = min(above, below)
+                    features[f"{region}_close"] = self.count(region, at - 2, at + 2)
+            self._places[at] = features
+        return self._places[line.index]

@@ -1,0 +1,124 @@
+"""The amounts that a document prints, each with what its key words say of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from receiptx.fields.candidate import Features, Span, pool
+from receiptx.fields.context import Context, context_of, own
+from receiptx.fields.document import Document
+from receiptx.layout import Line
+
+TOTALS = frozenset(("total", "payable", "gross"))
+_NOT_TOTALS = frozenset(("net", "discount", "change", "tip", "subtotal"))
+_WITHOUT_MARK = re.compile(
+    r"(?<![\d.,/:-])(\d{1,3}(?:[.,]\d{3})+|\d{1,6}(?: \d\d)?)(?= ?(?:[€$£]|EURO?|Euro|CHF)?$)"
+)
+
+
+@dataclass(slots=True)
+class Mention:
+    cents: int
+    """Without its sign."""
+    negative: bool
+    span: Span
+    context: Context
+    loose: bool
+
+    @property
+    def roles(self) -> set[str]:
+        """The concepts that name the amount: a column's heading where its row has several."""
+        if len(self.span.line.amounts) > 1 and self.context.above & {"net", "tax", "gross"}:
+            return self.context.above
+        return self.context.left or self.context.above
+
+    @property
+    def is_total(self) -> bool:
+        roles = self.roles if self.context.left or len(self.span.line.words) < 3 else set()
+        taxed = "tax" in roles and not roles & {"included", "gross"}
+        return bool(roles & TOTALS) and not roles & _NOT_TOTALS and not taxed
+
+    @property
+    def is_tax(self) -> bool:
+        roles = self.roles
+        return "tax" in roles and not roles & {"net", "gross"}
+
+
+@dataclass(slots=True)
+class Printed:
+    """All mentions of one amount."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    features: Features = field(default_factory=dict)
+
+
+def _without_mark(line: Line) -> Iterator[tuple[int, Span]]:
+    """Read a total with no decimal mark: the reader lost it, or the amount is a round one."""
+    if line.amounts or line.dates or line.concepts.isdisjoint(TOTALS | {"card", "net", "tax"}):
+        return
+    if (match := _WITHOUT_MARK.search(line.text)) and "number" not in line.concepts:
+        span, number = Span(line, *match.span()), int(re.sub(r"\D", "", match[0]))
+        if number >= 100 and not re.search("[.,]", match[0]):
+            yield number, span
+        elif re.search(r"[€$£]|EUR|CHF", line.text.upper()) and " " not in match[0]:
+            yield 100 * number, span
+
+
+def read_mentions(document: Document) -> list[Mention]:
+    mentions = []
+    for line in document.lines:
+        found = [
+            (int(abs(one.value) * 100), one.value < 0, Span(line, one.start, one.end), one.loose)
+            for one in line.amounts
+        ]
+        found += [(cents, False, span, True) for cents, span in _without_mark(line)]
+        for cents, negative, span, loose in found:
+            context = context_of(document, span, amount=True)
+            mentions.append(Mention(cents, negative, span, context, loose))
+    return mentions
+
+
+def by_amount(document: Document, mentions: list[Mention]) -> dict[int, Printed]:
+    amounts: dict[int, Printed] = {}
+    totals = [mention for mention in mentions if mention.is_total and mention.cents]
+    largest_total = max((mention.cents for mention in totals if not mention.loose), default=0)
+    for mention in mentions:
+        printed = amounts.setdefault(mention.cents, Printed())
+        printed.mentions.append(mention)
+        line, context = mention.span.line, mention.context
+        place = document.place(line)
+        features = context.features()
+        features |= {f"line:{key.concept}": 1.0 for key in own(line.keys)}
+        features |= {f"role:{concept}": 1.0 for concept in mention.roles}
+        features |= {
+            "strict": not mention.loose,
+            "positive": not mention.negative,
+            "front": not place["back"],
+            "size": mention.span.words[0]["box"][3] - mention.span.words[0]["box"][1],
+            "alone_in_line": len(line.amounts) <= 1,
+            "last_in_line": not line.amounts or mention.span.end >= line.amounts[-1].end,
+            "with_rate": "%" in line.text,
+            "on_card_slip": place.get("card_slip_around", 0),
+            "confidence": mention.span.confidence,
+            "is_tax": mention.is_tax,
+        }
+        features["size"] /= document.type_height
+        if mention.is_total:
+            features["is_total"] = 1.0
+            features["plain_total"] = "%" not in line.text and len(line.amounts) == 1
+            features["first_total"] = bool(totals) and mention is totals[0]
+            features["last_total"] = bool(totals) and mention is totals[-1]
+            features["largest_total"] = mention.cents == largest_total
+        pool(printed.features, features)
+    for printed in amounts.values():
+        lines = [mention.span.line for mention in printed.mentions]
+        printed.features["mentions"] = len({line.index for line in lines})
+        printed.features["total_mentions"] = sum(one.is_total for one in printed.mentions)
+        printed.features["first_after_total"] = document.place(lines[0])["after_first_total"]
+        printed.features["last_after_total"] = document.place(lines[-1])["after_first_total"]
+    return amounts
+
+
+def to_decimal(cents: int) -> Decimal:
+    return Decimal(cents).scaleb(-2)

@@ -1,0 +1,206 @@
+"""Candidates for the seller's name, and what heading, footer and web address say of each."""
+
+import re
+from collections import Counter
+
+from jellyfish import jaro_winkler_similarity
+
+from receiptx.fields.blocks import Blocks, address_in
+from receiptx.fields.candidate import Candidate, Features
+from receiptx.fields.document import Document
+from receiptx.fields.name_spans import Name, find_names, legal_forms
+from receiptx.fields.spelling import Vocabulary, tidy
+from receiptx.geometry import height, overlap_y
+from receiptx.values.compare import fold
+
+_MOST_NAMES = 70
+_MOST_MENTIONS = 3
+_CONTACT = frozenset(("phone", "tax_id", "register", "bank"))
+_BLOCK_CONCEPTS = _CONTACT | {"customer", "owner", "seller", "country", "legal_form", "greeting", "provider", "partner", "card_slip", "trade", "staff"}  # fmt: skip
+_OF_NAMES = frozenset(("legal_form", "trade", "country", "linking", "tax_base", "cash", "date"))
+
+
+def name_candidates(document: Document) -> list[Candidate]:
+    blocks, vocabulary = Blocks(document), Vocabulary(document)
+    found: dict[tuple[str, int], Name] = {}
+    mentions: Counter[str] = Counter()
+    for name in find_names(document, blocks):
+        key = fold(_text(name))
+        place = key, name.spans[0].line.index
+        if place not in found and mentions[key] < _MOST_MENTIONS:
+            found[place] = name
+            mentions[key] += 1
+    names = sorted(found.values(), key=lambda name: not name.legal_form)[:_MOST_NAMES]
+    candidates = []
+    for name in sorted(names, key=lambda name: name.spans[0].line.index):
+        features = _looks(document, name) | _surroundings(document, name, blocks)
+        value = tidy(_text(name))
+        mended = vocabulary.mend(value)
+        if mended != value:
+            candidates.append(Candidate(mended, features | {"mended": 1.0}, name.spans))
+        candidates.append(Candidate(value, features | {"mendable": mended != value}, name.spans))
+    _add_agreement(document, candidates, vocabulary)
+    return [*candidates, Candidate(None, {"absent": 1.0})]
+
+
+def _text(name: Name) -> str:
+    return " ".join(span.text for span in name.spans)
+
+
+def _looks(document: Document, name: Name) -> Features:
+    """Describe the name's own text and type."""
+    text, first, last = _text(name), name.spans[0], name.spans[-1]
+    words = text.split()
+    keys = [
+        key
+        for span, cell in zip(name.spans, name.cells, strict=True)
+        for key in cell.keys
+        if span.start <= key.start < span.end
+    ]
+    concepts = {key.concept for key in keys}
+    covered = {(key.start, key.end) for key in keys if key.concept not in _OF_NAMES}
+    generic = {(key.start, key.end) for key in keys}
+    street, town = address_in(text, concepts)
+    left, width = document.extents[first.line.page]
+    page, box = document.pages[first.line.page], first.box
+    sizes = [height(span.words[0]["box"]) / document.type_height for span in name.spans]
+    confidences = [word.get("confidence", 1.0) for span in name.spans for word in span.words]
+    features = {
+        **document.place(first.line),
+        **{f"has:{concept}": 1.0 for concept in concepts},
+        "legal_form": name.legal_form,
+        "legal_form_within": not name.legal_form and bool(legal_forms(name.cells[-1])),
+        "key_word_share": sum(end - start for start, end in covered) / len(text),
+        "generic_share": sum(end - start for start, end in generic) / len(text),
+        "street": street,
+        "town": town,
+        "length": len(text),
+        "words": len(words),
+        "digits": sum(map(str.isdigit, text)),
+        "capitals": sum(map(str.isupper, text)) / len(text),
+        "starts_lower": text[0].islower(),
+        "lower_words": sum(word.islower() and len(word) > 1 for word in words),
+        "stray_letters": sum(len(word) == 1 and word != "&" for word in words),
+        "web": bool(re.search(r"@|www|\.(?:de|com)\b", text, re.IGNORECASE)),
+        "odd_characters": len(re.findall(r"[^\w .&'’()+-]|[^\0-ɏ’]", text)),
+        "open_bracket": text.count("(") != text.count(")"),
+        "dangling": bool(
+            re.search(r"(?:[&+,-]|\b(?:und|and|am|im|de|Co|Sdn)\.?)$", text, re.IGNORECASE)
+        ),
+        "sentence": text[-1] in ".!" and not name.legal_form,
+        "size": sizes[0],
+        "size_spread": max(sizes) / min(sizes),
+        "confidence": min(confidences),
+        "mean_confidence": sum(confidences) / len(confidences),
+        "lines": len(name.spans),
+        "off_centre": abs((box[0] + box[2]) / 2 - left - width / 2) / width,
+        "left_edge": (box[0] - left) / width,
+        "page_depth": box[1] / max(page["height"], 1),
+    }
+    if len(name.spans) > 1:
+        features["wrap_gap"] = -overlap_y(name.cells[-2].box, name.cells[-1].box) / last.line.height
+        features["wrap_dangles"] = bool(re.search(r"(?:[&+,-]|\bund)$", name.spans[-2].text))
+        features["wrap_upper_legal"] = any(legal_forms(cell) for cell in name.cells[:-1])
+        features["wrap_upper_length"] = len(text) - len(last.text)
+        features["wrap_same_case"] = first.text.isupper() == last.text[:4].isupper()
+    if forms := legal_forms(name.cells[-1]):
+        features["before_legal_form"] = len(fold(last.line.text[last.start : forms[0].start]))
+        features["legal_form_goes_on"] = any(form.start >= last.end for form in forms)
+    return features
+
+
+def _surroundings(document: Document, name: Name, blocks: Blocks) -> Features:
+    """Describe the rest of the name's cell, and the block above and below it."""
+    first, last, top, bottom = name.spans[0], name.spans[-1], name.cells[0], name.cells[-1]
+    before = first.line.text[top.span.start : first.start]
+    after = last.line.text[last.end : bottom.span.end]
+    rest = {key.concept for key in bottom.keys if key.start >= last.end}
+    street, town = address_in(after, rest)
+    features: Features = {
+        "text_before": len(fold(before)),
+        "text_after": len(fold(after)),
+        "word_before": bool(re.search(r"\w ?$", before)),
+        "street_after": street,
+        "town_after": town,
+        "cells": len(first.line.cells),
+        **{f"before:{key.concept}": 1.0 for key in top.keys if key.end <= first.start},
+        **{f"after:{concept}": 1.0 for concept in rest},
+    }
+    below, above = blocks.column(bottom, 1, 6), blocks.column(top, -1, 3)
+    for side, cells in (("below", below), ("above", above)):
+        features[f"{side}_cells"] = len(cells)
+        for distance, cell in reversed(list(enumerate(cells, 1))):
+            nearness = 1 / distance
+            features |= {f"{side}:{one}": nearness for one in cell.concepts & _BLOCK_CONCEPTS}
+            if cell.street:
+                features[f"{side}_street"] = max(
+                    nearness * cell.street, features.get(f"{side}_street", 0)
+                )
+            if cell.town:
+                features[f"{side}_town"] = nearness
+                features[f"{side}_sender_line"] = nearness * (
+                    cell.street > 0 and len(cell.span.text) > 35
+                )
+    features["below_contact"] = any(cell.concepts & _CONTACT for cell in below)
+    if below:
+        features["below_gap"] = -overlap_y(bottom.box, below[0].box) / last.line.height
+        features["below_size"] = height(below[0].box) / height(bottom.box)
+        if forms := legal_forms(below[0]):
+            line = below[0].span.line
+            features["below_legal_after"] = 1 / (
+                1 + len(fold(line.text[below[0].span.start : forms[0].start]))
+            )
+    if above:
+        features["above_gap"] = -overlap_y(top.box, above[0].box) / first.line.height
+        features["above_size"] = height(above[0].box) / height(top.box)
+        features["above_dangles"] = bool(re.search(r"(?:[&+,-]|\bund)$", above[0].span.text))
+    return features
+
+
+def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: Vocabulary) -> None:
+    """Add how often the name and its words recur, in the text and in web addresses."""
+    edges = document.lines[:250] + document.lines[250:][-50:]
+    text = fold(" ".join(line.text for line in edges))
+    keys = [fold(candidate.value or "") for candidate in candidates]
+    legal = {key for key, one in zip(keys, candidates, strict=True) if one.features["legal_form"]}
+    single = {key for key, one in zip(keys, candidates, strict=True) if one.features["lines"] == 1}
+    alone = Counter(
+        key for key, one in zip(keys, candidates, strict=True) if not one.features["text_before"]
+    )
+    payee = fold(document.giro.payee) if document.giro else None
+    largest = max(
+        (one.features["size"] for one in candidates if not one.features["back"]), default=1
+    )
+    first_legal = next(
+        (one.spans[-1].line for one in candidates if one.features["legal_form"]), None
+    )
+    heading = [key for key in keys[:4] if len(key) > 2]
+    for key, candidate in zip(keys, candidates, strict=True):
+        counts = [
+            vocabulary.counts[word]
+            for word in re.findall(r"[^\W_]{4,}", (candidate.value or "").casefold())
+        ]
+        features = candidate.features
+        features |= {
+            "printed": text.count(key) if len(key) > 3 else alone[key],
+            "printed_alone": alone[key],
+            "printed_on_one_line": key in single,
+            "first_word_count": counts[0] if counts else 0,
+            "least_word_count": min(counts, default=0),
+            "start_count": text.count(key[:6]) if len(key) > 3 else 0,
+            "is_domain": key in document.domains,
+            "in_domain": len(key) > 3 and any(key[:7] in domain for domain in document.domains),
+            "holds_domain": any(len(domain) > 3 and domain in key for domain in document.domains),
+            "like_domain": max(
+                (jaro_winkler_similarity(key, one) for one in document.domains), default=-1
+            ),
+            "starts_legal_name": any(other != key and other.startswith(key) for other in legal),
+            "ends_legal_name": any(
+                other != key and other.endswith(key) for other in legal & single
+            ),
+            "like_heading": any(other not in (key,) and other[:6] in key for other in heading),
+            "other_legal_names": len((legal & single) - {key}),
+            "first_legal_name": features["legal_form"] and candidate.spans[-1].line is first_legal,
+            "of_largest_size": features["size"] / largest,
+            "giro_payee": key == payee,
+        }
