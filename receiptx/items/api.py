@@ -14,7 +14,7 @@ from receiptx.items.kinds import BILLS, find_kind
 from receiptx.items.model import LINES, ItemModel, examples_of, fit_items
 from receiptx.items.readings import Readings, find_readings
 from receiptx.items.rows import Row, cents_of
-from receiptx.items.validation import bundle, validate
+from receiptx.items.validation import Outcome, bundle, validate
 from receiptx.layout import Line
 from receiptx.models.forest import softmax
 from receiptx.record import LINE_CLASSES, Item, Record
@@ -72,7 +72,7 @@ def read_table(lines: Sequence[Line], model: ItemModel) -> Table:
     else:
         names = np.array([_class_by_rule(row) for row in rows])
         scores = 3.0 * (names[:, None] == np.array(LINE_CLASSES))
-    kind = find_kind(rows, has_items=readings.likeliest_sum != 0)
+    kind = find_kind(rows, [rows[item.line] for item in readings.items(readings.likeliest_sum)])
     return Table(kind, softmax(scores), rows, describer.headings, readings, describer.sums.packages)
 
 
@@ -92,6 +92,8 @@ def settle(table: Table, gross: Decimal | None, net: Decimal | None) -> Settled:
         return Settled([], None, ["other"] * len(table.rows))
     totals = [None if total is None else cents_of(total) for total in (gross, net)]
     outcome = validate(table.rows, table.readings, *totals)
+    if table.kind == "cardslip":
+        outcome = Outcome([], None)
     chosen = bundle(table.rows, outcome.items, table.packages)
     chances = table.chances.copy()
     items, lines = split_columns(table.rows, chosen, table.headings, chances[:, _ITEM].tolist())

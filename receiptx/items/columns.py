@@ -83,16 +83,17 @@ def _multiply(
     far, above, below = free
     for numbers in (own, above, below, own + above, own + below, above + below, far, far + above):
         product = find_product(numbers, amount) if len(numbers) > 1 else None
-        if product and (numbers is own or (not product.discount and _is_marked(product, i))):
+        if product and (numbers is own or (not product.discount and _is_marked(product, entry))):
             entry.take(product)
             taken |= entry.lines
             return
 
 
-def _is_marked(product: Product, line: int) -> bool:
+def _is_marked(product: Product, entry: _Entry) -> bool:
     """A stray 1 times a repeated amount is no product."""
     quantity, price = product.quantity, product.price
-    return price.decimals >= 2 and (quantity.times or quantity.value != 1 or price.line == line)
+    beside = price.line in (entry.row.line.index, quantity.line)
+    return price.decimals >= 2 and (quantity.times or quantity.value != 1 or beside)
 
 
 def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headings | None]) -> None:

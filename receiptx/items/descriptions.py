@@ -13,13 +13,15 @@ _MOST_WRAPS = 6
 _AROUND = (-1, 1, -2, -3, -4)
 """Where a description may stand, in lines from its amount."""
 _LEAD = re.compile(
-    r"(?:[ .*#|+@€$£]+|[xX×] |(?=(?:\S*?\d){5})[\dA-Z/-]{5,20} |\d\d?[./]\d\d?[./]\d{2,4} |\d\d?% )*"
+    r"(?:[ .*#|+@€$£]+|\d{0,2} ?[xX×*] |(?=(?:\S*?\d){5})[\dA-Z./-]{5,20} |\d\d?[./]\d\d?[./]\d{2,4} |\d\d?% )*"
 )
 _TRAIL = re.compile(r"(?: (?:[€$£@à|]|EUR|Euro|RM|\*+)| ?\d{7,}.{0,6}| ?\(|:)$")
 _UNIT = re.compile(r" ?/?([^\W\d]+)\.?")
 _ARTICLE_NUMBER = re.compile(r"\d{1,4}[a-z]?[.)]? (?![^\W\d]{1,2}\b)(?=[^\W\d])")
 _TAX_GROUP = re.compile(r" (?:[A-E]|\d\d?(?:[.,]\d+)? ?%)$")
 _NAME = re.compile(r"(?<![^\s(/-])[^\W\d_]{3,}(?![^\s.,)/:;'-])")
+_REMARK = re.compile(r"[^\W\d]\.? ?:|^\d{5} [A-Z][a-z]\S+$|www\.")
+"""A key with its value, a town or a web address."""
 _OPEN_END = ("-", ",", "&", "/", "+")
 
 
@@ -49,8 +51,8 @@ def describe(
     taken |= {number.line for item in items for number in item.numbers}
     # What nearly every row begins or ends with is a column of its own.
     texts = [first.text for first in firsts if first]
-    numbered = 2 * sum(bool(_ARTICLE_NUMBER.match(text)) for text in texts) > max(len(texts), 2)
-    grouped = 2 * sum(bool(_TAX_GROUP.search(text)) for text in texts) > max(len(texts), 2)
+    numbered = 3 * sum(bool(_ARTICLE_NUMBER.match(text)) for text in texts) > max(len(texts), 3)
+    grouped = 3 * sum(bool(_TAX_GROUP.search(text)) for text in texts) > max(len(texts), 3)
     for item, first in zip(items, firsts, strict=True):
         if not first:
             yield None, set()
@@ -95,7 +97,7 @@ def _beginnings(
         ranked = [
             (fit + votes[step < 0] / len(nearby), text)
             for step, (fit, text) in found.items()
-            if text.line not in taken and (not own or fit > 0.8)
+            if text.line not in taken and (not own or fit > 0.6)
         ]
         if ranked:
             firsts[place] = best = max(ranked, key=lambda entry: entry[0])[1]
@@ -115,13 +117,15 @@ def _nearby(
         if (row.closing and row.figures) or is_heading(row) or not (text := _text(row, item)):
             continue
         if not (item.headings and j <= item.headings.line):
-            name = sum(map(len, _NAME.findall(text.text))) / len(text.text)
-            remark = ":" in row.line.text or row.closing or "item_other_number" in row.concepts
-            yield step, (chances[j] + name - 0.6 * remark - 0.1 * abs(step), text)
+            letters = sum(map(len, _NAME.findall(text.text)))
+            name = 0.8 * min(letters / 4, 1) + 0.2 * letters / len(text.text)
+            remark = row.closing or "item_other_number" in row.concepts
+            remark = remark or bool(_REMARK.search(row.line.text))
+            yield step, (0.5 * chances[j] + name - 0.7 * remark - 0.15 * abs(step), text)
 
 
 def _is_name(text: str) -> bool:
-    return count_letters(text) > 2 and (bool(_NAME.search(text)) or count_letters(text) > 6)
+    return count_letters(text) > 2 and bool(re.search(r"[^\W\d_]{3}", text))
 
 
 def _text(row: Row, item: Describable) -> _Text | None:

@@ -173,6 +173,20 @@ class Describer:
         return flush / max(len(near), 1)
 
 
+def is_ruled_out(features: Features) -> bool:
+    """Tell the figures that can make a table add up although they are no items."""
+    has = features.get
+    if has("product") or has("product_above"):
+        return False
+    settles = (
+        has("negative") and has("is_total") and has("since_plain") and not has("item_discount")
+    )
+    below_total = has("since_total") and not has("since_carried")
+    in_tax_table = has("percent") and has("any_tax") and has("figures", 0) > 1
+    in_tax_table = in_tax_table and (below_total or has("since_payment"))
+    return bool(settles or in_tax_table or (below_total and has("item_surcharge")))
+
+
 def by_rule(features: Features) -> float:
     """Guess the logit that a figure is an item's amount, without any training."""
     has = features.get

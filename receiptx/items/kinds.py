@@ -19,11 +19,12 @@ _AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|nummer|num[eé]ro)\b\W*)?(
 _MONEY = frozenset({"item_total", "item_subtotal", "item_tax", "item_payment"})
 
 
-def find_kind(rows: Sequence[Row], has_items: bool) -> str:
+def find_kind(rows: Sequence[Row], item_rows: Sequence[Row]) -> str:
     """Name the kind of a document. In doubt it is a bill, since a wrong "no" loses its values."""
     priced = [row for row in rows if row.figures]
     if not priced and sum(len(row.line.text) for row in rows) < _FEWEST_CHARACTERS:
         return "blank"
+    has_items = any(not row.closing and not row.headings for row in item_rows)
     titles = _titles(rows)
     words = Counter(concept for row in rows for concept in row.line.concepts)
     return _no_bill(rows, titles, words) or _bill(rows, titles, words, has_items)

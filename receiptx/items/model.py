@@ -1,10 +1,11 @@
 """The two classifiers of the item table, and how they are trained."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from receiptx.items.features import Describer, Features, by_rule
+from receiptx.items.features import Describer, Features, by_rule, is_ruled_out
 from receiptx.items.labels import TrueTable, label_lines, match_items, true_cents
 from receiptx.items.readings import find_readings
 from receiptx.items.rows import Row
@@ -40,7 +41,7 @@ class ItemModel:
             logits = [
                 yes - no + _RULE_WEIGHT * r for (no, yes), r in zip(scores, logits, strict=True)
             ]
-        each = iter(logits)
+        each = (-math.inf if is_ruled_out(f) else x for f, x in zip(features, logits, strict=True))
         return {i: [next(each) for _ in describer.rows[i].figures] for i in priced}
 
 
@@ -88,7 +89,8 @@ def _guessed(describer: Describer, truth: Truth) -> TrueTable | None:
     gross, net = (next(iter(true_cents(truth, f)), None) for f in ("grossamount", "netamount"))
     readings = find_readings(describer.rows, ItemModel().amount_logits(describer))
     outcome = validate(describer.rows, readings, gross, net)
-    if not outcome.adds_up or outcome.cost > 3:
+    closing = any(describer.rows[item.line].closing for item in outcome.items)
+    if not outcome.adds_up or outcome.cost > 3 or closing:
         return None
     amounts = {item.line: item.figure for item in outcome.items if item.figure}
     return TrueTable(amounts, set(amounts))

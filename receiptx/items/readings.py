@@ -84,7 +84,7 @@ def _options(row: Row, logits: list[float]) -> list[Option]:
             options += [
                 Option(line, replace(figure, cents=cents), best - logit + _PRODUCT_COST, figure)
                 for cents in map(cents_of, other_products(row.numbers_before(figure)))
-                if one_digit_apart(cents, figure.cents)
+                if cents and one_digit_apart(cents, figure.cents)
             ]
     options.sort(key=lambda option: option.cost)
     least = options[0].cost

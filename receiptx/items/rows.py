@@ -10,7 +10,7 @@ from receiptx.items.products import Number, Product, find_numbers, find_product
 from receiptx.layout import Line
 from receiptx.lexicon import tables
 
-Flaw = Literal["spaced", "glued", "pointless", "whole", "negated"]
+Flaw = Literal["spaced", "glued", "smudged", "pointless", "whole", "negated"]
 
 _MOST_FIGURES = 8
 _CLOSING = frozenset(
@@ -18,7 +18,9 @@ _CLOSING = frozenset(
 )
 _SPELT_IN_FULL = frozenset({"item_unit", "item_joiner"})
 _TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*))?$"
-_GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)[0-4]$")
+_GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[0-4]|\d[A-Z])$")
+_LOOK_ALIKES = str.maketrans("OoCUuDlISB", "0000001158")
+_SMUDGED = re.compile(rf"(?<![\w.,])(-?[\dOolISB]{{1,4}})[.,]([\dOoCUuDlISB]{{2}}){_TAIL}")
 _POINTLESS = re.compile(rf"[*€$£]?(-?\d{{1,3}})[ :;]?(\d\d){_TAIL}")
 _DIGITS = r"(?<![\d.,])-?\d{1,3}(?:[.,' ]?\d{3}){0,2}(?![.,]?\d)"
 _WHOLE = re.compile(rf"[€$£¥] ?({_DIGITS})|({_DIGITS}) ?(?:[€¥]|EUR\b|kr\b|Kč|Ft\b)")
@@ -70,7 +72,7 @@ class Row:
 
 
 def _is_legible(figure: Figure) -> bool:
-    return figure.flaw in (None, "spaced", "glued")
+    return figure.flaw in (None, "spaced", "glued", "smudged")
 
 
 @cache
@@ -104,6 +106,9 @@ def _figures(line: Line) -> list[Figure]:
     # A tax group's digit may stick to the amount, and a faint decimal mark may be lost.
     if match := _GLUED.search(line.text, start):
         figures.append(figure(int(match[1] + match[2]), match.start(), match.end(2), "glued"))
+    elif (match := _SMUDGED.search(line.text, start)) and sum(map(str.isdigit, match[0])) > 1:
+        cents = int((match[1] + match[2]).translate(_LOOK_ALIKES))
+        figures.append(figure(cents, match.start(), match.end(2), "smudged"))
     elif start and (match := _POINTLESS.fullmatch(line.text, start, end)):
         figures.append(figure(int(match[1] + match[2]), match.start(1), match.end(2), "pointless"))
     if not line.amounts:

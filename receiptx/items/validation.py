@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 
 from jellyfish import levenshtein_distance
 
+from receiptx.items.headings import is_heading
 from receiptx.items.readings import MOST_COST, Option, Readings, one_digit_apart
 from receiptx.items.rows import Figure, Row
 
 _MOST_SURCHARGES = 6
 _SURCHARGE_COST = 1.5
+_COLUMN_COST = 6.5
 _REPAIR_COST = 7.0
 _ROUNDING_COST = 9.0
 _NEAR_COST = 3.0
 """A repair starts only from a reading that is about as likely as the likeliest."""
+_SUMS = frozenset({"item_total", "item_subtotal", "item_carried", "item_net", "item_tax"})
 _SURCHARGES = frozenset({"item_surcharge", "item_tax", "item_discount", "item_rounding"})
 
 
@@ -34,9 +37,12 @@ def validate(
     if not totals:
         return Outcome(likeliest, None)
     exact = min(_exact(rows, readings, likeliest, totals), key=_cost, default=None)
-    if exact and exact.cost < _REPAIR_COST:
+    if exact and exact.cost < _COLUMN_COST:
         return exact
-    others = [exact, _repaired(rows, readings, totals), _rounded(likeliest, gross, net)]
+    repaired = _repaired(rows, readings, totals)
+    if likeliest and not _is_table(rows, likeliest, totals):
+        likeliest = []
+    others = [exact, repaired, _whole_column(rows, totals), _rounded(likeliest, gross, net)]
     unsettled = Outcome(likeliest, False if likeliest else None, MOST_COST)
     return min(filter(None, [*others, unsettled]), key=_cost)
 
@@ -73,22 +79,31 @@ def _exact(
             cents = total - sum(extra.cents for extra in extras)
             items = readings.items(cents) if cents in readings.by_sum else []
             apart = {extra.line for extra in extras}.isdisjoint(item.line for item in items)
-            if items and apart and _is_table(rows, items, likeliest):
+            if items and apart and _is_table(rows, items, totals):
                 items += [e for e in extras if e.cents < 0 and _is_discount(rows[e.line])]
                 items.sort(key=lambda item: item.line)
                 cost = readings.by_sum[cents][0] + _SURCHARGE_COST * len(extras)
                 yield Outcome(items if sign > 0 else _negated(items), True, cost)
 
 
-def _is_table(rows: Sequence[Row], items: list[Option], likeliest: list[Option]) -> bool:
-    """Refuse to take the total, or the tax table, for the items: those always add up."""
-    known = {item.line for item in likeliest}
-    if any(item.line in known for item in items):
+def _is_table(rows: Sequence[Row], items: list[Option], totals: list[int]) -> bool:
+    """Refuse to take a repeat of the total, or the tax table, for the items: those always add up."""
+    if any(item.figure and rows[item.line].product(item.figure) for item in items):
         return True
     first = items[0].line
-    return (
-        not any(rows[item.line].closing for item in items) and first < max(known, default=first) + 2
-    )
+    for row in reversed(rows[: first + 1]):
+        if is_heading(row):
+            break
+        if row.concepts & _SUMS and _prints(row, totals):
+            return (
+                sum(not rows[item.line].closing and rows[item.line].letters > 3 for item in items)
+                > 1
+            )
+    return True
+
+
+def _prints(row: Row, totals: list[int]) -> bool:
+    return any(figure.cents in totals for figure in row.figures)
 
 
 def _is_discount(row: Row) -> bool:
@@ -124,6 +139,25 @@ def _surcharges(rows: Sequence[Row], items: list[Option], totals: list[int]) -> 
             for cents in ((figure.cents, -figure.cents) if unsigned else (figure.cents,))
         ]
     return combinations
+
+
+def _whole_column(rows: Sequence[Row], totals: list[int]) -> Outcome | None:
+    """Try the first and the last figures of all rows above the total, whatever their logits."""
+    block: list[Row] = []
+    for row in rows:
+        if (row.concepts & _SUMS or (block and row.closing)) and _prints(row, totals):
+            break
+        if is_heading(row):
+            block.clear()
+        elif row.last and not row.concepts & _SUMS:
+            block.append(row)
+    else:
+        return None
+    for place in (-1, 0):
+        column = [Option(row.line.index, row.figures[place]) for row in block]
+        if column and sum(item.cents for item in column) in totals:
+            return Outcome([item for item in column if item.cents], True, _COLUMN_COST)
+    return None
 
 
 def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Outcome | None:
