@@ -124,7 +124,7 @@ function settle(name) {
   if (!problem && isChanged(name)) current.typed[name] = value ?? "";
   const { input, hint } = form[name];
   const field = current.fields[name] ?? {};
-  const sure = field.confidence == null ? "" : `${Math.floor(100 * field.confidence)} %`;
+  const sure = field.confidence == null ? "" : `${Math.round(100 * field.confidence)} %`;
   if (input.value !== current.typed[name]) input.value = current.typed[name];
   input.ariaInvalid = Boolean(problem);
   input.classList.toggle("changed", isChanged(name));
