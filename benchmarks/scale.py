@@ -99,7 +99,7 @@ def children_of(pid: int) -> list[str]:
 
 
 def measure(arguments: list[str], count: int, source: Path, target: Path) -> Cost:
-    print(f"receiptx {arguments[0]}: {count:,}", file=sys.stderr)
+    print(f"receiptx {' '.join(arguments)}: {count:,}", file=sys.stderr)
     before, peak, worker_peak = os.times(), 0, 0
     with source.open("rb") as stdin, target.open("wb") as stdout:
         process = subprocess.Popen([*RECEIPTX, *arguments], stdin=stdin, stdout=stdout)
