@@ -72,7 +72,7 @@ def read_table(lines: Sequence[Line], model: ItemModel) -> Table:
     else:
         names = np.array([_class_by_rule(row) for row in rows])
         scores = 3.0 * (names[:, None] == np.array(LINE_CLASSES))
-    kind = find_kind(rows, [rows[item.line] for item in readings.items(readings.likeliest_sum)])
+    kind = find_kind(rows, readings.items(readings.likeliest_sum))
     return Table(kind, softmax(scores), rows, describer.headings, readings, describer.sums.packages)
 
 

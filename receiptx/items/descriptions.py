@@ -1,7 +1,6 @@
 """The description of each item: on its line or next to it, and perhaps wrapped."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,13 @@ _MOST_WRAPS = 6
 _AROUND = (-1, 1, -2, -3, -4)
 """Where a description may stand, in lines from its amount."""
 _LEAD = re.compile(
-    r"(?:[ .*#|+@€$£]+|\d{0,2} ?[xX×*] |(?=(?:\S*?\d){5})[\dA-Z./-]{5,20} |\d\d?[./]\d\d?[./]\d{2,4} |\d\d?% )*"
+    r"""(?:
+        [ .*#|+@€$£]+
+      | \d{0,2}\ ?[xX×*]\s                      # a count
+      | (?=(?:[A-Z./-]*\d){5})[\dA-Z./-]{5,20}\s     # an article number or a date
+      | \d\d?%\s                                # a tax rate
+    )*""",
+    re.VERBOSE,
 )
 _TRAIL = re.compile(r"(?: (?:[€$£@à|]|EUR|Euro|RM|\*+)| ?\d{7,}.{0,6}| ?\(|:)$")
 _UNIT = re.compile(r" ?/?([^\W\d]+)\.?")
@@ -88,7 +93,7 @@ def _beginnings(
         for place, (item, own) in enumerate(zip(items, firsts, strict=True))
         if not own or own.column == "position" or not _is_name(own.text)
     }
-    votes: Counter[bool] = Counter()
+    votes = {True: 0.0, False: 0.0}
     for found in nearby.values():
         for above in (True, False):
             votes[above] += max((f for s, (f, _) in found.items() if (s < 0) == above), default=-1)

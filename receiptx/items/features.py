@@ -1,5 +1,6 @@
 """What the classifiers see of each line, and of each figure on it."""
 
+import math
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -23,12 +24,18 @@ _PATTERNS = {
     "code": re.compile(r"\d{6}"),
     "numbered": re.compile(r"(?:#|\bN[roRO°]\b|ummer|umber)\W{0,3}\w*\d"),
 }
+_NUMBERED = frozenset({
+    "item_number", "invoice", "invoice_no", "receipt_no", "voucher_no", "transaction_no",
+    "order_no", "booking_no", "customer_no",
+})  # fmt: skip
+_KEYED = re.compile(r"\W{0,4}(?:[Nn][Rr]\W{0,4})?(\S{0,12}\d\S*)")
 _MILESTONES = {
     "total": {"item_total", "item_subtotal"},
     "tax": {"item_tax", "item_net"},
     "payment": {"item_payment"},
     "carried": {"item_carried"},
 }
+_LANDMARKS = ("slip", "date", "tse", "keyed_invoice", "keyed_invoice_no", "keyed_receipt_no")
 _SHOWN_TO_NEIGHBOURS = frozenset({
     "figures", "letters", "plain", "in_run", "ends_run", "is_total", "is_tax", "times", "percent",
     "headings", "leading_count", "date", "code", "item_total", "item_subtotal", "item_tax",
@@ -59,7 +66,10 @@ class Describer:
         row = self.rows[i]
         line, last = row.line, row.last
         left, right = self.margins[line.page]
-        features: Features = dict.fromkeys(row.concepts, 1.0)
+        features: Features = dict.fromkeys(line.concepts, 1.0)
+        for key in line.keys:
+            if key.concept in _NUMBERED and (value := _KEYED.match(line.text, key.end)):
+                features["keyed_" + key.concept] = len(value[1])
         features.update((name, 1.0) for name, form in _PATTERNS.items() if form.search(line.text))
         features.update(
             letters=row.letters,
@@ -112,7 +122,7 @@ class Describer:
                 own += ["priced", *(n for n in ("plain", "is_total", "in_run") if features.get(n))]
             elif row.headings >= 2:
                 own.append("heading")
-            own += [name for name in ("slip", "date", "item_number") if features.get(name)]
+            own += [name for name in _LANDMARKS if features.get(name)]
         count = len(marks)
         for way, order in (("since_", range(count)), ("until_", range(count - 1, -1, -1))):
             seen: dict[str, int] = {}
@@ -173,18 +183,24 @@ class Describer:
         return flush / max(len(near), 1)
 
 
-def is_ruled_out(features: Features) -> bool:
-    """Tell the figures that can make a table add up although they are no items."""
+def without_runs(features: Features) -> Features:
+    """Describe a figure as if a misread digit had broken its table's sum."""
+    return {name: value for name, value in features.items() if not name.endswith("_run")}
+
+
+def ceiling(features: Features) -> float:
+    """Cap the logit of the figures that can make a table add up although they are no items."""
     has = features.get
+    most = 0.5 if has("is_part") else math.inf
     if has("product") or has("product_above"):
-        return False
+        return most
     settles = (
         has("negative") and has("is_total") and has("since_plain") and not has("item_discount")
     )
     below_total = has("since_total") and not has("since_carried")
     in_tax_table = has("percent") and has("any_tax") and has("figures", 0) > 1
     in_tax_table = in_tax_table and (below_total or has("since_payment"))
-    return bool(settles or in_tax_table or (below_total and has("item_surcharge")))
+    return -math.inf if settles or in_tax_table or (below_total and has("item_surcharge")) else most
 
 
 def by_rule(features: Features) -> float:

@@ -39,7 +39,10 @@ def is_heading(row: Row) -> bool:
     columns = _columns(row) if row.headings and not row.line.amounts else []
     names = {name for name, _ in columns}
     own = names & {"description", "quantity", "unitprice", "position"}
-    return len(names) >= 2 and bool(own) and len(row.line.words) <= 3 * len(columns) + 2
+    if len(names) < 2 or not own:
+        return False
+    spread = len(row.line.cells) > 1 or len(row.line.words) <= len(columns) + 1
+    return spread and len(row.line.words) <= 3 * len(columns) + 2
 
 
 def find_headings(rows: Sequence[Row]) -> list[Headings | None]:

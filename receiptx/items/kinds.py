@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from receiptx.items.headings import is_heading
+from receiptx.items.readings import Option
 from receiptx.items.rows import Row
 
 BILLS = ("invoice", "receipt", "ticket", "creditnote", "cardslip")
@@ -13,90 +15,111 @@ _FEWEST_CHARACTERS = 12
 _TITLE_LINES = 40
 _SENTENCE = 8
 """A line with this many words, and no wide gap among them, is running text."""
-_SHEET = 48
-"""Text that is wider than this many type heights is on a sheet, not on a till roll."""
-_AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|nummer|num[eé]ro)\b\W*)?(?:$|\S*\d)", re.I)
+_ROLL = 24
+"""Text that is narrower than this many line heights is on a till roll."""
+_BEFORE_TITLE = re.compile(r"\W*(?:(?:ihre|your|tax|votre|uw|su) )?", re.IGNORECASE)
+_AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"\D{0,4}\d[\d.,]{2,8}\D{0,4}")
 _MONEY = frozenset({"item_total", "item_subtotal", "item_tax", "item_payment"})
 
 
-def find_kind(rows: Sequence[Row], item_rows: Sequence[Row]) -> str:
+def find_kind(rows: Sequence[Row], items: Sequence[Option]) -> str:
     """Name the kind of a document. In doubt it is a bill, since a wrong "no" loses its values."""
-    priced = [row for row in rows if row.figures]
-    if not priced and sum(len(row.line.text) for row in rows) < _FEWEST_CHARACTERS:
+    characters = sum(len(row.line.text) for row in rows)
+    if characters < _FEWEST_CHARACTERS and not any(row.last for row in rows):
         return "blank"
-    has_items = any(not row.closing and not row.headings for row in item_rows)
-    titles = _titles(rows)
-    words = Counter(concept for row in rows for concept in row.line.concepts)
-    return _no_bill(rows, titles, words) or _bill(rows, titles, words, has_items)
+    signs = _Signs(rows)
+    return signs.no_bill() or signs.bill(items)
 
 
-def _is_sentence(row: Row) -> bool:
-    return max(map(len, row.line.cells)) >= _SENTENCE
+class _Signs:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.words = Counter(concept for row in rows for concept in row.line.concepts)
+        self.titles = _titles(rows)
+        self.tabular = [row for row in rows if max(map(len, row.line.cells)) < _SENTENCE]
+        self.sums = {concept for row in self.tabular if row.figures for concept in row.concepts}
+        """The key words that stand beside a figure, outside running text."""
+        lines = [row.line for row in rows if row.line.page == rows[0].line.page]
+        width = max(line.box[2] for line in lines) - min(line.box[0] for line in lines)
+        self.is_roll = width < _ROLL * sorted(line.height for line in lines)[len(lines) // 2]
+
+    def no_bill(self) -> str | None:
+        titles, words = self.titles, self.words
+        billed = max(titles["invoice"], titles["receipt"], titles["creditnote"])
+        named = billed or words["kind_invoice"] or words["kind_receipt"]
+        totalled = bool(self.sums & _MONEY)
+        charges = totalled and (named or self.sums & {"item_tax", "item_payment"})
+        has_money = any(row.line.amounts for row in self.rows)
+        if titles["deliverynote"] > billed * (has_money or totalled) and not charges:
+            return "deliverynote"
+        if titles["reminder"] > billed and not ("item_tax" in self.sums and named):
+            return "letter"
+        if titles["offer"] and not (billed or words["kind_invoice"] or self.is_roll):
+            return "other"
+        if totalled or (billed and has_money):
+            return None
+        priced = sum(bool(row.line.amounts) for row in self.tabular)
+        if words["kind_letter"] and priced < 2 and len(self.tabular) < len(self.rows):
+            in_prose = has_money and words["item_tax"] and words["kind_invoice"]
+            return None if in_prose else "letter"
+        if priced or billed or self._is_faint_bill():
+            return None
+        return "letter" if words["kind_letter"] else "other"
+
+    def _is_faint_bill(self) -> bool:
+        """Tell a foreign, faded or cropped bill that shows no amount with decimals."""
+        cells = Counter(
+            row.line.text[slice(*row.line.span_of(cell))]
+            for row in self.tabular
+            for cell in row.line.cells[1:]
+        )
+        if any(count > 1 and _WHOLE_NUMBER.fullmatch(text) for text, count in cells.items()):
+            return True
+        if self.words["kind_letter"]:
+            return False
+        if any(row.figures and row.line.cells[1:] for row in self.tabular):
+            return True
+        concepts = (*_MONEY, "kind_receipt", "kind_ticket", "kind_cardslip")
+        signs = sum(self.words[concept] for concept in concepts)
+        signs += sum(f.flaw == "whole" for row in self.tabular for f in row.figures)
+        digits = sum(c.isdigit() for row in self.rows for c in row.line.text)
+        share = digits / max(sum(row.letters for row in self.rows), 1)
+        return share > (0.08 if self.is_roll or signs > 1 else 0.15) and (self.is_roll or signs > 0)
+
+    def bill(self, items: Sequence[Option]) -> str:
+        titles, words = self.titles, self.words
+        refunds = 2 * sum(item.cents < 0 for item in items) > len(items)
+        if titles["creditnote"] > titles["invoice"] or (
+            refunds and sum(i.cents for i in items) < 0
+        ):
+            return "creditnote"
+        if words["kind_ticket"] and not titles["invoice"]:
+            return "ticket"
+        goods = any(not (self.rows[i.line].closing or self.rows[i.line].headings) for i in items)
+        if words["kind_cardslip"] > 1 and not goods and not words["item_tax"]:
+            return "cardslip"
+        on_sheet = not self.is_roll and titles["invoice"] >= titles["receipt"]
+        return "invoice" if on_sheet and words["kind_invoice"] else "receipt"
 
 
-def _titles(rows: Sequence[Row]) -> dict[str, float]:
+def _titles(rows: Sequence[Row]) -> Counter[str]:
     """Find the kinds that head a cell with at most a number after them, each with its rank.
 
     A bare word outranks one with a number, and large type outranks small.
     """
-    titles: dict[str, float] = {}
+    titles: Counter[str] = Counter()
     for row in rows[:_TITLE_LINES]:
         line = row.line
         for key in line.keys:
-            if key.concept.startswith("kind_") and not row.last:
-                start, end = line.span_of(line.cell_at(key.start))
-                if key.start - start <= 3 and _AFTER_TITLE.match(
-                    line.text, key.end, max(end, key.end)
-                ):
-                    box = line.box_of(key.start, key.end)
-                    rank = (box[3] - box[1]) * (1.2 if key.end >= line.starts[-1] else 1)
-                    kind = key.concept.removeprefix("kind_")
-                    titles[kind] = max(titles.get(kind, 0), rank)
+            if not key.concept.startswith("kind_") or row.last or is_heading(row):
+                continue
+            start, end = line.span_of(line.cell_at(key.start))
+            if _BEFORE_TITLE.fullmatch(line.text, start, key.start) and _AFTER_TITLE.match(
+                line.text, key.end, max(end, key.end)
+            ):
+                box = line.box_of(key.start, key.end)
+                rank = (box[3] - box[1]) * (12 if key.end >= line.starts[-1] else 10)
+                kind = key.concept.removeprefix("kind_")
+                titles[kind] = max(titles[kind], rank)
     return titles
-
-
-def _no_bill(rows: Sequence[Row], titles: dict[str, float], words: Counter[str]) -> str | None:
-    tabular = [row for row in rows if not _is_sentence(row)]
-    priced = sum(bool(row.line.amounts) for row in tabular)
-    totalled = any(row.figures and row.concepts & _MONEY for row in tabular)
-    billed = max(titles.get(kind, 0) for kind in ("invoice", "receipt", "creditnote"))
-    has_money = any(row.line.amounts for row in rows)
-    if "deliverynote" in titles and not billed and not (totalled and words["kind_invoice"]):
-        paid = any(row.last and "item_payment" in row.concepts for row in tabular)
-        return None if paid or (totalled and words["item_tax"]) else "deliverynote"
-    if titles.get("deliverynote", 0) > billed and not totalled:
-        return "deliverynote"
-    if "reminder" in titles and titles["reminder"] > billed:
-        return "letter"
-    if "offer" in titles and not (words["kind_invoice"] or billed or _is_roll(rows)):
-        return "other"
-    if totalled or (billed and has_money):
-        return None
-    if words["kind_letter"] and priced < 2 and any(map(_is_sentence, rows)):
-        return None if has_money and words["item_tax"] and words["kind_invoice"] else "letter"
-    if priced or billed or any(row.figures for row in tabular if row.line.cells[1:]):
-        return None
-    # A foreign or faded bill may show no amount that can be parsed, but it is full of digits.
-    digits = sum(c.isdigit() for row in rows for c in row.line.text)
-    signs = sum(words[c] for c in (*_MONEY, "kind_receipt", "kind_ticket", "kind_cardslip"))
-    if digits > 0.15 * sum(row.letters for row in rows) and (signs or _is_roll(rows)):
-        return None
-    return "letter" if words["kind_letter"] else "other"
-
-
-def _is_roll(rows: Sequence[Row]) -> bool:
-    lines = [row.line for row in rows if row.line.page == rows[0].line.page]
-    width = max(line.box[2] for line in lines) - min(line.box[0] for line in lines)
-    return width < _SHEET / 2 * sorted(line.height for line in lines)[len(lines) // 2]
-
-
-def _bill(
-    rows: Sequence[Row], titles: dict[str, float], words: Counter[str], has_items: bool
-) -> str:
-    if "creditnote" in titles and titles["creditnote"] >= titles.get("invoice", 0):
-        return "creditnote"
-    if words["kind_ticket"] and "invoice" not in titles:
-        return "ticket"
-    if words["kind_cardslip"] > 1 and not has_items and not words["item_tax"]:
-        return "cardslip"
-    return "invoice" if words["kind_invoice"] and not _is_roll(rows) else "receipt"

@@ -16,6 +16,7 @@ from receiptx.values.compare import accepted_values, canonical, fold
 
 _NUMBERS = ("invoicenumber", "ordernumber", "customernumber")
 _LIKE = 0.6
+_MOST_BELOW = 6
 _AROUND = (0, -1, 1, -2, 2, -3, -4)
 """Where a description may stand, in lines from its amount."""
 
@@ -36,6 +37,10 @@ def true_cents(truth: Mapping[str, Any], field: str) -> list[int]:
     return [cents_of(value) for value in values if isinstance(value, Decimal)]
 
 
+def _mappings(rows: object) -> list[TrueItem]:
+    return [row for row in rows if isinstance(row, Mapping)] if isinstance(rows, list) else []
+
+
 def match_items(rows: Sequence[Row], items: Sequence[TrueItem]) -> TrueTable:
     """Find the true items among the rows, in their order."""
     texts = [fold(row.line.text) for row in rows]
@@ -46,7 +51,7 @@ def match_items(rows: Sequence[Row], items: Sequence[TrueItem]) -> TrueTable:
     # Each chain is its score, its last row and its links. Only one that ends earlier than
     # every better one can still win.
     chains: list[tuple[float, int, Any]] = [(0.0, -1, None)]
-    wanted = [(item, cents[0]) for item in items if (cents := true_cents(item, "amount"))]
+    wanted = [(item, c) for item in _mappings(items) for c in true_cents(item, "amount")[:1] if c]
     for item, cents in wanted:
         name, longer = fold(str(item.get("description") or "")), []
         for i, figure in places.get(abs(cents), []):
@@ -98,7 +103,7 @@ def _other_lines(
         if name not in texts[at] and len(texts[j]) > 3 and _likeness(texts[j], name) > 0.8:
             found.add(j)
     price = canonical("unitprice", item.get("unitprice"))
-    amount = canonical("amount", item["amount"])
+    amount = canonical("amount", item.get("amount"))
     for j in (i - 1, i + 1):
         if 0 <= j < len(rows) and not rows[j].closing and isinstance(amount, Decimal):
             product = find_product(rows[j].numbers, amount)
@@ -110,27 +115,30 @@ def _other_lines(
 def label_lines(rows: Sequence[Row], truth: Truth, table: TrueTable) -> list[str]:
     """Give each line the class that its true values call for."""
     totals = {abs(c) for field in ("grossamount", "netamount") for c in true_cents(truth, field)}
-    taxes = [tax for tax in truth.get("taxes") or [] if isinstance(tax, Mapping)]
+    taxes = _mappings(truth.get("taxes"))
     surcharges = {abs(c) for tax in taxes for c in true_cents(tax, "tax")}
     surcharges |= {sum(surcharges), *true_cents(truth, "freight")}
     surcharges |= {max(totals) - min(totals)} if totals else set()
-    totals |= {abs(c) for tax in taxes for c in true_cents(tax, "net")}
-    numbers = [str(n) for field in _NUMBERS for n in accepted_values(truth, field) if n]
+    for tax in taxes:
+        nets = true_cents(tax, "net")
+        totals |= {abs(net + own) for net in nets for own in (0, *true_cents(tax, "tax"))}
+    # A number that may also be left out has no key word, and is mostly part of a bar code.
+    accepted = (accepted_values(truth, field) for field in _NUMBERS)
+    numbers = [str(number) for values in accepted if all(values) for number in values]
     days = set(map(str, accepted_values(truth, "documentdate")))
     running, labels = 0, []
-    last_item = max(table.lines, default=-1)
+
     for i, row in enumerate(rows):
         printed = {abs(figure.cents) for figure in row.figures} - {0}
         running += table.amounts[i].cents if i in table.amounts else 0
+        subtotal = row.closing and abs(running) in printed
         if i in table.lines:
             labels.append("item")
-        elif i < last_item and is_heading(row):
+        elif _heads_items(rows, i, table.lines):
             labels.append("tableheader")
         elif printed & surcharges or _misread(row, "item_tax", printed, surcharges):
             labels.append("surcharge")
-        elif printed & totals or (row.closing and abs(running) in printed):
-            labels.append("summary")
-        elif _misread(row, "item_total", printed, totals):
+        elif printed & totals or subtotal or _misread(row, "item_total", printed, totals):
             labels.append("summary")
         elif any(str(found.value) in days for found in row.line.dates) or any(
             _prints(row.line.text, number) for number in numbers
@@ -139,6 +147,15 @@ def label_lines(rows: Sequence[Row], truth: Truth, table: TrueTable) -> list[str
         else:
             labels.append("other")
     return labels
+
+
+def _heads_items(rows: Sequence[Row], i: int, items: set[int]) -> bool:
+    """Tell the last headings above items. On a till roll they may be a lone "EUR"."""
+    row = rows[i]
+    if not row.figures and not row.letters and i + 1 in items and i - 1 not in items:
+        return row.line.text.casefold() in ("eur", "euro", "€")
+    below = next((j for j in range(i + 1, i + _MOST_BELOW) if j in items), i)
+    return below > i and is_heading(row) and not any(map(is_heading, rows[i + 1 : below]))
 
 
 def _misread(row: Row, concept: str, printed: set[int], true: set[int]) -> bool:

@@ -1,11 +1,10 @@
 """The two classifiers of the item table, and how they are trained."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from receiptx.items.features import Describer, Features, by_rule, is_ruled_out
+from receiptx.items.features import Describer, Features, by_rule, ceiling, without_runs
 from receiptx.items.labels import TrueTable, label_lines, match_items, true_cents
 from receiptx.items.readings import find_readings
 from receiptx.items.rows import Row
@@ -22,7 +21,10 @@ _SETTINGS = {
     AMOUNTS: Boosting(rounds=100, depth=5, learning_rate=0.15, feature_share=0.25, l2=3),
 }
 _ON_A_BASE = Boosting(rounds=10, depth=4, learning_rate=0.15, min_rows=5, l2=8)
+_FEWEST = 200
+"""With fewer examples than this, and no base, the rules do better than trees."""
 _RULE_WEIGHT = 0.2
+"""The rules keep a say, for layouts unlike any in training."""
 _GENERATED_WEIGHT = 0.5
 
 
@@ -41,7 +43,7 @@ class ItemModel:
             logits = [
                 yes - no + _RULE_WEIGHT * r for (no, yes), r in zip(scores, logits, strict=True)
             ]
-        each = (-math.inf if is_ruled_out(f) else x for f, x in zip(features, logits, strict=True))
+        each = map(min, logits, map(ceiling, features))
         return {i: [next(each) for _ in describer.rows[i].figures] for i in priced}
 
 
@@ -82,6 +84,9 @@ def examples_of(record: Record, guess: bool) -> dict[str, list[Example]]:
         and (table.complete or i in table.amounts or labels[i] not in ("other", "item"))
         for figure, own in zip(row.figures, describer.figures(i), strict=True)
     ]
+    # A third of the documents also teach what an item looks like where no sum betrays it.
+    if len(rows) % 3 == 0:
+        amounts += [Example(without_runs(own), label, weight) for own, label, _ in amounts]
     return {LINES: lines if known else [], AMOUNTS: amounts}
 
 
@@ -108,9 +113,6 @@ def fit_items(
         if len(examples[name]) >= (1 if name in forests else _FEWEST):
             forests[name] = _fit(examples[name], classes, name, forests.get(name), seed)
     return ItemModel(forests)
-
-
-_FEWEST = 200
 
 
 def _fit(

@@ -10,7 +10,7 @@ from receiptx.items.rows import Figure, Row, cents_of
 MOST_COST = 13.0
 """Beyond this, a reading that adds up is more likely chance than right."""
 _MOST_DOUBTS = 24
-_BEAM = 96
+_BEAM = 400
 _PRODUCT_COST = 2.5
 
 

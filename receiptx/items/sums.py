@@ -112,7 +112,7 @@ class Sums:
         for place, i in enumerate(priced):
             following = accumulate(amounts[place + 1 : place + 1 + _MOST_PARTS])
             for size, cents in enumerate(following, 1):
-                if cents == amounts[place] and size > 1 and self.plain[i]:
+                if 0 < cents == amounts[place] and size > 1 and self.plain[i]:
                     packages[i] = priced[place + 1 : place + 1 + size]
         return packages
 

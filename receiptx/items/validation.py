@@ -11,6 +11,8 @@ from receiptx.items.readings import MOST_COST, Option, Readings, one_digit_apart
 from receiptx.items.rows import Figure, Row
 
 _MOST_SURCHARGES = 6
+_MOST_MISSING = 0.7
+"""A repair makes up less than this share of the total."""
 _SURCHARGE_COST = 1.5
 _COLUMN_COST = 6.5
 _REPAIR_COST = 7.0
@@ -79,7 +81,8 @@ def _exact(
             cents = total - sum(extra.cents for extra in extras)
             items = readings.items(cents) if cents in readings.by_sum else []
             apart = {extra.line for extra in extras}.isdisjoint(item.line for item in items)
-            if items and apart and _is_table(rows, items, totals):
+            paid = all(rows[item.line].closing and item not in likeliest for item in items)
+            if items and apart and not (paid and likeliest) and _is_table(rows, items, totals):
                 items += [e for e in extras if e.cents < 0 and _is_discount(rows[e.line])]
                 items.sort(key=lambda item: item.line)
                 cost = readings.by_sum[cents][0] + _SURCHARGE_COST * len(extras)
@@ -87,7 +90,7 @@ def _exact(
 
 
 def _is_table(rows: Sequence[Row], items: list[Option], totals: list[int]) -> bool:
-    """Refuse to take a repeat of the total, or the tax table, for the items: those always add up."""
+    """Refuse a repeat of the total, or the tax table, as the items: those always add up."""
     if any(item.figure and rows[item.line].product(item.figure) for item in items):
         return True
     first = items[0].line
@@ -172,8 +175,12 @@ def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Out
     for cost, cents in near[:3]:
         items = readings.items(cents)
         for total in sure if items else []:
-            repairs = list(_repairs(rows, items, total - cents))
-            if len(repairs) == 1:
+            missing = total - cents
+            small = 0 < abs(missing) < abs(total) * _MOST_MISSING
+            repairs = list(_repairs(rows, items, missing)) if small else []
+            if len(repairs) > 1:
+                return None
+            if repairs:
                 kept = [item for item in items if item.line != repairs[0].line]
                 mended = sorted([*kept, *repairs], key=lambda item: item.line)
                 return Outcome(mended, True, cost + _REPAIR_COST)
