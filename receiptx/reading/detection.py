@@ -8,8 +8,6 @@ from receiptx.reading.frames import resized
 from receiptx.reading.networks import DETECTOR, QUICK_DETECTOR, session_of
 from receiptx.reading.strips import Strip
 
-QUICK_GLYPH, CAREFUL_GLYPH = 8.0, 18.0
-"""The height in pixels at which the detector sees a typical letter."""
 STRIDE = 32
 TILE_PIXELS = 600_000
 """The detector needs about 250 bytes a pixel, so it sees a large page in bands."""
@@ -17,8 +15,8 @@ MOST_PIXELS = 12_000_000
 UNCLIP = 1.6
 
 
-def detect(page: Grey, glyph: float, careful: bool = False) -> list[Strip]:
-    scale = (CAREFUL_GLYPH if careful else QUICK_GLYPH) / glyph
+def detect(page: Grey, scale: float, careful: bool = False) -> list[Strip]:
+    """Return the strips of a page, which the detector sees at `scale`."""
     scale = min(scale, 2, (MOST_PIXELS / page.size) ** 0.5)
     height, width = (STRIDE * max(1, round(side * scale / STRIDE)) for side in page.shape)
     small = cv2.normalize(resized(page, width, height), None, -1, 1, cv2.NORM_MINMAX, cv2.CV_32F)  # type: ignore[call-overload]

@@ -13,7 +13,7 @@ from receiptx.reading.arrays import Grey
 from receiptx.reading.codes import find_codes
 from receiptx.reading.detection import detect
 from receiptx.reading.frames import cropped
-from receiptx.reading.recognition import read_carefully, read_quickly
+from receiptx.reading.recognition import QUICK, SECOND, recognize
 from receiptx.reading.spacing import words_of
 from receiptx.reading.strips import Strip, cut
 from receiptx.reading.survey import blobs, edges_of
@@ -80,7 +80,7 @@ def _agrees(proof: Grey, words: list[Word]) -> bool:
     for word in sample[:: len(sample) // 5 + 1]:
         x0, y0, x1, y1 = (max(0, round(v * PROOF)) for v in word["box"])
         cutouts = cut(proof, Strip(max(0, x0 - 2), y0, x1 + 2, y1 + 1), y1 - y0)
-        seen = "".join(read_quickly(cutout).text for cutout in cutouts)
+        seen = "".join(recognize(cutout, QUICK).text for cutout in cutouts)
         distance = jellyfish.levenshtein_distance(seen.lower(), word["text"].lower())
         disagreeing += 1 if distance > len(word["text"]) / 2 else -1
         if disagreeing <= -2:
@@ -107,11 +107,11 @@ def _regions(graphics: Grey) -> Iterator[Box]:
 def _picture_words(digital: DigitalPage, box: Box) -> Iterator[Word]:
     pixels = digital.draw(box, 1)
     glyph = min(max(len(pixels) / 6, 16), 28)
-    for strip in detect(pixels, glyph):
+    for strip in detect(pixels, 9 / glyph):
         for cutout in cut(pixels, strip, glyph):
-            transcript = read_quickly(cutout)
+            transcript = recognize(cutout, QUICK)
             if 0.6 < transcript.confidence < 0.95:
-                transcript = read_carefully(cutout)
+                transcript = recognize(cutout, SECOND)
             if transcript.confidence >= LOGO_CONFIDENCE:
                 for word in words_of(cutout, transcript):
                     yield {**word, "box": [v + box[k % 2] for k, v in enumerate(word["box"])]}

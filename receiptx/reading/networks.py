@@ -27,6 +27,7 @@ class Network:
 DETECTOR = Network("PP-OCRv6_det_small.onnx", int8=False)
 QUICK_DETECTOR = Network(DETECTOR.file, int8=True)
 RECOGNIZER = Network("PP-OCRv6_rec_small.onnx", int8=False, line_height=48)
+SECOND_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=48)
 QUICK_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=32)
 
 

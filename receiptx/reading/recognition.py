@@ -5,16 +5,33 @@ from functools import cache
 
 import numpy as np
 
-from receiptx.reading.arrays import Floats, Grey
+from receiptx.reading import networks
+from receiptx.reading.arrays import Floats
 from receiptx.reading.frames import resized
-from receiptx.reading.networks import QUICK_RECOGNIZER, RECOGNIZER, Network, session_of
 from receiptx.reading.strips import Cutout
 
 FRAME = 8
 """The recogniser gives one character or blank for each 8 pixels of width."""
 MOST_WIDTH = 4800
-STROKE_WIDTH = 8.0
-SQUEEZE = 0.55, 1.2
+LOOKALIKES = {"1": "l", "l": "1", "I": "1", "0": "O", "O": "0", "o": "0", ";": ","}
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How a line is shown to which network. Time is in proportion to the pixels shown."""
+
+    network: networks.Network
+    margin: float
+    """The paper above and below the ink, as a share of the ink's height."""
+    stroke_width: float = 0
+    """Pixels for each upright stroke: wide type is squeezed, and condensed type stretched."""
+    squeeze: tuple[float, float] = (1, 1)
+    """The bounds of that, as shares of the natural width."""
+
+
+QUICK = Effort(networks.QUICK_RECOGNIZER, 0.12, 9, (0.7, 1.6))
+SECOND = Effort(networks.SECOND_RECOGNIZER, 0.16, 12, (0.75, 1.3))
+CAREFUL = Effort(networks.RECOGNIZER, 0.2)
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,8 @@ class Transcript:
 
     text: str
     chances: Floats
+    rivals: Floats
+    """The chance that each character is its look-alike instead."""
     centres: Floats
     """The column of the cut-out at which each character stands."""
     spaces: Floats
@@ -33,23 +52,15 @@ class Transcript:
         return float(self.chances.mean()) if self.text else 0.0
 
 
-def read_quickly(cutout: Cutout) -> Transcript:
-    """Read in int8 at two thirds of the height, squeezed as far as the strokes allow."""
-    natural = _natural_width(cutout, QUICK_RECOGNIZER)
-    wanted = STROKE_WIDTH * cutout.strokes + QUICK_RECOGNIZER.line_height
-    width = min(max(wanted, SQUEEZE[0] * natural), SQUEEZE[1] * natural)
-    return recognize(cutout.pixels, QUICK_RECOGNIZER, width)
-
-
-def read_carefully(cutout: Cutout) -> Transcript:
-    return recognize(cutout.pixels, RECOGNIZER, _natural_width(cutout, RECOGNIZER))
-
-
-def recognize(pixels: Grey, network: Network, width: float) -> Transcript:
-    frames = max(2, round(min(width, MOST_WIDTH) / FRAME))
-    line = resized(pixels, frames * FRAME, network.line_height) * np.float32(2 / 255) - 1
-    (output,) = session_of(network).run(None, {"x": line[None, None]})
-    return decode(output[0], _alphabet(network), pixels.shape[1] / frames)
+def recognize(cutout: Cutout, effort: Effort) -> Transcript:
+    pixels, height = cutout.with_margin(effort.margin), effort.network.line_height
+    natural = pixels.shape[1] * height / len(pixels)
+    least, most = (natural * share for share in effort.squeeze)
+    width = min(max(effort.stroke_width * cutout.strokes + 4 * FRAME, least), most, MOST_WIDTH)
+    frames = max(2, round(width / FRAME))
+    line = resized(pixels, frames * FRAME, height) * np.float32(2 / 255) - 1
+    (output,) = networks.session_of(effort.network).run(None, {"x": line[None, None]})
+    return decode(output[0], _alphabet(effort.network), pixels.shape[1] / frames)
 
 
 def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
@@ -60,18 +71,16 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
     chances = np.maximum.reduceat(output[np.arange(len(best)), best], starts)
     shown = (best[starts] > 0) & (best[starts] <= len(alphabet))
     starts, ends = starts[shown], ends[shown]
+    text = "".join(alphabet[k - 1] for k in best[starts].tolist())
     return Transcript(
-        text="".join(alphabet[k - 1] for k in best[starts].tolist()),
+        text=text,
         chances=chances[shown],
+        rivals=output[starts, [alphabet.find(LOOKALIKES.get(c, c)) + 1 for c in text]],
         centres=(starts + ends) * (frame_width / 2),
         spaces=np.maximum.reduceat(output[:, -1], starts)[:-1],
     )
 
 
-def _natural_width(cutout: Cutout, network: Network) -> float:
-    return float(cutout.pixels.shape[1] * network.line_height / cutout.pixels.shape[0])
-
-
 @cache
-def _alphabet(network: Network) -> str:
-    return str(session_of(network).get_modelmeta().custom_metadata_map["character"])
+def _alphabet(network: networks.Network) -> str:
+    return str(networks.session_of(network).get_modelmeta().custom_metadata_map["character"])

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from receiptx.reading.lookalikes import settle
 from receiptx.reading.recognition import Transcript
 from receiptx.reading.strips import Cutout
 from receiptx.record import Word
@@ -18,6 +19,7 @@ def words_of(cutout: Cutout, transcript: Transcript) -> list[Word]:
     between = _gaps_between(transcript, cutout.gaps)
     steps = np.diff(transcript.centres)
     pitch = _pitch(steps.tolist(), cutout.height)
+    rivals = transcript.rivals.tolist()
     starts, edges = [0], [int(ink[0])]
     for k, (chance, (left, right)) in enumerate(
         zip(transcript.spaces.tolist(), between, strict=True)
@@ -29,7 +31,7 @@ def words_of(cutout: Cutout, transcript: Transcript) -> list[Word]:
     edges.append(int(ink[-1]) + 1)
     return [
         Word(
-            text=text[start:end],
+            text=settle(text[start:end], rivals[start:end]),
             box=cutout.box_of(left, max(right, left + 1)),
             confidence=round(float(transcript.chances[start:end].min()), 3),
         )

@@ -1,6 +1,7 @@
 """A strip is a run of text on the page. Cut out, it is what the recogniser reads."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from receiptx.reading.arrays import Grey
 from receiptx.reading.survey import FAINTEST
 from receiptx.record import Box
 
-MARGIN = 0.16
+MARGIN = 0.2
 """The paper kept above and below the ink, as a share of the ink's height."""
 
 
@@ -27,7 +28,7 @@ class Strip:
         return Strip(self.left + x, self.top + y, self.right + x, self.bottom + y, self.slope)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cutout:
     """A strip's pixels: level, tight, dark on light, and with wide gaps closed up."""
 
@@ -43,7 +44,7 @@ class Cutout:
     """Where the ink's upper edge, prolonged, meets the page's left edge."""
     slope: float
 
-    @property
+    @cached_property
     def box(self) -> Box:
         ink = np.flatnonzero(self.inked)
         return self.box_of(int(ink[0]), int(ink[-1]) + 1)
@@ -56,6 +57,10 @@ class Cutout:
     @property
     def widest_gap(self) -> int:
         return max((end - start for start, end in self.gaps), default=0)
+
+    def with_margin(self, share: float) -> Grey:
+        trim = max(0, round((len(self.pixels) - self.height) / 2 - share * self.height))
+        return self.pixels[trim : len(self.pixels) - trim]
 
     def box_of(self, start: int, end: int) -> Box:
         """Return the box on the page of a range of columns."""
@@ -78,6 +83,9 @@ def cut(page: Grey, strip: Strip, glyph: float) -> list[Cutout]:
     mask = (pixels <= (2 * threshold + paper) / 3).view(np.uint8)
     gain = 235 / (paper - ink)
     pixels = cv2.addWeighted(pixels, gain, pixels, 0, 255 - gain * paper)
+    if (frames := mask.all(axis=0)).any():  # no letter runs through the spare rows on both sides
+        frames = np.convolve(frames, [1, 1, 1])[1:-1] > 0
+        mask[:, frames], pixels[:, frames] = 0, 255
     profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
     origin = replace(strip, top=strip.top - spare)
@@ -90,14 +98,16 @@ def cut(page: Grey, strip: Strip, glyph: float) -> list[Cutout]:
 
 def runs(flags: Grey) -> list[tuple[int, int]]:
     """Return the start and end of each run of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _cutout(pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip) -> Cutout:
     height = bottom - top
     inked = cv2.reduce(mask[top:bottom], 0, cv2.REDUCE_MAX).ravel()
-    reach = np.ones((1, 2 * round(0.5 * height) + 1), np.uint8)
+    reach = np.ones((1, 2 * round(0.4 * height) + 1), np.uint8)
     kept = np.flatnonzero(cv2.dilate(inked[None], reach))
     margin = round(MARGIN * height)
     middle = mask[top + height // 3 : bottom - height // 3]

@@ -7,7 +7,7 @@ import numpy as np
 
 from receiptx.reading.arrays import Grey
 from receiptx.reading.frames import Frame, cropped, scaled, turned
-from receiptx.reading.recognition import read_quickly
+from receiptx.reading.recognition import QUICK, recognize
 from receiptx.reading.strips import Cutout
 from receiptx.reading.survey import content_box, survey
 from receiptx.record import Box
@@ -91,5 +91,5 @@ def _legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey]) -> float:
         width = min(cutout.pixels.shape[1], 9 * cutout.height)
         strokes = cutout.strokes * width / cutout.pixels.shape[1]
         start = replace(cutout, pixels=flip(cutout.pixels[:, :width]), strokes=strokes)
-        scores.append(read_quickly(start).confidence)
+        scores.append(recognize(start, QUICK).confidence)
     return float(np.mean(sorted(scores)[len(scores) // 3 :])) if scores else 0.0

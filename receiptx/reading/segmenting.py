@@ -1,0 +1,74 @@
+"""Choose what finds a page's lines: DCT blocks, the detector, or each where it does better."""
+
+from receiptx.geometry import height, overlap_x, overlap_y
+from receiptx.reading import dct
+from receiptx.reading.detection import detect
+from receiptx.reading.frames import cropped
+from receiptx.reading.options import ReadOptions
+from receiptx.reading.strips import Cutout, Strip, cut
+from receiptx.reading.upright import Sheet
+from receiptx.record import Box
+
+QUICK_GLYPH, FINE_GLYPH, CAREFUL_GLYPH = 9, 12, 18
+"""The height in pixels at which the detector sees a typical letter."""
+UNCLEAN = 0.5
+"""The share of a page's print in blocks without white strips past which DCT has failed on it."""
+
+
+def find_lines(sheet: Sheet, options: ReadOptions) -> list[Cutout]:
+    """Return the page's runs of text, from top to bottom."""
+    if options.segmenter == "neural" or (options.careful and options.segmenter == "auto"):
+        glyph = CAREFUL_GLYPH if options.careful else QUICK_GLYPH
+        cutouts = _detected(sheet, sheet.content, glyph, options.careful)
+    else:
+        cutouts = _projected(sheet, alone=options.segmenter == "dct")
+    return sorted(cutouts, key=lambda cutout: cutout.box[1])
+
+
+def _projected(sheet: Sheet, alone: bool) -> list[Cutout]:
+    found = dct.segment(cropped(sheet.pixels, sheet.content), sheet.glyph)
+    lines = [strip.moved(*sheet.content[:2]) for strip in found.lines]
+    blocks = [strip.moved(*sheet.content[:2]) for strip in found.blocks]
+    if alone:
+        return _cut(sheet, lines + blocks)
+    if _area(blocks) >= UNCLEAN * _area(lines + blocks):
+        return _detected(sheet, sheet.content, QUICK_GLYPH)
+    cutouts = _cut(sheet, lines)
+    for block in blocks:
+        box = [block.left, block.top, block.right, block.bottom]
+        could_be_line = block.right - block.left > 1.3 * height(box)
+        inside = look_closer(sheet, box) or _cut(sheet, [block] if could_be_line else [])
+        cutouts = _merged(cutouts, inside)
+    return cutouts
+
+
+def look_closer(sheet: Sheet, box: Box) -> list[Cutout]:
+    """Ask the detector about a place. It sees the surroundings too: a logo may reach beyond."""
+    pad = round(min(max(sheet.glyph, 0.6 * height(box)), 3 * sheet.glyph))
+    around = [max(0, box[0] - pad), max(0, box[1] - pad), box[2] + pad, box[3] + pad]
+    glyph = FINE_GLYPH if height(box) < 4 * sheet.glyph else QUICK_GLYPH
+    return [cutout for cutout in _detected(sheet, around, glyph) if lies_in(cutout.box, box, 0.4)]
+
+
+def _detected(sheet: Sheet, box: Box, glyph: float, careful: bool = False) -> list[Cutout]:
+    strips = detect(cropped(sheet.pixels, box), glyph / sheet.glyph, careful)
+    return _cut(sheet, [strip.moved(*box[:2]) for strip in strips])
+
+
+def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
+    return [cutout for strip in strips for cutout in cut(sheet.pixels, strip, sheet.glyph)]
+
+
+def _merged(known: list[Cutout], new: list[Cutout]) -> list[Cutout]:
+    """Add cut-outs to others, without those that are only a part of another."""
+    new = [c for c in new if not any(lies_in(c.box, other.box, 0.7) for other in known)]
+    return [c for c in known if not any(lies_in(c.box, other.box, 0.7) for other in new)] + new
+
+
+def lies_in(a: Box, b: Box, share: float) -> bool:
+    """Tell whether more than a share of the first box lies within the second."""
+    return max(0, overlap_y(a, b)) * overlap_x(a, b) > share * height(a) * (a[2] - a[0])
+
+
+def _area(strips: list[Strip]) -> int:
+    return sum((strip.right - strip.left) * (strip.bottom - strip.top) for strip in strips)
