@@ -58,6 +58,8 @@ class Settled:
     """The class of each line, now that the items are known."""
     repairs: list[str] = field(default_factory=list)
     """Each repaired amount, in words."""
+    cost: float = 0.0
+    """How much less likely than the likeliest reading this one is, in nats."""
 
 
 def read_table(lines: Sequence[Line], model: ItemModel) -> Table:
@@ -104,7 +106,9 @@ def settle(table: Table, gross: Decimal | None, net: Decimal | None) -> Settled:
         for number, option in enumerate(chosen, 1)
         if option.figure and option.printed
     ]
-    return Settled(items, outcome.adds_up, [LINE_CLASSES[c] for c in chances.argmax(1)], repairs)
+    return Settled(
+        items, outcome.adds_up, [LINE_CLASSES[c] for c in chances.argmax(1)], repairs, outcome.cost
+    )
 
 
 def train_items(

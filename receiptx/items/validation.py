@@ -75,14 +75,22 @@ def _exact(
     rows: Sequence[Row], readings: Readings, likeliest: list[Option], totals: list[int]
 ) -> Iterator[Outcome]:
     combinations = _surcharges(rows, likeliest, totals)
+    known = {item.line for item in likeliest}
+    # Where the document prints the sum of the likeliest items, a wrong total must not drop some.
+    confirmed = len(known) > 1 and any(
+        row.concepts & _SUMS and _prints(row, [readings.likeliest_sum])
+        for row in rows[max(known) + 1 :]
+    )
     # A credit note may print as positive what is booked as negative.
     for total, sign in [(total, 1) for total in totals] + [(-t, -1) for t in totals if t < 0]:
         for extras in combinations:
             cents = total - sum(extra.cents for extra in extras)
             items = readings.items(cents) if cents in readings.by_sum else []
-            apart = {extra.line for extra in extras}.isdisjoint(item.line for item in items)
-            paid = all(rows[item.line].closing and item not in likeliest for item in items)
-            if items and apart and not (paid and likeliest) and _is_table(rows, items, totals):
+            lines, extra_lines = ({option.line for option in own} for own in (items, extras))
+            paid = known and lines.isdisjoint(known) and all(rows[i].closing for i in lines)
+            whole = not confirmed or known <= lines | extra_lines
+            apart = lines.isdisjoint(extra_lines)
+            if items and apart and whole and not paid and _is_table(rows, items, totals):
                 items += [e for e in extras if e.cents < 0 and _is_discount(rows[e.line])]
                 items.sort(key=lambda item: item.line)
                 cost = readings.by_sum[cents][0] + _SURCHARGE_COST * len(extras)
