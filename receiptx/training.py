@@ -1,13 +1,18 @@
 """`train`: make a model folder from records with truth."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from receiptx.errors import ReceiptxError
+from receiptx.layoutlm import CHECKPOINT, require_extra
+from receiptx.layoutlm.settings import PRESETS, Settings
+from receiptx.layoutlm.watcher import Watcher
+from receiptx.matching.api import has_truth
 from receiptx.models.fitting import fit_model
-from receiptx.models.folder import check_target, writing
+from receiptx.models.folder import check_target, partial, writing
 from receiptx.models.model import Model
-from receiptx.record import FIELDS, Record, failed
+from receiptx.record import Record, failed
 from receiptx.shapes import checked
 
 
@@ -18,12 +23,27 @@ def train(
     arch: str = "layoutlm",
     from_scratch: bool = False,
     overwrite: bool = False,
+    resume: bool = False,
     seed: int = 0,
-    report: Callable[[str], None] = lambda message: None,
+    settings: Settings = PRESETS["default"],
+    watcher: Watcher | None = None,
 ) -> list[Record]:
-    """Train on the records that are not marked as test records, and return those that are."""
-    folder = Path(output)
+    """Train on the records that are not marked as test records, and return those that are.
+
+    `settings` and `resume` are for LayoutLM, whose folder holds a small model too, for the items.
+    """
+    folder, watcher = Path(output), watcher or Watcher()
     check_target(folder, overwrite)
+    if arch not in ("layoutlm", "trees"):
+        raise ReceiptxError(f"the kind of model is layoutlm or trees, not {arch}")
+    resume = resume and arch == "layoutlm"
+    if (partial(folder) / CHECKPOINT).exists() and not (resume or overwrite):
+        raise ReceiptxError(
+            f"a LayoutLM run for {folder} is unfinished: "
+            "add --resume to continue it, or --overwrite to start anew"
+        )
+    if arch == "layoutlm":
+        require_extra("LayoutLM, unlike --arch trees,")
     sides: dict[bool, list[Record]] = {True: [], False: []}
     for record in map(checked, records):
         sides[record.get("split") == "test"].append(record)
@@ -33,13 +53,28 @@ def train(
             "no training record has both words and truth: put a.json beside a.pdf, "
             "or pass the records through `receiptx match --truth FILE`"
         )
-    report(f"training on {len(usable)} of {len(sides[False])} records")
-    with writing(folder) as draft:
-        fit_model(usable, None if from_scratch else Model.load(), seed, report).save(draft)
+    watcher.say(f"{len(usable)} of {len(sides[False])} training records have words and truth")
+    base = None if from_scratch else Model.load()
+    with writing(folder, resume) as draft:
+        if arch == "layoutlm":
+            _train_layoutlm(usable, draft, base, replace(settings, seed=seed), watcher)
+        else:
+            fit_model(usable, base, seed, watcher.say).save(draft)
     return sides[True]
+
+
+def _train_layoutlm(
+    records: list[Record], draft: Path, base: Model | None, settings: Settings, watcher: Watcher
+) -> None:
+    from receiptx.layoutlm.calibration import serving
+    from receiptx.layoutlm.fitting import fit
+
+    fitted = fit(records, draft, settings, watcher)
+    watcher.say("fitting the line classes and the verdict")
+    serving(fit_model(records, base, settings.seed), fitted.network, fitted.held_out).save(draft)
+    (draft / CHECKPOINT).unlink()
 
 
 def _teaches(record: Record) -> bool:
     has_words = any(page["words"] for page in record.get("pages", []))
-    has_truth = any(field in record.get("truth", {}) for field in FIELDS)
-    return has_words and has_truth and not failed(record)
+    return has_words and has_truth(record) and not failed(record)

@@ -1,13 +1,17 @@
 import math
 import string
+import subprocess
+import sys
 from dataclasses import replace
 
 import orjson
 import pytest
 
+from receiptx import predict, score
 from receiptx.errors import ReceiptxError
 from receiptx.layoutlm.settings import PRESETS, Settings
 from receiptx.layoutlm.watcher import Watcher
+from receiptx.stream import encode
 from tests.pages import page_of, record_of
 
 torch = pytest.importorskip("torch")
@@ -57,7 +61,7 @@ def tiny(tmp_path_factory):
 
 
 def test_a_tiny_network_overfits_five_documents(tiny, tmp_path):
-    history = fit(FIVE, tmp_path, replace(tiny, epochs=25), Watcher())
+    history = fit(FIVE, tmp_path, replace(tiny, epochs=25), Watcher()).history
     report = validate(Network.load(tmp_path), FIVE)
     assert (report.dip, report.token_dip) == (1, 1)
     assert history[0].loss > 10 * history[-1].loss
@@ -77,7 +81,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tiny, tmp_path):
         fit(FIVE, broken, tiny, Killed())
     with pytest.raises(ReceiptxError, match="other seed, documents"):
         fit(FIVE[1:], broken, replace(tiny, seed=1), Watcher())
-    assert [epoch.epoch for epoch in fit(FIVE[::-1], broken, tiny, Watcher())] == [1, 2, 3]
+    assert [epoch.epoch for epoch in fit(FIVE[::-1], broken, tiny, Watcher()).history] == [1, 2, 3]
     assert (whole / "model.safetensors").read_bytes() == (broken / "model.safetensors").read_bytes()
 
 
@@ -126,8 +130,40 @@ def test_the_real_checkpoint_learns_in_a_short_run(tmp_path):
         transformers.AutoConfig.from_pretrained(settings.base)
     except OSError:
         pytest.skip("the model hub cannot be reached")
-    first, second = fit(FIVE[:3], tmp_path, settings, Watcher())
+    first, second = fit(FIVE[:3], tmp_path, settings, Watcher()).history
     assert second.loss < first.loss
     assert orjson.loads((tmp_path / "settings.json").read_bytes())["base"] == settings.base
     for large in ("model.safetensors", "checkpoint.pt"):
         (tmp_path / large).unlink(missing_ok=True)
+
+
+def test_the_papers_pipeline_survives_a_kill(tiny, tmp_path, run):
+    model = tmp_path / "model"
+    records = [receipt(i, sha256=str(i), split="train" if i < 12 else "test") for i in range(15)]
+    stdin = b"".join(map(encode, records))
+    options = ["--output", model, "--base", tiny.base, "--from-scratch", "--learning-rate", 0.01]
+    command = [sys.executable, "-m", "receiptx", "train", *map(str, options), "--epochs", "200"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as killed:
+        killed.stdin.write(stdin)
+        killed.stdin.close()
+        next(line for line in killed.stderr if b"epoch 1:" in line)
+        killed.kill()
+    assert not model.exists()
+    assert b"--resume" in run("train", *options, stdin=stdin).stderr
+
+    trained = run("train", *options, "--resume", "--epochs", 12, "--device", "cpu", stdin=stdin)
+    assert trained.returncode == 0, trained.stderr
+    assert b"resuming after epoch" in trained.stderr
+    assert b"--arch trees" in trained.stderr
+    tests = list(map(orjson.loads, trained.stdout.splitlines()))
+    assert tests == records[12:]
+    history = list(map(orjson.loads, (model / "history.jsonl").read_bytes().splitlines()))
+    assert [epoch["epoch"] for epoch in history] == list(range(1, 13))
+    assert (model / "history.png").read_bytes().startswith(b"\x89PNG")
+    assert not list(model.glob("checkpoint*"))
+    assert run("train", *options, stdin=stdin).returncode == 2
+
+    for decode in ("joint", "argmax"):
+        report = score(predict(tests, model, decode=decode))
+        assert (report.documents, report.trained_on) == (3, 0)
+        assert report.accuracy["documentdate"].value == 1

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from math import ceil
 from pathlib import Path
 from statistics import fmean
@@ -12,6 +12,7 @@ import torch
 
 from receiptx.creditors import identity
 from receiptx.errors import ReceiptxError
+from receiptx.layoutlm import CHECKPOINT
 from receiptx.layoutlm.argmax import decode_argmax
 from receiptx.layoutlm.checkpoint import Checkpoint, describe_run
 from receiptx.layoutlm.examples import examples_of
@@ -26,19 +27,24 @@ from receiptx.scoring.api import score
 from receiptx.scoring.report import Report
 from receiptx.splitting import split
 
-CHECKPOINT = "checkpoint.pt"
 VALIDATION_SHARE = 0.1
 TIMED_STEPS = 3
 
 
-def fit(
-    records: Sequence[Record], folder: Path, settings: Settings, watcher: Watcher
-) -> list[Epoch]:
+@dataclass(frozen=True)
+class Fitted:
+    network: Network
+    history: list[Epoch]
+    held_out: list[Record]
+
+
+def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Watcher) -> Fitted:
     """Train on the records, and write the network, its settings and its history into `folder`.
 
-    Until then the folder holds a checkpoint, from which a later call continues.
+    The folder also gets a checkpoint after each epoch, from which a later call continues.
     """
-    training, validation = _divide(records, settings.seed, watcher)
+    training, held_out = _divide(records, settings.seed, watcher)
+    validation = held_out or training
     torch.manual_seed(settings.seed)
     network = Network.load(settings.base, settings.device)
     examples = [example for record in training for example in examples_of(record, network)]
@@ -73,7 +79,7 @@ def fit(
     network.model.load_state_dict(state.best_weights)
     _save(network, settings, state.history, folder)
     watcher.say(f"kept epoch {best_epoch(state.history).epoch}")
-    return state.history
+    return Fitted(network, state.history, held_out)
 
 
 def validate(network: Network, records: Sequence[Record]) -> Report:
@@ -89,20 +95,22 @@ def validate(network: Network, records: Sequence[Record]) -> Report:
 def _divide(
     records: Sequence[Record], seed: int, watcher: Watcher
 ) -> tuple[list[Record], list[Record]]:
-    """Return the documents to train on and those to validate on, whatever their order."""
-    usable = sorted(filter(None, map(with_word_labels, records)), key=identity)
-    if not usable:
-        raise ReceiptxError(
-            "nothing to train on: no training document has words and all its true values among "
-            "them. `receiptx match` says why"
-        )
-    if left_out := len(records) - len(usable):
-        watcher.say(f"{left_out} documents have no words or an unmatched value, and are left out")
-    if len(set(map(identity, usable))) * VALIDATION_SHARE < 1:
+    """Return the labelled documents to train on and those held out, whatever their order."""
+    records = sorted(records, key=identity)
+    if len(set(map(identity, records))) * VALIDATION_SHARE >= 1:
+        records = split(records, "s1", train=1 - VALIDATION_SHARE, seed=seed)
+    else:
         watcher.say("too few documents to hold any out: the figures are on the training documents")
-        return usable, usable
-    sides = split(usable, "s1", train=1 - VALIDATION_SHARE, seed=seed)
-    return [r for r in sides if r["split"] == "train"], [r for r in sides if r["split"] == "test"]
+    held_out = [record for record in records if record.get("split") == "test"]
+    rest = [with_word_labels(record) for record in records if record.get("split") != "test"]
+    if not any(rest):
+        raise ReceiptxError(
+            "nothing to train on: no training document has all its true values among its words. "
+            "`receiptx match` says why"
+        )
+    if unmatched := rest.count(None):
+        watcher.say(f"{unmatched} unmatched documents are left out")
+    return [record for record in rest if record], held_out
 
 
 def _train_epoch(trainer: Trainer, number: int, watcher: Watcher, estimate: bool) -> float:

@@ -8,16 +8,17 @@ CLASSES = (None, *FIELDS)
 """The classes of a word, in the order of the network's outputs."""
 
 DEVICES = ("auto", "cuda", "mps", "cpu")
-OPTIMIZERS = ("adamw", "sgd")
+LEARNING_RATES = {"adamw": 5e-5, "sgd": 0.001}
+"""The optimisers, each with the rate that suits it."""
 
 
 @dataclass(frozen=True)
 class Settings:
     base: str = "microsoft/layoutlm-base-uncased"
     device: str = "auto"
-    epochs: int = 10
+    epochs: int = 8
     optimizer: str = "adamw"
-    learning_rate: float = 5e-5
+    learning_rate: float = LEARNING_RATES["adamw"]
     batch_size: int = 2
     """Documents a step."""
     test_batch_size: int = 16
@@ -26,7 +27,7 @@ class Settings:
     """Warm the learning rate up, let it fall to zero, and clip gradients."""
     field_weight: float = 5.0
     """How many words of no class weigh as much as one word of a field."""
-    dip_weight: float = 0.0
+    dip_weight: float = 1.0
     """The weight of the DIP loss beside the mean cross-entropy."""
     seed: int = 0
 
