@@ -56,9 +56,13 @@ def segment(page: Grey, glyph: float) -> Segments:
 def block_energy(page: Grey) -> Floats:
     """Return each block's edge strength, from 0 to 1. Blocks stand side by side, but slide down
     pixel by pixel, since the gap between the lines of a receipt is narrower than a block."""
-    rows = page.reshape(-1, BLOCK).astype(np.float32) @ COSINES.T
-    flat, sloped = np.ascontiguousarray(rows.T).reshape(2, len(page), -1)
-    sloped[_upright_rules(sloped)] = 0
+    # A stroke in the very middle of a block leaves these coefficients at zero. So a second grid,
+    # half a block to the side, is laid over the first.
+    pixels = np.append(page, page[-1, -BLOCK // 2 :]).astype(np.float32)
+    grids = pixels[: page.size].reshape(-1, BLOCK), pixels[BLOCK // 2 :].reshape(-1, BLOCK)
+    flat = (grids[0] @ COSINES[0]).reshape(len(page), -1)
+    slopes = [(grid @ COSINES[1]).reshape(len(page), -1) for grid in grids]
+    slopes[1][:, -1] = 0
 
     def down(values: Floats, frequency: int) -> Floats:
         folded = COSINES[frequency].reshape(-1, STRETCH).sum(axis=1, keepdims=True)
@@ -66,7 +70,8 @@ def block_energy(page: Grey) -> Floats:
 
     level = down(flat, 1)
     level -= cv2.morphologyEx(level, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
-    energy = down(sloped, 0) + (down(sloped, 1) + level) / 4
+    energy = np.maximum(*(down(sloped, 0) for sloped in slopes)) + (down(slopes[0], 1) + level) / 4
+    energy[_upright_rules(np.maximum(*map(np.abs, slopes)))] = 0
     noise = max(25, 5 * float(np.median(energy[::8])))
     edges = energy[::4][energy[::4] > noise]
     strong = np.percentile(edges, 75) if len(edges) else 1
@@ -76,7 +81,7 @@ def block_energy(page: Grey) -> Floats:
 
 def _upright_rules(sloped: Floats) -> Grey:
     """Mark the paper's edges and the frames of tables, which would bridge every white strip."""
-    edge = cv2.dilate((np.abs(sloped) > 12).view(np.uint8), np.ones((1, 2), np.uint8))
+    edge = cv2.dilate((sloped > 12).view(np.uint8), np.ones((1, 2), np.uint8))
     tall = cv2.morphologyEx(edge, cv2.MORPH_OPEN, np.ones((4 * GLYPH + 1, 1), np.uint8))
     wide = cv2.morphologyEx(tall, cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
     return tall > wide
@@ -134,7 +139,7 @@ def _divide(energy: Floats, box: Box, period: int) -> Iterator[Box]:
         parts = [[left, top + a, right, top + b] for a, b in rows]
     elif (spans := _spans(part)) != [(0, right - left)]:
         parts = [[left + a, top, left + b, bottom] for a, b in spans]
-    elif bottom - top > 1.25 * GLYPH and (cuts := white_strips(profile, period)):
+    elif bottom - top > 1.4 * GLYPH and (cuts := white_strips(profile, period)):
         parts = [[left, top + a, right, top + b] for a, b in pairwise([0, *cuts, bottom - top])]
     else:
         if part.sum() > 4:

@@ -26,7 +26,25 @@ def detect(page: Grey, scale: float, careful: bool = False) -> list[Strip]:
     )
     zoom = page.shape[1] / width, page.shape[0] / height
     strips = (_strip_of(contour, chances, zoom, page.shape[1]) for contour in contours)
-    return sorted(filter(None, strips), key=lambda strip: (strip.top, strip.left))
+    return _joined(sorted(filter(None, strips), key=lambda strip: strip.left))
+
+
+def _joined(strips: list[Strip]) -> list[Strip]:
+    """Join strips that touch in a row, or the letters between them would be read twice."""
+    done: list[Strip] = []
+    for strip in strips:
+        size = strip.bottom - strip.top
+        for k, other in enumerate(done):
+            drop = other.slope * (strip.left - other.left)
+            offsets = strip.top - other.top - drop, strip.bottom - other.bottom - drop
+            if strip.left < other.right and max(map(abs, offsets)) < 0.35 * size:
+                top, bottom = other.top + min(offsets[0], 0), other.bottom + max(offsets[1], 0)
+                right = max(other.right, strip.right)
+                done[k] = Strip(other.left, round(top), right, round(bottom), other.slope)
+                break
+        else:
+            done.append(strip)
+    return done
 
 
 def _text_chances(page: Floats, careful: bool) -> Floats:

@@ -82,10 +82,10 @@ class Reader:
         if found is None:
             blank = _page(picture.size, Frame(scale))
             return blank, find_codes(pixels)
-        sheet, cutouts = found
+        sheet, lines = found
         frame = Frame(scale * sheet.frame.scale, sheet.frame.turn, sheet.frame.crop)
         page = _page(sheet.pixels.shape[::-1], frame)
-        page["words"] = engine.read(sheet, cutouts)
+        page["words"] = engine.read(sheet, lines)
         for word in page["words"]:
             limits = (page["width"], page["height"]) * 2
             word["box"] = [

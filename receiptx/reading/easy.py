@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 
 from receiptx.errors import MissingExtraError, ReceiptxError
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.strips import Cutout
+from receiptx.reading.strips import Lines
 from receiptx.reading.upright import Sheet
 from receiptx.record import Word
 
@@ -39,8 +39,8 @@ class EasyOcr:
                 "language's recogniser (latin_g2.pth for German) in a folder, and name that folder"
             ) from None
 
-    def read(self, sheet: Sheet, cutouts: list[Cutout]) -> list[Word]:
-        """Read the page with EasyOCR's own detector. The cut-outs only served to turn it."""
+    def read(self, sheet: Sheet, lines: Lines) -> list[Word]:
+        """Read the page with EasyOCR's own detector. The lines found only served to turn it."""
         with warnings.catch_warnings(action="ignore"):
             phrases = self.reader.readtext(sheet.pixels, canvas_size=_canvas(sheet))
         return [word for phrase in phrases for word in split_phrase(*phrase)]

@@ -1,16 +1,17 @@
 """The default engine: find a page's lines, read them cheaply, and read the doubtful ones again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from receiptx.geometry import height
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.recognition import CAREFUL, QUICK, SECOND, Transcript, recognize
-from receiptx.reading.segmenting import find_lines, lies_in, look_closer
+from receiptx.reading.segmenting import find_lines, lies_in, look_closer, slices, whole
 from receiptx.reading.spacing import words_of
-from receiptx.reading.strips import Cutout
+from receiptx.reading.strips import Cutout, Lines
 from receiptx.reading.upright import Sheet
-from receiptx.record import Word
+from receiptx.record import Box, Word
 
 DOUBT = 0.9
 """A character that matters and is less sure than this has its line read again."""
@@ -30,23 +31,29 @@ class Run:
     @property
     def worth(self) -> float:
         """Sure characters count for a reading, and guesses against it."""
-        return float((self.transcript.chances - NOISE).sum())
+        return max(0.0, float((self.transcript.chances - NOISE).sum()))
+
+    @property
+    def is_miscut(self) -> bool:
+        """Tell a reading that is unsure, or far too short for the strokes that it stands for."""
+        transcript = self.transcript
+        return transcript.confidence < MISCUT or len(transcript.text) < self.cutout.strokes / 5
 
 
 class PpOcr:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
 
-    def segment(self, sheet: Sheet) -> list[Cutout]:
+    def segment(self, sheet: Sheet) -> Lines:
         return find_lines(sheet, self.options)
 
-    def read(self, sheet: Sheet, cutouts: list[Cutout]) -> list[Word]:
+    def read(self, sheet: Sheet, lines: Lines) -> list[Word]:
         if self.options.careful:
-            runs = [Run(cutout, recognize(cutout, CAREFUL)) for cutout in cutouts]
+            runs = [Run(cutout, recognize(cutout, CAREFUL)) for cutout in lines.cutouts]
         else:
-            runs = list(_skim(cutouts))
+            runs = list(_skim(lines.cutouts))
             if self.options.segmenter == "auto":
-                runs = _recut(sheet, runs)
+                runs = _mend(sheet, runs, lines.blocks)
             runs = list(_reread(runs))
         legible = (run for run in runs if run.transcript.confidence >= NOISE)
         return [word for run in legible for word in words_of(run.cutout, run.transcript)]
@@ -71,19 +78,48 @@ def _continues(signature: Cutout, cutout: Cutout) -> bool:
     return aligned and below[1] - above[3] < size and cutout.widest_gap < 0.55 * size
 
 
-def _recut(sheet: Sheet, runs: list[Run]) -> list[Run]:
-    """Show the detector each place that reads badly, and keep its lines where they read better."""
+def _mend(sheet: Sheet, runs: list[Run], blocks: list[Box]) -> list[Run]:
+    """Read the blocks, and try other cuts wherever a line reads badly."""
+    for box in blocks:
+        alone = list(_skim(whole(sheet, box)))
+        runs = _with_best(runs, [alone], box)
+        is_large_type = height(box) < 2.4 * sheet.glyph and _is_sure(alone)
+        if not (is_large_type and sum(run.cutout.height for run in alone) > 0.75 * height(box)):
+            runs = _with_best(runs, _other_cuts(sheet, box), box)
     for run in list(runs):
         cutout = run.cutout
-        unsure = run.transcript.confidence < MISCUT or len(run.transcript.text) < cutout.strokes / 5
-        if not unsure or cutout.strokes < 4 or cutout.height < 0.6 * sheet.glyph or run not in runs:
-            continue
-        closer = look_closer(sheet, cutout.box)
-        old = [r for r in runs if r is run or any(_same_print(r.cutout, c) for c in closer)]
-        new = list(_skim(closer))
-        if sum(r.worth for r in new) > sum(max(r.worth, 0) for r in old):
-            runs = [r for r in runs if r not in old] + new
+        sizeable = cutout.strokes >= 4 and cutout.height > 0.6 * sheet.glyph
+        tried = any(lies_in(cutout.box, box, 0.5) for box in blocks)
+        if sizeable and not tried and run.is_miscut and run in runs:
+            runs = _with_best(runs, _other_cuts(sheet, cutout.box), cutout.box)
     return sorted(runs, key=lambda run: run.cutout.box[1])
+
+
+def _other_cuts(sheet: Sheet, box: Box) -> Iterator[list[Run]]:
+    detected = list(_skim(look_closer(sheet, box)))
+    yield detected
+    if not _is_sure(detected) or sum(run.cutout.height for run in detected) < 0.7 * height(box):
+        for cutouts in slices(sheet, box):
+            if _is_sure(sliced := list(_skim(cutouts)), 0.85):
+                yield sliced
+
+
+def _is_sure(runs: list[Run], least: float = 0.93) -> bool:
+    return bool(runs) and all(r.transcript.confidence > least and not r.is_miscut for r in runs)
+
+
+def _with_best(runs: list[Run], readings: Iterable[list[Run]], box: Box) -> list[Run]:
+    """Put each reading of a place in for the runs that it covers, if it is worth more."""
+    for new in readings:
+        old = [
+            run
+            for run in runs
+            if lies_in(run.cutout.box, box, 0.7)
+            or any(_same_print(run.cutout, r.cutout) for r in new)
+        ]
+        if sum(run.worth for run in new) > sum(run.worth for run in old):
+            runs = [run for run in runs if run not in old] + new
+    return runs
 
 
 def _same_print(a: Cutout, b: Cutout) -> bool:

@@ -1,11 +1,14 @@
 """Choose what finds a page's lines: DCT blocks, the detector, or each where it does better."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from receiptx.geometry import height, overlap_x, overlap_y
 from receiptx.reading import dct
 from receiptx.reading.detection import detect
 from receiptx.reading.frames import cropped
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.strips import Cutout, Strip, cut
+from receiptx.reading.strips import Cutout, Lines, Strip, cut
 from receiptx.reading.upright import Sheet
 from receiptx.record import Box
 
@@ -15,31 +18,34 @@ UNCLEAN = 0.5
 """The share of a page's print in blocks without white strips past which DCT has failed on it."""
 
 
-def find_lines(sheet: Sheet, options: ReadOptions) -> list[Cutout]:
+def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
     """Return the page's runs of text, from top to bottom."""
     if options.segmenter == "neural" or (options.careful and options.segmenter == "auto"):
         glyph = CAREFUL_GLYPH if options.careful else QUICK_GLYPH
-        cutouts = _detected(sheet, sheet.content, glyph, options.careful)
-    else:
-        cutouts = _projected(sheet, alone=options.segmenter == "dct")
-    return sorted(cutouts, key=lambda cutout: cutout.box[1])
-
-
-def _projected(sheet: Sheet, alone: bool) -> list[Cutout]:
+        return Lines(_detected(sheet, sheet.content, glyph, options.careful))
     found = dct.segment(cropped(sheet.pixels, sheet.content), sheet.glyph)
     lines = [strip.moved(*sheet.content[:2]) for strip in found.lines]
     blocks = [strip.moved(*sheet.content[:2]) for strip in found.blocks]
-    if alone:
-        return _cut(sheet, lines + blocks)
+    if options.segmenter == "dct":
+        return Lines(_cut(sheet, lines + blocks))
     if _area(blocks) >= UNCLEAN * _area(lines + blocks):
-        return _detected(sheet, sheet.content, QUICK_GLYPH)
-    cutouts = _cut(sheet, lines)
-    for block in blocks:
-        box = [block.left, block.top, block.right, block.bottom]
-        could_be_line = block.right - block.left > 1.3 * height(box)
-        inside = look_closer(sheet, box) or _cut(sheet, [block] if could_be_line else [])
-        cutouts = _merged(cutouts, inside)
-    return cutouts
+        return Lines(_detected(sheet, sheet.content, QUICK_GLYPH))
+    return Lines(_cut(sheet, lines), [[b.left, b.top, b.right, b.bottom] for b in blocks])
+
+
+def slices(sheet: Sheet, box: Box) -> Iterator[list[Cutout]]:
+    """Yield the ways to part a small block evenly into lines, for lines that touch."""
+    left, top, right, bottom = box
+    for count in range(2, 6):
+        if 0.6 < height(box) / count / sheet.glyph < 1.3 and right - left > 1.5 * sheet.glyph:
+            rows = pairwise(top + height(box) * k // count for k in range(count + 1))
+            strips = [Strip(left, a, right, b) for a, b in rows]
+            yield [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
+
+
+def whole(sheet: Sheet, box: Box) -> list[Cutout]:
+    """Take a block for one line of large type, if it has the shape."""
+    return _cut(sheet, [Strip(*box)] if box[2] - box[0] > 1.2 * height(box) else [])
 
 
 def look_closer(sheet: Sheet, box: Box) -> list[Cutout]:
@@ -56,13 +62,8 @@ def _detected(sheet: Sheet, box: Box, glyph: float, careful: bool = False) -> li
 
 
 def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
-    return [cutout for strip in strips for cutout in cut(sheet.pixels, strip, sheet.glyph)]
-
-
-def _merged(known: list[Cutout], new: list[Cutout]) -> list[Cutout]:
-    """Add cut-outs to others, without those that are only a part of another."""
-    new = [c for c in new if not any(lies_in(c.box, other.box, 0.7) for other in known)]
-    return [c for c in known if not any(lies_in(c.box, other.box, 0.7) for other in new)] + new
+    cutouts = (cutout for strip in strips for cutout in cut(sheet.pixels, strip, sheet.glyph))
+    return sorted(cutouts, key=lambda cutout: cutout.box[1])
 
 
 def lies_in(a: Box, b: Box, share: float) -> bool:

@@ -1,6 +1,6 @@
 """A strip is a run of text on the page. Cut out, it is what the recogniser reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -69,8 +69,18 @@ class Cutout:
         return [left, top, right, top + self.height]
 
 
-def cut(page: Grey, strip: Strip, glyph: float) -> list[Cutout]:
-    """Cut a strip out of its page: none for a rule or a stain, several where lines ran together."""
+@dataclass(frozen=True)
+class Lines:
+    cutouts: list[Cutout]
+    blocks: list[Box] = field(default_factory=list)
+    """Places with print that is not yet parted into lines."""
+
+
+def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cutout]:
+    """Cut a strip out of its page: none for a rule or a stain, several where lines ran together.
+
+    The strip's top and bottom are moved to the edges of its ink, unless they are `exact`.
+    """
     spare = (strip.bottom - strip.top) // 3 + 1
     pixels = _level(page, strip, spare)
     core = pixels[spare:-spare]
@@ -88,6 +98,8 @@ def cut(page: Grey, strip: Strip, glyph: float) -> list[Cutout]:
         mask[:, frames], pixels[:, frames] = 0, 255
     profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
+    if exact:
+        bands = [(spare, len(pixels) - spare)] if profile[spare:-spare].any() else []
     origin = replace(strip, top=strip.top - spare)
     return [
         _cutout(pixels, mask, top, bottom, origin)

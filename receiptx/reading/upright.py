@@ -8,7 +8,7 @@ import numpy as np
 from receiptx.reading.arrays import Grey
 from receiptx.reading.frames import Frame, cropped, scaled, turned
 from receiptx.reading.recognition import QUICK, recognize
-from receiptx.reading.strips import Cutout
+from receiptx.reading.strips import Cutout, Lines
 from receiptx.reading.survey import content_box, survey
 from receiptx.record import Box
 
@@ -31,22 +31,21 @@ class Sheet:
     content: Box
 
 
-def upright(
-    picture: Grey, segment: Callable[[Sheet], list[Cutout]]
-) -> tuple[Sheet, list[Cutout]] | None:
+def upright(picture: Grey, segment: Callable[[Sheet], Lines]) -> tuple[Sheet, Lines] | None:
     """Return the page in the turn in which it reads best, with its lines.
 
     Return None for a blank page, and for a back that only shows its front mirrored.
     """
     tried = []
     for sheet in _level_sheets(picture):
-        cutouts = segment(sheet)
+        lines = segment(sheet)
+        cutouts = lines.cutouts
         ahead = _legibility(cutouts, np.asarray)
         if ahead >= PLAIN:
-            return sheet, cutouts
+            return sheet, lines
         # Most pages are the right way up, so another turn must read clearly better.
         bonus = 0 if tried else 0.05
-        tried.append((ahead + bonus, sheet, cutouts))
+        tried.append((ahead + bonus, sheet, lines))
         overturned = _legibility(cutouts, np.flip)
         if _legibility(cutouts, np.fliplr) > max(ahead + 0.1, overturned + 0.1, LEGIBLE):
             return None
