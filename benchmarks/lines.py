@@ -23,10 +23,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.accuracy import GENERATED
 from benchmarks.corpus import records_of
 from fixtures.generator import generate_records
-from receiptx.items.model import LINES, examples_of, fit_items
+from receiptx.items.model import LINES, MOST_GENERATED, examples_of, fit_items
 from receiptx.layout import read_lines
 from receiptx.record import LINE_CLASSES
 from receiptx.values.compare import fold
@@ -137,7 +136,7 @@ def paper(lines: Lines, trial: Trial) -> Iterator[tuple[Ints, Classifier]]:
 def shipped(lines: Lines) -> Iterator[tuple[Ints, Classifier]]:
     generated = [
         {LINES: examples_of(record, guess=False).get(LINES, [])}
-        for record in generate_records(GENERATED, 0)
+        for record in generate_records(MOST_GENERATED, 0)
     ]
     for train, _ in lines.folds:
         real = {LINES: [lines.examples[i] for i in np.sort(train)]}

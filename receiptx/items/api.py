@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from receiptx.items.columns import split_columns
 from receiptx.items.features import Describer
 from receiptx.items.headings import Headings, is_heading
 from receiptx.items.kinds import BILLS, find_kind
-from receiptx.items.model import LINES, ItemModel, examples_of, fit_items
+from receiptx.items.model import LINES, MOST_GENERATED, ItemModel, examples_of, fit_items
 from receiptx.items.readings import Readings, find_readings
 from receiptx.items.rows import Row, cents_of
 from receiptx.items.validation import Outcome, bundle, validate
@@ -115,4 +116,6 @@ def train_items(
     records: Iterable[Record], base: ItemModel | None = None, seed: int = 0
 ) -> ItemModel:
     """Train on the records whose truth has items. Without any, a base stays as it is."""
-    return fit_items((examples_of(record, guess=base is None) for record in records), base, seed)
+    generated = count(1)
+    used = (r for r in records if not r.get("generated") or next(generated) <= MOST_GENERATED)
+    return fit_items((examples_of(record, guess=base is None) for record in used), base, seed)

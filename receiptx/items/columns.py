@@ -72,8 +72,10 @@ def _multiply(
     """Look for the factors of an amount on its line, then on the free lines next to it."""
     i, amount = entry.row.line.index, entry.figure.value
     own = entry.row.numbers_before(entry.figure)
-    if headings and headings.box_of("quantity"):
-        own = [n for n in own if headings.over(_box(rows, n)) not in ("position", "tax")] or own
+    likely = [n for n in own if not headings or headings.over(_box(rows, n)) != "position"]
+    if product := find_product(likely, amount) or find_product(own, amount):
+        entry.take(product)
+        return
     free = [
         [number for number in rows[j].numbers if not number.percent]
         if 0 <= j < len(rows) and j not in taken and "item_total" not in rows[j].concepts
@@ -81,9 +83,9 @@ def _multiply(
         for j in (i - 2, i - 1, i + 1)
     ]
     far, above, below = free
-    for numbers in (own, above, below, own + above, own + below, above + below, far, far + above):
+    for numbers in (above, below, own + above, own + below, above + below, far, far + above):
         product = find_product(numbers, amount) if len(numbers) > 1 else None
-        if product and (numbers is own or (not product.discount and _is_marked(product, entry))):
+        if product and not product.discount and _is_marked(product, entry):
             entry.take(product)
             taken |= entry.lines
             return
@@ -99,6 +101,7 @@ def _is_marked(product: Product, entry: _Entry) -> bool:
 def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headings | None]) -> None:
     """Fill the rows that do not multiply from the headings and from the rows that do."""
     counted = _has_leading_counts(entries)
+    taken = {line for entry in entries for line in entry.lines}
     model = next((e for e in entries if e.checked and len(e.lines) == 1), None)
     for entry in entries:
         if entry.checked:
@@ -120,8 +123,11 @@ def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headin
                 entry.price = number
         if not entry.price and alone and alone[-1].value == abs(entry.figure.value):
             entry.price = alone[-1]
-        if not entry.quantity and (count := _leading_count(entry)) and (counted or count.times):
+        count = _leading_count(entry.row)
+        if not entry.quantity and count and (counted or count.times):
             entry.quantity = count
+        marked = (n for n in alone if n.times and not n.decimals and n.value < _MOST_COUNT)
+        entry.quantity = entry.quantity or next(marked, None) or _count_above(entry, rows, taken)
 
 
 def _stands_alone(row: Row, number: Number) -> bool:
@@ -131,18 +137,27 @@ def _stands_alone(row: Row, number: Number) -> bool:
     return not glued and (number.start - start <= 2 or end - number.end <= 12)
 
 
-def _leading_count(entry: _Entry) -> Number | None:
-    first = next(iter(entry.row.numbers_before(entry.figure)), None)
+def _count_above(entry: _Entry, rows: Sequence[Row], taken: set[int]) -> Number | None:
+    """Find the count of an item whose amount stands on its second, indented line."""
+    line = entry.row.line
+    above = rows[line.index - 1]
+    if not line.index or line.index - 1 in taken or above.figures or above.closing:
+        return None
+    return _leading_count(above) if line.box[0] - above.line.box[0] > line.height / 2 else None
+
+
+def _leading_count(row: Row) -> Number | None:
+    first = next(iter(row.numbers), None)
     if not first or first.start > 2 or first.percent or not 0 < first.value < _MOST_COUNT:
         return None
-    text = entry.row.line.text
-    whole = not first.decimals and text[first.end] == " " and text[first.start] != "0"
+    text = row.line.text
+    whole = not first.decimals and text.startswith(" ", first.end) and text[first.start] != "0"
     return first if whole or first.times else None
 
 
 def _has_leading_counts(entries: list[_Entry]) -> bool:
     """Tell whether the lines begin with quantities, rather than positions or article numbers."""
-    counts = [(e, count.value) for e in entries if (count := _leading_count(e))]
+    counts = [(e, count.value) for e in entries if (count := _leading_count(e.row))]
     values = [value for _, value in counts]
     if len(values) > 2 and values == list(range(1, len(values) + 1)):
         return False

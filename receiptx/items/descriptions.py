@@ -27,6 +27,7 @@ _TAX_GROUP = re.compile(r" (?:[A-E]|\d\d?(?:[.,]\d+)? ?%)$")
 _NAME = re.compile(r"(?<![^\s(/-])[^\W\d_]{3,}(?![^\s.,)/:;'-])")
 _REMARK = re.compile(r"[^\W\d]\.? ?:|^\d{5} [A-Z][a-z]\S+$|www\.")
 """A key with its value, a town or a web address."""
+_KEYED_OR_CODED = re.compile(r"^[^:]{,30}:|\d{5}")
 _OPEN_END = ("-", ",", "&", "/", "+")
 
 
@@ -65,6 +66,8 @@ def describe(
         text = _TAX_GROUP.sub("", first.text) if grouped else first.text
         if (number := _ARTICLE_NUMBER.match(text)) and (numbered or text[0] == "0"):
             text = text[number.end() :]
+        if item.numbers and all(number.line != first.line for number in item.numbers):
+            text = text.removeprefix(f"{item.numbers[0].value} ")
         rest = list(_wrapped(rows, item, first, taken))
         for part in rest:
             text = _joined(text, part.text)
@@ -87,11 +90,11 @@ def _beginnings(
     A table puts all its descriptions on the same side, so each item has a vote on that.
     """
     taken = {item.line for item in items}
-    firsts = [_text(rows[item.line], item) for item in items]
+    firsts = [_counted_above(rows, item) or _text(rows[item.line], item) for item in items]
     nearby = {
         place: dict(_nearby(rows, item, chances, taken))
         for place, (item, own) in enumerate(zip(items, firsts, strict=True))
-        if not own or own.column == "position" or not _is_name(own.text)
+        if not own or not _is_name(own.text) or (own.column == "position" and own.text.isupper())
     }
     votes = {True: 0.0, False: 0.0}
     for found in nearby.values():
@@ -108,6 +111,13 @@ def _beginnings(
             firsts[place] = best = max(ranked, key=lambda entry: entry[0])[1]
             taken.add(best.line)
     return firsts
+
+
+def _counted_above(rows: Sequence[Row], item: Describable) -> _Text | None:
+    """Return the name that follows an item's count on the line above its amount."""
+    above = [number for number in item.numbers if number.line == item.line - 1]
+    text = _text(rows[item.line - 1], item) if len(above) == 1 and above[0].start <= 2 else None
+    return text if text and _is_name(text.text) and not above[0].decimals else None
 
 
 def _nearby(
@@ -182,7 +192,8 @@ def _wrapped(
             return
         close = line.page == above.page and line.box[1] - above.box[3] < 0.9 * line.height
         text = _text(row, item)
-        if not (close and text and _continues(last, text, row, item.headings)):
+        begun = line.index == item.line and text and _is_name(text.text)
+        if not (close and text and (begun or _continues(last, text, row, item.headings))):
             return
         yield (last := text)
 
@@ -192,7 +203,8 @@ def _continues(last: _Text, text: _Text, row: Row, headings: Headings | None) ->
     shift = (text.left - last.left) / row.line.height
     if last.text.endswith(_OPEN_END) or last.text.rsplit(" ", 1)[-1] in words_of("item_joiner"):
         return shift > -1
-    if abs(shift) > 0.7 or re.match(r"[^:]{,30}:", row.line.text) or not _NAME.search(text.text):
+    remark = row.line.dates or _KEYED_OR_CODED.search(row.line.text)
+    if abs(shift) > 0.7 or remark or not _NAME.search(text.text):
         return False
     in_table = headings is not None and len(headings.columns) > 2 and not is_heading(row)
     return (in_table and not re.match(r"\d ", text.text)) or text.text[0].islower()

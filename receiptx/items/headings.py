@@ -30,9 +30,6 @@ class Headings:
         name, heading = max(self.columns, key=lambda column: overlap_x(column[1], box))
         return name if overlap_x(heading, box) > -1.5 * (box[3] - box[1]) else None
 
-    def box_of(self, name: str) -> Box | None:
-        return next((box for column, box in self.columns if column == name), None)
-
 
 def is_heading(row: Row) -> bool:
     """Tell a line that names two columns of an item table, and is no sentence."""

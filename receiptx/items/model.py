@@ -17,7 +17,7 @@ from receiptx.record import LINE_CLASSES, Record, Truth
 LINES, AMOUNTS = "item_lines", "item_amounts"
 _YES_NO = ("no", "yes")
 _SETTINGS = {
-    LINES: Boosting(rounds=50, depth=5, learning_rate=0.3, feature_share=0.3, l2=3),
+    LINES: Boosting(rounds=80, depth=6, learning_rate=0.25, feature_share=0.2, l2=3),
     AMOUNTS: Boosting(rounds=100, depth=5, learning_rate=0.15, feature_share=0.25, l2=3),
 }
 _ON_A_BASE = Boosting(rounds=10, depth=4, learning_rate=0.15, min_rows=5, l2=8)
@@ -25,7 +25,9 @@ _FEWEST = 200
 """With fewer examples than this, and no base, the rules do better than trees."""
 _RULE_WEIGHT = 0.2
 """The rules keep a say, for layouts unlike any in training."""
-_GENERATED_WEIGHT = 0.5
+_GENERATED_WEIGHT = 0.3
+MOST_GENERATED = 700
+"""More generated documents than this take time, and make real lines no better."""
 
 
 @dataclass(frozen=True)

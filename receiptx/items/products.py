@@ -1,7 +1,7 @@
 """Quantity × unit price − discount = amount, among the numbers of a line."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations, permutations
 
@@ -28,6 +28,8 @@ class Number:
     percent: bool = False
     times: bool = False
     """Whether a multiplication sign follows it, or precedes a whole number."""
+    glued: bool = False
+    """Whether a letter follows it at once, as in a size like "1TB"."""
 
     def overlaps(self, other: "Number") -> bool:
         return self.line == other.line and self.start < other.end and other.start < self.end
@@ -52,15 +54,14 @@ def find_numbers(line: Line) -> list[Number]:
             _TIMES_AFTER.match(text, end)
             or (not decimals and _TIMES_BEFORE.search(text, max(start - 3, 0), start))
         )
-        percent = bool(match["percent"])
-        numbers.append(Number(value, start, end, line.index, decimals, percent, times))
+        marks = bool(match["percent"]), times, text[end : end + 1].isalpha()
+        numbers.append(number := Number(value, start, end, line.index, decimals, *marks))
         if decimals == 3 and value >= 1:
-            numbers.append(Number(value.scaleb(3), start, end, line.index, 0, percent, times))
+            numbers.append(replace(number, value=value.scaleb(3), decimals=0))
         elif len((groups or [last])[0]) == 3 and (
             lead := _SPACED.search(text, max(start - 5, 0), start)
         ):
-            value += 1000 * int(lead[1])
-            numbers.append(Number(value, lead.start(), end, line.index, decimals, percent, times))
+            numbers.append(replace(number, value=value + 1000 * int(lead[1]), start=lead.start()))
     # The quantity may lead the line, and the prices end it. Between lies the description.
     del numbers[2 : max(len(numbers) - _MOST_NUMBERS, 2)]
     return numbers
@@ -114,8 +115,15 @@ def _discounted(full: float, wanted: float, quantity: Number, discount: Number) 
     )
 
 
-def _plausibility(product: Product) -> tuple[bool, bool, bool, int, int]:
+def _plausibility(product: Product) -> tuple[int, ...]:
     """Rank a marked quantity first, then one before its price, then the nearest."""
     quantity, price = product.quantity, product.price
     in_order = (quantity.line, quantity.start) < (price.line, price.start)
-    return quantity.times, price.decimals >= 2, in_order, quantity.start, -price.start
+    return (
+        quantity.times,
+        price.decimals >= 2,
+        not quantity.glued,
+        in_order,
+        quantity.start,
+        -price.start,
+    )
