@@ -45,8 +45,8 @@ def share(answers: list[bool]) -> str:
 
 def main() -> None:
     table = Table(
-        "documents", "n", *(f"{column} F1" for column in COLUMNS), "all amounts", "nearly described",
-        "adds up", "does not", "kind", "not a bill", box=None,
+        "documents", "n", *(f"{column} F1" for column in COLUMNS), "all amounts",
+        "nearly described", "adds up", "does not", "kind", "not a bill", box=None,
     )  # fmt: skip
     for name, records in groups([record for _, some in out_of_fold() for record in some]):
         scores = ItemScores()

@@ -1,5 +1,6 @@
 """Split the item lines into description, quantity, unit price, discount and amount."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from receiptx.record import Box, Item
 from receiptx.values.amounts import format_amount, to_cents
 
 _MOST_COUNT = 100
+_TIMES = re.compile(r"\d\d? ?[xX×] ")
 
 
 @dataclass
@@ -126,7 +128,7 @@ def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headin
         count = _leading_count(entry.row)
         if not entry.quantity and count and (counted or count.times):
             entry.quantity = count
-        marked = (n for n in alone if n.times and not n.decimals and n.value < _MOST_COUNT)
+        marked = (n for n in alone if _TIMES.match(entry.row.line.text, n.start))
         entry.quantity = entry.quantity or next(marked, None) or _count_above(entry, rows, taken)
 
 

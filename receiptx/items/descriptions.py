@@ -94,7 +94,7 @@ def _beginnings(
     nearby = {
         place: dict(_nearby(rows, item, chances, taken))
         for place, (item, own) in enumerate(zip(items, firsts, strict=True))
-        if not own or not _is_name(own.text) or (own.column == "position" and own.text.isupper())
+        if not own or not _is_own_name(rows[own.line], own)
     }
     votes = {True: 0.0, False: 0.0}
     for found in nearby.values():
@@ -129,6 +129,8 @@ def _nearby(
         if not (0 <= j < len(rows) and taken.isdisjoint(passed)):
             continue
         row = rows[j]
+        if step < -1 and "item_other_number" in rows[j + 1].concepts:
+            return  # Above a telephone number is the letterhead.
         if (row.closing and row.figures) or is_heading(row) or not (text := _text(row, item)):
             continue
         if not (item.headings and j <= item.headings.line):
@@ -141,6 +143,14 @@ def _nearby(
 
 def _is_name(text: str) -> bool:
     return count_letters(text) > 2 and bool(re.search(r"[^\W\d_]{3}", text))
+
+
+def _is_own_name(row: Row, own: _Text) -> bool:
+    """Tell a name from a code. Two letters are a name only if nothing but a count precedes them."""
+    if own.column == "position" and own.text.isupper():
+        return False
+    short = own.text.isalpha() and re.match(rf"(?:\d\d? ?[xX×]? )?{own.text}\b", row.line.text)
+    return _is_name(own.text) or bool(short)
 
 
 def _text(row: Row, item: Describable) -> _Text | None:

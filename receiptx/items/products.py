@@ -122,8 +122,8 @@ def _plausibility(product: Product) -> tuple[int, ...]:
     return (
         quantity.times,
         price.decimals >= 2,
-        not quantity.glued,
         in_order,
+        not quantity.glued,
         quantity.start,
         -price.start,
     )
