@@ -20,7 +20,7 @@ _SETTINGS = {
     LINES: Boosting(rounds=80, depth=6, learning_rate=0.25, feature_share=0.2, l2=3),
     AMOUNTS: Boosting(rounds=100, depth=5, learning_rate=0.15, feature_share=0.25, l2=3),
 }
-_ON_A_BASE = Boosting(rounds=10, depth=4, learning_rate=0.15, min_rows=5, l2=8)
+_ON_A_BASE = Boosting(rounds=10, depth=3, learning_rate=0.12, min_rows=10, l2=16)
 _FEWEST = 200
 """With fewer examples than this, and no base, the rules do better than trees."""
 _RULE_WEIGHT = 0.2
