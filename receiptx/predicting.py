@@ -10,6 +10,7 @@ from receiptx.fields.document import Document
 from receiptx.fields.extraction import Extraction, extract, from_einvoice
 from receiptx.fields.word_scores import WordScorer
 from receiptx.layout import arrange
+from receiptx.layoutlm import require_extra
 from receiptx.layoutlm.argmax import decode_argmax
 from receiptx.matching.labels import label_words, with_classes
 from receiptx.models.folder import EMBEDDED
@@ -45,6 +46,7 @@ class _Predictor:
         self.decode, self.min_confidence = decode, min_confidence
         self.network = None
         if self.model.arch == "layoutlm":
+            require_extra()
             from receiptx.layoutlm.network import Network
 
             self.network = Network.load(folder, device)

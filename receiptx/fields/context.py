@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from receiptx.fields.candidate import Features, Span
 from receiptx.fields.document import Document
 from receiptx.layout import Line
-from receiptx.lexicon import Key
+from receiptx.lexicon import Key, tables
 from receiptx.values.compare import fold
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -46,9 +47,15 @@ class Context:
         return features
 
 
+@cache
+def _field_concepts() -> frozenset[str]:
+    return frozenset().union(*tables("fields").values())
+
+
 def own(keys: list[Key]) -> list[Key]:
     """Leave out the line classifier's key words."""
-    return [key for key in keys if not key.concept.startswith("item_")]
+    concepts = _field_concepts()
+    return [key for key in keys if key.concept in concepts]
 
 
 def context_of(document: Document, span: Span, amount: bool = False) -> Context:
@@ -68,6 +75,8 @@ def context_of(document: Document, span: Span, amount: bool = False) -> Context:
             break
     heading, above = _heading(document, span, 5 if amount else 2, amount)
     label = line.text[start : span.start]
+    if line.amounts and not amount and "date" in above:
+        above = set()  # It heads a column of the item table.
     return Context(label, {key.concept for key in keys}, beside, above, heading)
 
 
@@ -86,19 +95,25 @@ def _heading(document: Document, span: Span, reach: int, amount: bool) -> tuple[
         if amount and line.amounts:
             continue
         keys = [key for key in own(line.keys) if key.concept not in ("linking", "your")]
-        if keys:
+        # Under a lone key word, only a value that begins its cell is meant.
+        if keys and (amount or len({key.end for key in keys}) > 1 or _begins_cell(span)):
             box = box or span.box
             gap, key = min((_gap(line, key, box[0], box[2]), key) for key in keys)
             # A key word with a value of its own is no heading.
             cell_end = line.span_of(line.cell_at(key.start))[1]
             taken = re.match(r"\W*\d" if len(line.cells) < 3 else r"\W?\W?\d", line.text[key.end :])
-            alone = len(line.cells) == 1 and len(span.line.cells) == 1 and step == 1
+            alone = len(line.cells) == 1 and span.start == 0 and step == 1
             if (gap < line.height or (alone and cell_end - key.end < 8)) and (amount or not taken):
                 near = {other.concept for other in keys if key.start - 3 <= other.end <= key.end}
                 return line.text[key.start : key.end], near - _VAGUE or near
         if amount or len(line.cells) >= len(span.line.cells):
             break
     return "", set()
+
+
+def _begins_cell(span: Span) -> bool:
+    start = span.line.span_of(span.line.cell_at(span.start))[0]
+    return not any(map(str.isalnum, span.line.text[start : span.start]))
 
 
 def _gap(line: Line, key: Key, left: int, right: int) -> float:

@@ -67,7 +67,7 @@ def date_candidates(document: Document) -> list[Candidate]:
     firm = sorted(value for value, one in by_value.items() if one.features["strict"])
     most = max((len(one.spans) for one in by_value.values()), default=0)
     for value, candidate in by_value.items():
-        candidate.features["mentions"] = len(candidate.spans)
+        candidate.features["mentions"] = sum(not span.line.amounts for span in candidate.spans)
         candidate.features["behind_most"] = most - len(candidate.spans)
         candidate.features["recent_century"] = 2010 <= value.year <= 2040
         if firm:

@@ -1,7 +1,7 @@
 """A document as the field readers see it: its lines, their regions and its codes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from statistics import median
@@ -92,9 +92,22 @@ class Document:
     @cached_property
     def domains(self) -> list[str]:
         """The folded names in web and mail addresses."""
-        lines = (line.text for line in self.lines if "." in line.text)
-        found = (m[1] or m[2] for text in lines for m in _WEB.finditer(text[:300]))
+        return self._domains_on(line for line in self.lines if line.page not in self.backs)
+
+    @cached_property
+    def back_domains(self) -> list[str]:
+        return self._domains_on(line for line in self.lines if line.page in self.backs)
+
+    @staticmethod
+    def _domains_on(lines: Iterable[Line]) -> list[str]:
+        texts = (line.text[:300] for line in lines if "." in line.text)
+        found = (m[1] or m[2] for text in texts for m in _WEB.finditer(text))
         return list(dict.fromkeys(fold(name.rpartition(".")[2]) for name in found))[:20]
+
+    @cached_property
+    def front_text(self) -> str:
+        """The folded text of the front page."""
+        return fold("".join(line.text for line in self.page_lines.get(self.front, [])))
 
     @cached_property
     def first_amount(self) -> int:
@@ -145,7 +158,7 @@ class Document:
                 "line_dates": len(line.dates),
             }
             for region in _REGIONS:
-                above, below = self.count(region, at - 5, at), self.count(region, at, at + 5)
+                above, below = self.count(region, at - 6, at), self.count(region, at, at + 8)
                 if above or below:
                     features[f"{region}_above"], features[f"{region}_below"] = above, below
                     features[f"{region}_around"] = min(above, below)

@@ -88,8 +88,13 @@ def _choices(field: str, lessons: Sequence[Lesson]) -> Iterator[Choice]:
     for lesson in lessons:
         right = lesson.right.get(field, [])
         if any(right):
+            found = lesson.candidates[field]
+            # Where "absent" is right, a bare number that is tolerated too teaches nothing.
+            kept = [
+                i for i, good in enumerate(right) if not (good and right[-1] and found[i].value)
+            ]
             weight = _GENERATED_WEIGHT if lesson.generated else documents[lesson.creditor] ** -0.5
-            yield Choice([one.features for one in lesson.candidates[field]], right, weight)
+            yield Choice([found[i].features for i in kept], [right[i] for i in kept], weight)
 
 
 def fit_rankers(lessons: Sequence[Lesson], base: Rankers | None, seed: int) -> Rankers:

@@ -146,12 +146,6 @@ class Memory:
             for number, weight in shared.items()
         )
 
-    def with_names_only_of(self, keep: Iterable[str]) -> "Memory":
-        kept = set(keep)
-        return Memory(
-            one if one.name in kept else replace(one, name=None) for one in self.creditors
-        )
-
 
 def _preferred(lesson: Lesson) -> str | None:
     return next((str(name) for name in accepted_values(lesson.truth, "creditorname") if name), None)

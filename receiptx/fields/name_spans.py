@@ -13,10 +13,13 @@ from receiptx.lexicon import Key, phrases_of
 from receiptx.values.compare import fold
 
 _HEADING_LINES = 9
-_SEPARATOR = re.compile(r" [-–—*/I.] |[|•·●▪]|, ?|: ?| \*|\* ")
+_SEPARATOR = re.compile(
+    r" [-–—*/I.] |[|•·●▪]|, ?|: ?| \*|\* |(?<=\d Uhr)\.? |(?<=[a-zäöü]{5})[.!] "
+)
 _TRAILER = re.compile(r" ?[(<\[]? ?(?:[A-Z]{0,2} ?\d{5,}|#).*$|(?<![\w)'!%])\W+$|[^\w).'!%]+$")
 _LEADS = frozenset(("greeting", "seller", "owner", "linking"))
-_ENDS = frozenset(("phone", "tax_id", "register", "invoice", "invoice_no", "bank"))
+_ENDS = frozenset(("phone", "tax_id", "register", "invoice", "invoice_no", "bank", "owner"))
+_NO_NAMES = frozenset(("card_slip", "invoice", "invoice_no", "phone", "tax_id", "copy", "greeting"))
 _HINTS = frozenset(("legal_form", "seller", "owner", "greeting"))
 
 
@@ -40,6 +43,7 @@ def legal_forms(cell: Cell) -> list[Key]:
     return [
         key
         for key in keys
+        if not any(other.concept == "register" and other.start == key.start for other in cell.keys)
         if len(letters := fold(text[key.start : key.end])) > 3
         or (
             not re.match(r"[\w@/-]|\.[a-z]{2}|[.:]? ?\d{1,2}[:.,-]", text[key.end :])
@@ -56,7 +60,7 @@ def legal_forms(cell: Cell) -> list[Key]:
 
 def _trimmed(line: Line, start: int, end: int) -> Span | None:
     text = _TRAILER.sub("", line.text[start:end])
-    first = re.search(r"[^\W_]", text)
+    first = re.search(r"\(?[\dA-Za-zÀ-ɏ]", text)
     if not first or len(text) > 90 or sum(map(str.isalpha, text)) < 2:
         return None
     return Span(line, start + first.start(), start + len(text))
@@ -69,8 +73,12 @@ def _cuts(cell: Cell) -> tuple[list[int], list[int]]:
     starts = {span.start, *(match.end() for match in separators)}
     starts |= {key.end for key in cell.keys if key.concept in _LEADS and _stands_apart(span, key)}
     ends = {span.end, *(match.start() for match in separators)}
-    ends |= {key.start for key in cell.keys if key.concept in _ENDS | {"owner"}}
+    ends |= {key.start for key in cell.keys if key.concept in _ENDS and _is_label(span, key)}
     return sorted(starts), sorted(ends)
+
+
+def _is_label(span: Span, key: Key) -> bool:
+    return key.concept == "owner" or bool(re.search(r"[\d:]", span.line.text[key.end : span.end]))
 
 
 def _stands_apart(span: Span, key: Key) -> bool:
@@ -97,7 +105,14 @@ def _wrapped(name: Name, blocks: Blocks) -> Iterator[Name]:
     for above in blocks.column(name.cells[0], -1, 2):
         span = above.span
         first = _trimmed(span.line, span.start, span.end)
-        if not first or above.town or span.line.amounts or len(span.text) > 60:
+        if (
+            not first
+            or above.town
+            or above.street == 1
+            or above.concepts & _NO_NAMES
+            or span.line.amounts
+            or len(span.text) > 60
+        ):
             return
         name = Name(
             [Span(span.line, first.start, span.end), *name.spans],
@@ -114,20 +129,26 @@ def _plain(cell: Cell, blocks: Blocks, heading: bool) -> Iterator[Name]:
     for start, end in dict.fromkeys([*pairs, (cell.span.start, cell.span.end)]):
         if span := _trimmed(line, start, end):
             yield Name([span], [cell])
-            if heading and (start, end) == (cell.span.start, cell.span.end) and not cell.town:
+            if (
+                heading
+                and (start, end) == (cell.span.start, cell.span.end)
+                and not (cell.town or cell.street == 1 or cell.concepts & _NO_NAMES)
+            ):
                 yield from _wrapped(Name([span], [cell]), blocks)
 
 
 def _promising(document: Document, line: Line, blocks: Blocks) -> bool:
     """Tell whether a line below the heading could name the seller with no legal form."""
-    if line.amounts or (line.page in document.backs and len(line.words) > 3):
+    if line.amounts:
         return False
-    following = document.neighbour(line, 1)
     folded = fold(line.text)
+    if line.page in document.backs:
+        # A back is full of other names, so it only counts where it repeats the front's.
+        return len(line.words) < 4 and folded[:5] in document.front_text
+    following = document.neighbour(line, 1)
     return (
         line.height > 1.5 * document.type_height
         or not line.concepts.isdisjoint(_HINTS)
-        or line.page in document.backs
         or any(len(domain) > 3 and domain[:8] in folded for domain in document.domains)
         or any(cell.town for cell in blocks.cells(line))
         or bool(following and any(cell.street == 1 for cell in blocks.cells(following)))

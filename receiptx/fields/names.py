@@ -13,6 +13,7 @@ from receiptx.fields.spelling import Vocabulary, tidy
 from receiptx.geometry import height, overlap_y
 from receiptx.values.compare import fold
 
+_TOWN = re.compile(r"\b\d{4,5} ([^\W\d]{3,})")
 _MOST_NAMES = 70
 _MOST_MENTIONS = 3
 _CONTACT = frozenset(("phone", "tax_id", "register", "bank"))
@@ -72,6 +73,7 @@ def _looks(document: Document, name: Name) -> Features:
         "legal_form_within": not name.legal_form and bool(legal_forms(name.cells[-1])),
         "key_word_share": sum(end - start for start, end in covered) / len(text),
         "generic_share": sum(end - start for start, end in generic) / len(text),
+        "linking_words": sum(key.concept == "linking" for key in keys),
         "street": street,
         "town": town,
         "length": len(text),
@@ -105,6 +107,13 @@ def _looks(document: Document, name: Name) -> Features:
         features["wrap_same_case"] = first.text.isupper() == last.text[:4].isupper()
     if forms := legal_forms(name.cells[-1]):
         features["before_legal_form"] = len(fold(last.line.text[last.start : forms[0].start]))
+        start = max(forms[0].start - last.start, 1)
+        plain = {
+            (key.start, key.end)
+            for key in name.cells[-1].keys
+            if last.start <= key.start < forms[0].start
+        }
+        features["last_line_generic"] = sum(b - a for a, b in plain) / start if start > 2 else 1.0
         features["legal_form_goes_on"] = any(form.start >= last.end for form in forms)
     return features
 
@@ -142,6 +151,16 @@ def _surroundings(document: Document, name: Name, blocks: Blocks) -> Features:
                     cell.street > 0 and len(cell.span.text) > 35
                 )
     features["below_contact"] = any(cell.concepts & _CONTACT for cell in below)
+    town_at = next((i for i, cell in enumerate(below[:5]) if cell.town), None)
+    features["address_block"] = town_at is not None and not street and not town
+    if document.is_letter and features["address_block"]:
+        depth = top.box[1] / max(document.pages[first.line.page]["height"], 1)
+        window = (
+            0.11 < depth < 0.4
+            and not features["below_contact"]
+            and not features.get("above:seller")
+        )
+        features["addressee"] = window or bool(features.get("above:customer"))
     if below:
         features["below_gap"] = -overlap_y(bottom.box, below[0].box) / last.line.height
         features["below_size"] = height(below[0].box) / height(bottom.box)
@@ -175,7 +194,10 @@ def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: 
         (one.spans[-1].line for one in candidates if one.features["legal_form"]), None
     )
     heading = [key for key in keys[:4] if len(key) > 2]
+    towns = {fold(town) for town in _TOWN.findall(document.text[:20000])}
+    footer = fold("".join(line.text for line in document.page_lines.get(document.front, [])[-8:]))
     for key, candidate in zip(keys, candidates, strict=True):
+        words = [fold(word) for word in (candidate.value or "").split()] or [""]
         counts = [
             vocabulary.counts[word]
             for word in re.findall(r"[^\W_]{4,}", (candidate.value or "").casefold())
@@ -203,4 +225,11 @@ def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: 
             "first_legal_name": features["legal_form"] and candidate.spans[-1].line is first_legal,
             "of_largest_size": features["size"] / largest,
             "giro_payee": key == payee,
+            "in_footer": len(key) > 5 and key in footer,
+            "is_back_domain": key in document.back_domains,
+            "starts_with_town": words[0] in towns,
+            "ends_with_town": words[-1] in towns,
+            "repeats_itself": len(words[0]) > 1 and key.count(words[0][:5]) > 1,
         }
+        if features["in_footer"] or features["in_domain"] or features["holds_domain"]:
+            features.pop("addressee", None)

@@ -8,6 +8,7 @@ from receiptx.fields.candidate import Candidate, Features, Span
 from receiptx.fields.context import Context, context_of, own
 from receiptx.fields.document import Document
 from receiptx.layout import Line
+from receiptx.lexicon import Key
 from receiptx.values.compare import fold
 
 _OWN_KEYS = frozenset(("invoice_no", "invoice", "receipt_no", "voucher_no", "credit_note"))
@@ -17,6 +18,7 @@ _DIGIT = re.compile(r"\d")
 _NO_NUMBER = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)|\d+(?:[.,]\d+)? ?%")
 _CODE = re.compile(r"[A-Z]{5,8}")
 _PART = re.compile(r"[A-Z]{1,4}|[-/]|[A-Z\d/.-]*\d[A-Z\d/.-]*")
+_ZERO_AS_LETTER = re.compile(r"(?<=\d\d)[Oo](?=\d\d)")
 _LONGEST = 32
 _MOST_UNKEYED = 40
 
@@ -35,19 +37,20 @@ def _masked(line: Line) -> str:
         inside = re.search(r"\w-$", text[: found.start]) or re.match(r"-\w", text[found.end :])
         if not found.loose and not inside:
             spans.append((found.start, found.end))
-    for key in own(line.keys):
-        # "RE-1001" and "INV1001" are whole numbers, but "Nr.1001" and "Bon1001" are not.
-        word = text[key.start : key.end]
-        prefix = word.isupper() and len(word) <= 4 and key.concept != "number"
-        glued = key.start and re.match(r"[\w/-]", text[key.start - 1]) and len(word) <= 4
-        if key.concept == "number" and re.match(r"\.", text[key.end :]):
-            prefix = glued = False
-        if not glued and not (prefix and re.match(r"[-/_]?[A-Z\d]", text[key.end :])):
-            if key.concept in _NUMBER_KEYS or len(word) > 3:
-                spans.append((key.start, key.end))
+    spans += [(key.start, key.end) for key in own(line.keys) if not _is_part(text, key)]
     for start, end in spans:
         text = text[:start] + "\0" * (end - start) + text[end:]
     return text
+
+
+def _is_part(text: str, key: Key) -> bool:
+    """Tell the short key words of "RE-1001" and "2024/RG/7" from those of "Nr.1001"."""
+    word, after = text[key.start : key.end], text[key.end : key.end + 2]
+    if len(word) > 4 or key.concept == "date" or (key.concept == "number" and after[:1] == "."):
+        return False
+    within = bool(key.start and re.match(r"[\w/-]", text[key.start - 1]))
+    prefix = word.isupper() and key.concept != "number" and re.match(r"[-/_]?[A-Z\d]", after)
+    return within or bool(prefix) or (len(word) < 4 and key.concept not in _NUMBER_KEYS)
 
 
 def _spans(line: Line) -> Iterator[tuple[Span, Features]]:
@@ -91,9 +94,7 @@ def number_mentions(document: Document) -> list[tuple[Span, Context, Features]]:
         near_key = not line.concepts.isdisjoint(_NUMBER_KEYS) or (
             previous and not previous.concepts.isdisjoint(_NUMBER_KEYS)
         )
-        if line.page in document.backs and not near_key:
-            continue
-        if line.amounts and not near_key:
+        if (line.amounts or line.page in document.backs) and not near_key:
             continue
         for span, features in _spans(line):
             if near_key or line.dates or len(span.text) > 2:
@@ -170,7 +171,7 @@ def number_candidates(
         habit = f"{context.habit} {outline} {bool(on_slip)}"
         if not context.keyed:
             habit += f" {len(text)} {shape(line.text[: span.start])[-12:]}"
-        candidates.append(Candidate(text, features, [span], [habit]))
+        candidates.append(Candidate(_ZERO_AS_LETTER.sub("0", text), features, [span], [habit]))
     absent = {"absent": 1.0, "absent_columns": document.columns}
     absent |= {f"absent_with:{concept}": 1.0 for concept in _OWN_KEYS & document.concepts}
     return [*candidates, Candidate(None, absent, habits=["absent"])]

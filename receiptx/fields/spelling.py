@@ -16,9 +16,14 @@ _SLIPS = [
         (r"(?<=[^\W\d])1(?=[a-zäöü])|(?<=[a-zäöü]{2})1(?![\d.,/-])|(?<=[a-z])1(?=1[a-z])", "l"),
         (r"(?<=[a-zäöü]l)1\b|(?<=[a-zäöü]{2})I(?=[a-zäöü]?\b)", "l"),
         (r"(?<=[A-Z]{2})1(?=[A-Z])|(?<![\w-])1(?=[A-Z]{3})", "I"),
-        (r"(?<=[a-zäöü])0(?=[a-zäöü])|(?<=[zZ] )0(?=\. ?[0o])|(?<=[zZ] [0o]\.)0", "o"),
+        (r"(?<=[^\W\d])0(?=[a-zäöü])", "o"),
+        (r"(?<=[A-Z]{2})5(?=[A-Z])|(?<![\w-])5(?=[a-z]{4})", "S"),
+        (r"\b[zZ] ?[0oO]\. ?[0oO]\b", "z o.o"),
+        (r"\b[S5][DO0L]N(?=\W{0,2}[B38]H[DO0]\b)", "SDN"),
+        (r"(?<=SDN)(\W{0,2})[B38]H[DO0]\b", r"\1BHD"),
         (r"(?<=[A-Z])0(?=[A-Z])|(?<![\w-])0(?=[^\W\d]{2})", "O"),
         (r"\b[G6](?:m|n|rn|in)[bh6](?:H|ll|II|N)\b|\bGmb(?:[Ii1]|\b)", "GmbH"),
+        (r"^([^(]*)\)", r"\1"),
     ]
 ]
 _MOST_WORDS = 600
@@ -69,6 +74,8 @@ class Vocabulary:
                 if (other[0] == key[0] or other[-1] == key[-1])
                 and levenshtein_distance(key, other) == 1
                 and other.isalpha()
+                and key[:-1] != other
+                and other[:-1] != key
             ]
             best = max(twins, key=self._weight, default=None)
             if best and self._weight(best) > self._weight(key) + 15 and fold(best) != fold(key):

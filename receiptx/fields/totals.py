@@ -4,10 +4,12 @@ from collections.abc import Collection
 from functools import cached_property
 from itertools import accumulate, combinations
 
+from receiptx.codes.tse import Tse
 from receiptx.fields.candidate import Candidate, Features
 from receiptx.fields.document import Document
 from receiptx.fields.mentions import Mention, by_amount, read_mentions, to_decimal
 from receiptx.fields.taxes import Solution, TaxTable
+from receiptx.values.amounts import to_cents
 
 _MOST_AMOUNTS = 40
 _MOST_PER_ROLE = 8
@@ -110,6 +112,7 @@ class Totals:
             "absent_totals": sum(one.is_total for one in self.mentions),
             "absent_payments": len(paid),
             "absent_taxes": len(self.taxes),
+            "absent_tills": len(tills),
         }
         return [*candidates, Candidate(None, absent)]
 
@@ -153,17 +156,20 @@ class Totals:
     def _nets_of(
         self, gross: int, nets: list[int], solutions: list[Solution]
     ) -> dict[int, Features]:
-        taxes = [tax for tax in self.taxes if tax < gross / 3]
+        taxes, rates = [tax for tax in self.taxes if tax < gross / 3], self.table.rates
         ways = {
             "less_tax": {gross - tax for tax in taxes},
             "less_some_taxes": {gross - tax for tax in _sums(taxes)},
             "less_all_taxes": {gross - sum(taxes)} if taxes else set(),
             "sum_of_nets": _sums(nets) - set(nets),
+            "by_only_rate": {
+                round(100 * gross / (100 + rate)) for rate in rates if len(rates) == 1
+            },
+            "qr": {_net_of(till) for till in self.document.tills if abs(till.total) * 100 == gross},
         }
         keyed = self.with_role("net", "subtotal", "tax_base", "total")
         amounts = {solution.net for solution in solutions[:6]}.union(*ways.values(), keyed, [gross])
         amounts |= set(sorted(cents for cents in self.printed if cents < gross)[-6:])
-        rates = self.table.rates
         found = {}
         for net in sorted(amounts):
             if not 0.7 * gross <= net <= gross:
@@ -215,6 +221,14 @@ def _tax_follows(mention: Mention) -> bool:
     """Tell "0,76 MwSt. 19%", where the tax stands before its label."""
     line = mention.span.line
     return mention.span.start == 0 and "tax" in line.concepts and "net" not in line.concepts
+
+
+def _net_of(till: Tse) -> int:
+    """Take the tax out of a till code's two usual buckets."""
+    pairs = zip(till.buckets, till.rates, strict=False)
+    return int(
+        abs(till.total - sum(to_cents(gross * rate / (100 + rate)) for gross, rate in pairs)) * 100
+    )
 
 
 def _sums(amounts: list[int]) -> set[int]:

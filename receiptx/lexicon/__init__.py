@@ -14,6 +14,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from jellyfish import hamming_distance
+
 _CONFUSED_FROM = 4
 _GLUED_FROM = 6
 _MISREAD_FROM = 7
@@ -145,5 +147,15 @@ def _months() -> dict[str, int]:
     }
 
 
+@lru_cache(maxsize=1 << 10)
 def month_number(name: str) -> int | None:
-    return _months().get(_plain(name))
+    """Return the month that a name stands for, even with one letter misread."""
+    plain, months = _plain(name), _months()
+    if plain in months or len(plain) < 4:
+        return months.get(plain)
+    near = {
+        month
+        for known, month in months.items()
+        if hamming_distance(plain, known) == 1 and len(known) == len(plain)
+    }
+    return near.pop() if len(near) == 1 else None

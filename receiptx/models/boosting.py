@@ -68,7 +68,7 @@ def fit_classifier(
     weights: Sequence[float] | None = None,
 ) -> Forest:
     """Fit a logit per class. A round adds one tree for each of the two or more classes."""
-    wanted = np.array(labels)[:, None] == np.array(classes)
+    wanted = np.array(labels)[:, None] == np.array(list(classes))
     weight = np.ones((len(rows), 1)) if weights is None else np.array(weights)[:, None]
 
     def loss(scores: Floats) -> tuple[Floats, Floats]:

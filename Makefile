@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+DATA ?= ../shared/data
+EXTRAS ?= dev
+BIN := $(VENV)/bin
+SHELL := bash
+.SHELLFLAGS := -o pipefail -ec
+
+.PHONY: demo test model
+
+demo: $(VENV)/.installed
+	$(BIN)/receiptx ocr fixtures/documents | $(BIN)/receiptx predict | $(BIN)/receiptx score
+
+test: $(VENV)/.installed-$(EXTRAS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q
+
+model: $(VENV)/.installed-dev
+	$(BIN)/receiptx ocr $(DATA) | $(BIN)/python -m benchmarks.embed
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
