@@ -27,7 +27,7 @@ COSINES = np.array(
 """The first two rows of the DCT's matrix."""
 STRETCH = 4
 FLOOR = 0.12
-DEEP, SHALLOW = 0.3, 0.5
+DEEP, SHALLOW = 0.35, 0.5
 """A valley's height, as a share of its lower neighbour's, that parts lines: anywhere, or where
 the period of the lines calls for a gap."""
 
@@ -70,7 +70,7 @@ def block_energy(page: Grey) -> Floats:
 
     level = down(flat, 1)
     level -= cv2.morphologyEx(level, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
-    energy = np.maximum(*(down(sloped, 0) for sloped in slopes)) + (down(slopes[0], 1) + level) / 4
+    energy = np.maximum(*(down(sloped, 0) for sloped in slopes)) + (down(slopes[0], 1) + level) / 16
     energy[_upright_rules(np.maximum(*map(np.abs, slopes)))] = 0
     noise = max(25, 5 * float(np.median(energy[::8])))
     edges = energy[::4][energy[::4] > noise]
@@ -129,6 +129,22 @@ def white_strips(profile: Floats, period: int) -> list[int]:
     return [row for row in sorted(found + recovered) if GLYPH / 2 < row < len(profile) - GLYPH / 2]
 
 
+def likeliest_gaps(profile: Floats, least: int, most: int) -> list[int]:
+    """Return the chain of rows from end to end, a line's height apart, that crosses least ink."""
+    around = np.convolve(np.pad(profile, least, "edge"), np.ones(2 * least + 1), "valid")
+    toll = np.append(profile * (2 * least + 1) / (around + 1) - 0.8, 0)
+    costs = np.full(len(toll), np.inf)
+    costs[0], before = 0, {}
+    for row in range(least, len(toll)):
+        first = max(0, row - most)
+        before[row] = first + int(costs[first : row - least + 1].argmin())
+        costs[row] = costs[before[row]] + toll[row]
+    rows = [len(profile)] if np.isfinite(costs[-1]) else []
+    while rows and rows[-1]:
+        rows.append(before[rows[-1]])
+    return rows[::-1]
+
+
 def _divide(energy: Floats, box: Box, period: int) -> Iterator[Box]:
     """Cut at blank rows, then at wide gaps, then at white strips, until nothing parts."""
     left, top, right, bottom = box
@@ -173,7 +189,8 @@ def _strip_of(energy: Floats, box: Box, zoom: tuple[float, float], most: int) ->
     moments = cv2.moments(energy[top:bottom, left:right])
     slope = moments["mu11"] / moments["mu20"] if (right - left) * BLOCK > 8 * GLYPH else 0
     drop = slope * (right - left)
-    if not 0.2 * GLYPH < abs(drop) < bottom - top - 0.6 * GLYPH:
+    spread = (moments["mu02"] - slope * moments["mu11"]) / moments["m00"]
+    if spread > (0.36 * GLYPH) ** 2 or not 0.2 * GLYPH < abs(drop) < bottom - top - 0.6 * GLYPH:
         slope = drop = 0
     return Strip(
         left=max(0, int((left - 2) * zoom[0])),

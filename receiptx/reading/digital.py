@@ -8,12 +8,13 @@ import jellyfish
 import numpy as np
 import pypdfium2 as pdfium
 
-from receiptx.geometry import height, overlap_x, overlap_y
+from receiptx.geometry import height
 from receiptx.reading.arrays import Grey
-from receiptx.reading.codes import find_codes
+from receiptx.reading.codes import erased, find_codes
 from receiptx.reading.detection import detect
 from receiptx.reading.frames import cropped
 from receiptx.reading.recognition import QUICK, SECOND, recognize
+from receiptx.reading.segmenting import lies_in
 from receiptx.reading.spacing import words_of
 from receiptx.reading.strips import Strip, cut
 from receiptx.reading.survey import blobs, edges_of
@@ -63,12 +64,20 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
         return None
     codes = []
     for box in _regions(graphics):
-        wide, tall = box[2] - box[0], box[3] - box[1]
-        found = find_codes(digital.draw(box, 1)) if min(wide, tall) > CODE_SIDE else []
-        codes += found
-        near_edge = box[1] < 0.3 * digital.page["height"] or box[3] > 0.85 * digital.page["height"]
-        if share > 0.5 or (first and near_edge and not (found and wide < 1.5 * tall)):
-            words += [w for w in _picture_words(digital, box) if not _overlaps(w, words)]
+        if share <= 0.5 and sum(lies_in(word["box"], box, 0.9) for word in words) > 3:
+            continue  # a pattern behind the text
+        wide, tall, foot = box[2] - box[0], box[3] - box[1], digital.page["height"]
+        square = wide < 1.5 * tall and min(wide, tall) > CODE_SIDE
+        letterhead = first and (box[1] < 0.25 * foot or box[1] > 0.85 * foot)
+        if not (letterhead or share > 0.5 or min(wide, tall) > CODE_SIDE):
+            continue
+        pixels = digital.draw(box, 1)
+        found = find_codes(pixels, retries=0) if min(wide, tall) > CODE_SIDE else []
+        codes += [code.text for code in found]
+        busy = cropped(graphics, [round(v * PROOF) for v in box]).mean() > 0.45
+        if share > 0.5 or (letterhead and not (square and (found or busy))):
+            seen = _picture_words(erased(pixels, found), box)
+            words += [word for word in seen if not _overlaps(word, words)]
     return codes
 
 
@@ -104,8 +113,7 @@ def _regions(graphics: Grey) -> Iterator[Box]:
             yield [round(v / PROOF) for v in (x, y, x + wide, y + tall)]
 
 
-def _picture_words(digital: DigitalPage, box: Box) -> Iterator[Word]:
-    pixels = digital.draw(box, 1)
+def _picture_words(pixels: Grey, box: Box) -> Iterator[Word]:
     glyph = min(max(len(pixels) / 6, 16), 28)
     for strip in detect(pixels, 9 / glyph):
         for cutout in cut(pixels, strip, glyph):
@@ -118,8 +126,4 @@ def _picture_words(digital: DigitalPage, box: Box) -> Iterator[Word]:
 
 
 def _overlaps(word: Word, others: list[Word]) -> bool:
-    box = word["box"]
-    return any(
-        overlap_x(box, other["box"]) > 0 and overlap_y(box, other["box"]) > height(box) / 2
-        for other in others
-    )
+    return any(lies_in(word["box"], other["box"], 0.3) for other in others)

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from receiptx.reading.codes import find_codes
+from receiptx.errors import MissingExtraError
+from receiptx.reading.codes import erased, find_codes
 from receiptx.reading.digital import DigitalPage, complete
 from receiptx.reading.easy import EasyOcr
 from receiptx.reading.frames import Frame, resized
@@ -34,6 +36,8 @@ class Reader:
     """Reads one document at a time on one thread. Networks load when a page first needs them."""
 
     def __init__(self, options: ReadOptions) -> None:
+        if options.engine == "easyocr" and not find_spec("easyocr"):
+            raise MissingExtraError("--engine easyocr", "easyocr")
         cv2.setNumThreads(1)
         self.options = options
         self.ppocr = PpOcr(options)
@@ -78,10 +82,11 @@ class Reader:
         """Read a picture that has `scale` pixels for each of the file's units."""
         engine = self.engine
         pixels = np.asarray(picture)
-        found = upright(pixels, self.ppocr.segment)
+        codes = find_codes(pixels)
+        texts = [code.text for code in codes]
+        found = upright(erased(pixels, codes), self.ppocr.segment)
         if found is None:
-            blank = _page(picture.size, Frame(scale))
-            return blank, find_codes(pixels)
+            return _page(picture.size, Frame(scale)), texts
         sheet, lines = found
         frame = Frame(scale * sheet.frame.scale, sheet.frame.turn, sheet.frame.crop)
         page = _page(sheet.pixels.shape[::-1], frame)
@@ -91,7 +96,7 @@ class Reader:
             word["box"] = [
                 min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
             ]
-        return page, find_codes(sheet.pixels)
+        return page, texts
 
 
 def _digital_page(source: pdfium.PdfPage, shown: list[pdfium.PdfObject]) -> Page:

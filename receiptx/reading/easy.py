@@ -1,12 +1,13 @@
 """EasyOCR, the engine of the DIP paper."""
 
+import fcntl
 import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 
-from receiptx.errors import MissingExtraError, ReceiptxError
+from receiptx.errors import ReceiptxError
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.strips import Lines
 from receiptx.reading.upright import Sheet
@@ -15,14 +16,20 @@ from receiptx.record import Word
 
 class EasyOcr:
     def __init__(self, options: ReadOptions) -> None:
-        try:
-            import easyocr
-            import torch
-        except ImportError:
-            raise MissingExtraError("--engine easyocr", "easyocr") from None
+        import easyocr
+        import torch
+
         folder = options.model_folder
+        if folder and not folder.is_dir():
+            raise ReceiptxError(f"{folder} is no folder: name the one with EasyOCR's weights")
         try:
-            with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+            with (
+                open(__file__) as turnstile,
+                redirect_stdout(sys.stderr),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                # Workers take turns, or their first downloads would write to the same file.
+                fcntl.flock(turnstile, fcntl.LOCK_EX)
                 self.reader = easyocr.Reader(
                     list(options.languages),
                     gpu=torch.cuda.is_available() or torch.backends.mps.is_available(),
@@ -36,7 +43,7 @@ class EasyOcr:
         except OSError as error:
             raise ReceiptxError(
                 f"EasyOCR cannot load its weights ({error}): put craft_mlt_25k.pth and the "
-                "language's recogniser (latin_g2.pth for German) in a folder, and name that folder"
+                "language's recogniser (latin_g2.pth for German) in a folder, and name it with --model-dir"
             ) from None
 
     def read(self, sheet: Sheet, lines: Lines) -> list[Word]:

@@ -8,7 +8,7 @@ SMALL = "[a-zäöüß]"
 # Each rule holds a pattern, what it stands for, and the least chance that the recogniser must
 # have given to that. Inside a word of letters it needs almost none.
 LETTER_RULES = (
-    (re.compile(rf"(?<={LETTER})1(?=1?{SMALL})"), "l", 0.0005),
+    (re.compile(rf"(?<={LETTER})1(?=1?{SMALL})"), "l", 0),
     (re.compile(rf"(?<={SMALL})1"), "l", 0.02),
     (re.compile(rf"(?<={SMALL})0(?={LETTER})|(?<=[A-Z])0(?={SMALL})"), "o", 0.0),
     (re.compile(rf"0(?={LETTER}{{3}})|(?<=[A-Z])0(?=[A-Z])"), "O", 0.005),
@@ -16,13 +16,14 @@ LETTER_RULES = (
 DIGIT_RULES = (
     (re.compile(r"(?<=\d)[Oo]|[Oo](?=[.,]?\d)|(?<=\d[.,])[Oo]"), "0", 0.03),
     (re.compile(r"(?<=\d)[lI](?=[.,]?\d)|(?<=\d[.,])[lI](?=\d)"), "1", 0.03),
-    (re.compile(r"(?<=\d);(?=\d\d(?!\d))"), ",", 0.01),
+    (re.compile(r"(?<=\d)[;:](?=\d\d(?![\d:]))"), ",", 0.03),
 )
 
 
 def settle(word: str, rivals: Sequence[float]) -> str:
     """Return the word with each look-alike that its neighbours call for."""
-    for token in re.finditer(r"[^\W_]+(?:(?<=[\dO])[.,;][\dO][^\W_]*)*", word):
+    word = re.sub(r"^[0o]\.[0o]\.$", "o.o.", word)  # the Polish and Czech legal forms
+    for token in re.finditer(r"[^\W_]+(?:(?<=[\dO])[.,;:][\dO][^\W_]*)*", word):
         letters = len(re.findall(LETTER, token[0]))
         digits = re.findall(r"\d", token[0])
         if letters > len(digits) and letters >= 3 and set(digits) <= {"0", "1"}:

@@ -1,7 +1,7 @@
 """Read a cut-out strip with PP-OCR's recogniser."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from receiptx.reading.strips import Cutout
 FRAME = 8
 """The recogniser gives one character or blank for each 8 pixels of width."""
 MOST_WIDTH = 4800
-LOOKALIKES = {"1": "l", "l": "1", "I": "1", "0": "O", "O": "0", "o": "0", ";": ","}
+LOOKALIKES = {"1": "l", "l": "1", "I": "1", "0": "O", "O": "0", "o": "0", ";": ",", ":": ","}
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ class Transcript:
         return float(self.chances.mean()) if self.text else 0.0
 
 
+@lru_cache(maxsize=128)
 def recognize(cutout: Cutout, effort: Effort) -> Transcript:
+    """Read a line. Those that were read to find the page's turn cost nothing the second time."""
     pixels, height = cutout.with_margin(effort.margin), effort.network.line_height
     natural = pixels.shape[1] * height / len(pixels)
     least, most = (natural * share for share in effort.squeeze)

@@ -1,7 +1,8 @@
 """Choose what finds a page's lines: DCT blocks, the detector, or each where it does better."""
 
-from collections.abc import Iterator
 from itertools import pairwise
+
+import cv2
 
 from receiptx.geometry import height, overlap_x, overlap_y
 from receiptx.reading import dct
@@ -14,7 +15,8 @@ from receiptx.record import Box
 
 QUICK_GLYPH, FINE_GLYPH, CAREFUL_GLYPH = 9, 12, 18
 """The height in pixels at which the detector sees a typical letter."""
-UNCLEAN = 0.5
+TALLEST_STACK = 20
+UNCLEAN = 0.75
 """The share of a page's print in blocks without white strips past which DCT has failed on it."""
 
 
@@ -33,14 +35,16 @@ def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
     return Lines(_cut(sheet, lines), [[b.left, b.top, b.right, b.bottom] for b in blocks])
 
 
-def slices(sheet: Sheet, box: Box) -> Iterator[list[Cutout]]:
-    """Yield the ways to part a small block evenly into lines, for lines that touch."""
-    left, top, right, bottom = box
-    for count in range(2, 6):
-        if 0.6 < height(box) / count / sheet.glyph < 1.3 and right - left > 1.5 * sheet.glyph:
-            rows = pairwise(top + height(box) * k // count for k in range(count + 1))
-            strips = [Strip(left, a, right, b) for a, b in rows]
-            yield [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
+def sliced(sheet: Sheet, box: Box) -> list[Cutout]:
+    """Part a block as if it were lines that touch, at the rows with the least ink."""
+    left, top, right, _ = box
+    block = cropped(sheet.pixels, box)
+    if right - left < 1.5 * sheet.glyph or not 1 < len(block) / sheet.glyph < TALLEST_STACK:
+        return []
+    ink = cv2.threshold(block, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)[1].sum(axis=1)
+    rows = dct.likeliest_gaps(ink, round(0.62 * sheet.glyph), round(1.45 * sheet.glyph))
+    strips = (Strip(left, top + a, right, top + b) for a, b in pairwise(rows))
+    return [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
 
 
 def whole(sheet: Sheet, box: Box) -> list[Cutout]:

@@ -9,6 +9,9 @@ from receiptx.reading.recognition import Transcript
 from receiptx.reading.strips import Cutout
 from receiptx.record import Word
 
+NARROW = frozenset("il1I")
+"""These leave much of a till's cell blank, which looks like a space."""
+
 
 def words_of(cutout: Cutout, transcript: Transcript) -> list[Word]:
     """Return the words. A word is as sure as the least sure of its characters."""
@@ -68,4 +71,6 @@ def _is_space(text: str, k: int, chance: float, gap: float) -> bool:
         return gap > 1.25  # a till gives the comma a whole cell, most of it blank
     if text[k] in ".,:;" or text[k + 1] in ".,:;":
         return chance > 0.5 or gap > 1.3
-    return (chance > 0.4 and gap > 0.15) or gap > (0.6 if chance > 0.05 else 1.0)
+    if gap < 0.95 and not NARROW.isdisjoint(text[k : k + 2]):
+        return chance > 0.9
+    return chance > (0.4 if gap > 0.15 else 0.7) or gap > (0.6 if chance > 0.05 else 1.0)

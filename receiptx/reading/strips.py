@@ -49,14 +49,28 @@ class Cutout:
         ink = np.flatnonzero(self.inked)
         return self.box_of(int(ink[0]), int(ink[-1]) + 1)
 
-    @property
+    @cached_property
     def gaps(self) -> list[tuple[int, int]]:
         """The runs of blank columns between the first ink and the last."""
         return [run for run in runs(~self.inked) if run[0] > 0 and run[1] < len(self.inked)]
 
-    @property
-    def widest_gap(self) -> int:
-        return max((end - start for start, end in self.gaps), default=0)
+    def is_ornament(self, glyph: float) -> bool:
+        """Tell a rule, a row of one sign repeated, or a barcode."""
+        length = len(self.inked) / self.height
+        if length < 5:
+            return False
+        if self.strokes < 0.4 * length and (self.height < 0.7 * glyph or self.pixels.mean() > 200):
+            return True
+        ink = 255 - self.with_margin(0).astype(np.float32)
+        if len(self.gaps) >= 14:
+            starts = [start for start, _ in self.gaps]
+            cells = np.sort(np.add.reduceat(ink.sum(axis=0), starts)[:-1])
+            if cells[-2] < 1.25 * cells[1]:
+                return True
+        upper, lower = ink[len(ink) // 5], ink[len(ink) * 3 // 4]
+        return self.strokes > 20 and bool(
+            np.abs(upper - lower).sum() < 0.15 * (upper + lower).sum()
+        )
 
     def with_margin(self, share: float) -> Grey:
         trim = max(0, round((len(self.pixels) - self.height) / 2 - share * self.height))
@@ -65,7 +79,7 @@ class Cutout:
     def box_of(self, start: int, end: int) -> Box:
         """Return the box on the page of a range of columns."""
         left, right = int(self.columns[start]), int(self.columns[end - 1]) + 1
-        top = round(self.top + self.slope * (left + right) / 2)
+        top = max(0, round(self.top + self.slope * (left + right) / 2))
         return [left, top, right, top + self.height]
 
 
@@ -82,30 +96,24 @@ def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cut
     The strip's top and bottom are moved to the edges of its ink, unless they are `exact`.
     """
     spare = (strip.bottom - strip.top) // 3 + 1
-    pixels = _level(page, strip, spare)
+    pixels = _on_white(_level(page, strip, spare), spare)
     core = pixels[spare:-spare]
     threshold, light = cv2.threshold(core, 0, 1, cv2.THRESH_OTSU)
     paper, ink = cv2.mean(core, light)[0], cv2.mean(core, 1 - light)[0]
-    if paper - ink < FAINTEST or not threshold < paper:
+    if paper - ink < FAINTEST or light.all():
         return []
-    if cv2.mean(light)[0] < 0.5 and light[:, [0, -1]].mean() < 0.5:
-        pixels, paper, ink, threshold = ~pixels, 255 - ink, 255 - paper, 254 - threshold
-    mask = (pixels <= (2 * threshold + paper) / 3).view(np.uint8)
+    mask = (pixels <= (3 * threshold + paper) / 4).view(np.uint8)
     gain = 235 / (paper - ink)
     pixels = cv2.addWeighted(pixels, gain, pixels, 0, 255 - gain * paper)
-    if (frames := mask.all(axis=0)).any():  # no letter runs through the spare rows on both sides
-        frames = np.convolve(frames, [1, 1, 1])[1:-1] > 0
-        mask[:, frames], pixels[:, frames] = 0, 255
     profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
     if exact:
+        pixels[: spare - 1] = pixels[len(pixels) - spare + 2 :] = 255
         bands = [(spare, len(pixels) - spare)] if profile[spare:-spare].any() else []
     origin = replace(strip, top=strip.top - spare)
-    return [
-        _cutout(pixels, mask, top, bottom, origin)
-        for top, bottom in bands
-        if bottom - top >= max(5, 0.3 * glyph)
-    ]
+    least = max(5, 0.3 * glyph)
+    cutouts = (_cutout(pixels, mask, a, b, origin) for a, b in bands if b - a >= least)
+    return [cutout for cutout in cutouts if not cutout.is_ornament(glyph)]
 
 
 def runs(flags: Grey) -> list[tuple[int, int]]:
@@ -147,6 +155,15 @@ def _level(page: Grey, strip: Strip, spare: int) -> Grey:
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
+
+
+def _on_white(pixels: Grey, spare: int) -> Grey:
+    """Invert light print, and lift each column to white: that takes out shadows and frames."""
+    _, light = cv2.threshold(pixels[spare:-spare], 0, 1, cv2.THRESH_OTSU)
+    if cv2.mean(light)[0] < 0.5 and light[:, [0, -1]].mean() < 0.5:
+        pixels = ~pixels
+    paper = cv2.reduce(cv2.blur(pixels, (1, 3)), 0, cv2.REDUCE_MAX)
+    return cv2.add(pixels, cv2.repeat(~paper, len(pixels), 1))
 
 
 def _stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, int]]:

@@ -100,10 +100,10 @@ def _lighter_side(page: Grey) -> Grey:
 
 
 def _typical(sizes: Grey) -> int:
-    """Return the median with each size weighted by itself, so that specks count for little."""
+    """Return the size of capitals and digits: above the median, with specks counting little."""
     ordered = np.sort(sizes)
     weights = np.cumsum(np.minimum(ordered, 3 * np.median(ordered)))
-    return int(ordered[np.searchsorted(weights, weights[-1] / 2)])
+    return int(ordered[np.searchsorted(weights, 0.68 * weights[-1])])
 
 
 def _joined(ink: Grey, kernel: tuple[int, int]) -> int:

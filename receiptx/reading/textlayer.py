@@ -81,7 +81,7 @@ def read_text_layer(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], scale: 
 
 def _runs(text: pdfium.PdfTextPage, shown: set[int]) -> Iterator[Run]:
     handle, count = text.raw, text.count_chars()
-    limits.WORDS.check(count / 50)
+    limits.WORDS.check(max(len(text.get_text_range().split()), count / 50))
     box, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
     run = None

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from receiptx.reading.arrays import Grey
 from receiptx.reading.frames import Frame, cropped, scaled, turned
-from receiptx.reading.recognition import QUICK, recognize
+from receiptx.reading.recognition import QUICK, Transcript, recognize
 from receiptx.reading.strips import Cutout, Lines
 from receiptx.reading.survey import content_box, survey
 from receiptx.record import Box
@@ -16,8 +17,9 @@ LARGE_PAGE = 12_000_000
 ENOUGH_GLYPH = 32
 """Letters taller than this, in pixels, read no better."""
 LONGEST_SIDE = 30_000
+GRAINY = 8
 PROBES = 4
-LEGIBLE, PLAIN = 0.72, 0.93
+LEGIBLE, PLAIN = 0.75, 0.92
 """The recogniser's confidence on text that it can make out, and on text that leaves no doubt."""
 
 
@@ -36,25 +38,30 @@ def upright(picture: Grey, segment: Callable[[Sheet], Lines]) -> tuple[Sheet, Li
 
     Return None for a blank page, and for a back that only shows its front mirrored.
     """
-    tried = []
+    attempts: list[tuple[float, Sheet, Lines | None]] = []
+    mirrored = 0.0
     for sheet in _level_sheets(picture):
         lines = segment(sheet)
-        cutouts = lines.cutouts
-        ahead = _legibility(cutouts, np.asarray)
-        if ahead >= PLAIN:
-            return sheet, lines
         # Most pages are the right way up, so another turn must read clearly better.
-        bonus = 0 if tried else 0.05
-        tried.append((ahead + bonus, sheet, lines))
-        overturned = _legibility(cutouts, np.flip)
-        if _legibility(cutouts, np.fliplr) > max(ahead + 0.1, overturned + 0.1, LEGIBLE):
-            return None
-        if overturned > max(ahead + 0.05, LEGIBLE):
-            sheet = _sheet(picture, replace(sheet.frame, turn=sheet.frame.turn + 180), sheet.glyph)
-            return sheet, segment(sheet)
-        if ahead > max(overturned + 0.15, LEGIBLE):
+        ahead = _legibility(lines.cutouts)
+        attempts.append((ahead + (0.05 if abs(sheet.frame.turn - 180) > 135 else 0), sheet, lines))
+        if ahead >= PLAIN:
             break
-    return max(tried, key=lambda attempt: attempt[0])[1:] if tried else None
+        overturned = _legibility(lines.cutouts, np.flip)
+        attempts.append((overturned, sheet, None))
+        if overturned >= PLAIN:
+            break
+        mirrored = max(mirrored, _legibility(lines.cutouts, np.fliplr))
+        if mirrored >= PLAIN:
+            break
+    if not attempts:
+        return None
+    best, sheet, found = max(attempts, key=lambda attempt: attempt[0])
+    if mirrored > max(best + 0.05, LEGIBLE):
+        return None
+    if found is None:
+        sheet = _sheet(picture, replace(sheet.frame, turn=sheet.frame.turn + 180), sheet.glyph)
+    return sheet, found or segment(sheet)
 
 
 def _level_sheets(picture: Grey) -> Iterator[Sheet]:
@@ -73,6 +80,8 @@ def _level_sheets(picture: Grey) -> Iterator[Sheet]:
 def _sheet(picture: Grey, frame: Frame, glyph: float) -> Sheet:
     """Crop only a page that lies on a larger ground: where print stands on a page says much."""
     pixels = turned(scaled(picture, frame.scale), frame.turn)
+    if _grain(pixels) > GRAINY:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), glyph / 20)
     height, width = pixels.shape
     box = content_box(pixels) or [0, 0, width, height]
     frame = Frame(frame.scale, round(frame.turn % 360, 1))
@@ -82,13 +91,22 @@ def _sheet(picture: Grey, frame: Frame, glyph: float) -> Sheet:
     return Sheet(pixels, replace(frame, crop=box), glyph, [0, 0, *pixels.shape[::-1]])
 
 
-def _legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey]) -> float:
-    """Return how surely the starts of a few lines read. Rules and codes read badly either way."""
-    lines = [c for c in cutouts if c.strokes >= 10] or cutouts
-    scores = []
-    for cutout in lines[:: len(lines) // PROBES + 1]:
-        width = min(cutout.pixels.shape[1], 9 * cutout.height)
-        strokes = cutout.strokes * width / cutout.pixels.shape[1]
-        start = replace(cutout, pixels=flip(cutout.pixels[:, :width]), strokes=strokes)
-        scores.append(recognize(start, QUICK).confidence)
-    return float(np.mean(sorted(scores)[len(scores) // 3 :])) if scores else 0.0
+def _grain(pixels: Grey) -> float:
+    """Return the usual step from one pixel to the next: near 0 on paper, large if dithered."""
+    return float(np.median(cv2.absdiff(pixels[::16, 1::4], pixels[::16, :-1:4])))
+
+
+def _score(transcript: Transcript) -> float:
+    """A till's columns, taken for lines, read fairly well: but as single letters, not words."""
+    spaced = np.count_nonzero(transcript.spaces > 0.5) / max(len(transcript.text), 1)
+    return transcript.confidence - 0.5 * max(0.0, float(spaced) - 0.3)
+
+
+def _legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey] | None = None) -> float:
+    """Return how surely a few lines read, without the worst, which may be no text."""
+    lines = [cutout for cutout in cutouts if cutout.strokes >= 10] or cutouts
+    probes = lines[:: len(lines) // PROBES + 1]
+    if flip:
+        probes = [replace(cutout, pixels=flip(cutout.pixels)) for cutout in probes]
+    scores = sorted(_score(recognize(cutout, QUICK)) for cutout in probes)
+    return float(np.mean(scores[len(scores) // 3 :])) if scores else 0.0
