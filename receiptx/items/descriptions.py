@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from receiptx.items.headings import Headings, is_heading
 from receiptx.items.products import Number
 from receiptx.items.rows import Figure, Row, count_letters, words_of
+from receiptx.layout import Line
 
 _MOST_WRAPS = 6
 _AROUND = (-1, 1, -2, -3, -4)
@@ -136,7 +137,7 @@ def _nearby(
         if not (item.headings and j <= item.headings.line):
             letters = sum(map(len, _NAME.findall(text.text)))
             name = 0.8 * min(letters / 4, 1) + 0.2 * letters / len(text.text)
-            remark = row.closing or "item_other_number" in row.concepts
+            remark = row.closing or bool(row.last) or "item_other_number" in row.concepts
             remark = remark or bool(_REMARK.search(row.line.text))
             yield step, (0.5 * chances[j] + name - 0.7 * remark - 0.15 * abs(step), text)
 
@@ -181,14 +182,27 @@ def _spans(row: Row, item: Describable) -> Iterator[tuple[int, int]]:
     if line.index == item.line:
         leads = not count_letters(line.text[: item.figure.start])
         cuts.append((item.figure.start, item.figure.end if leads else len(line.text)))
-    for cell in line.cells:
-        start, end = line.span_of(cell)
+    for start, end in _phrases(line):
         for cut_start, cut_end in sorted(cuts):
             if cut_start < end and start < cut_end:
                 yield start, max(cut_start, start)
                 start = cut_end
         if start < end:
             yield start, end
+
+
+def _phrases(line: Line) -> list[tuple[int, int]]:
+    """Return the spans of the cells, joining two of words that a mere double space parts."""
+    spans = [line.span_of(line.cells[0])]
+    for cell in line.cells[1:]:
+        left, right = line.words[cell.start - 1], line.words[cell.start]
+        start, end = line.span_of(cell)
+        character = (right["box"][2] - right["box"][0]) / max(len(right["text"]), 1)
+        near = right["box"][0] - left["box"][2] < 2.5 * character
+        if near and count_letters(left["text"]) and count_letters(right["text"]):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
 def _wrapped(

@@ -9,7 +9,7 @@ from statistics import median
 
 from receiptx.items.headings import Headings, find_headings
 from receiptx.items.products import find_product
-from receiptx.items.rows import Figure, Row
+from receiptx.items.rows import Figure, Row, character_width
 from receiptx.items.sums import Sums
 
 Features = dict[str, float]
@@ -51,7 +51,8 @@ class Describer:
         self.sums = Sums(rows)
         self.headings: list[Headings | None] = find_headings(rows)
         self.priced = [i for i, row in enumerate(rows) if row.last]
-        self.size = max(median(row.line.height for row in rows), 1)
+        self.size = 2 * character_width(rows)
+        self.height = median(row.line.height for row in rows)
         self.margins: dict[int, tuple[int, int]] = {}
         for row in rows:
             box, page = row.line.box, row.line.page
@@ -78,7 +79,7 @@ class Describer:
             cells=len(line.cells),
             left=(line.box[0] - left) / (right - left),
             right=(right - line.box[2]) / (right - left),
-            height=line.height / self.size,
+            height=line.height / self.height,
             page_width=(right - left) / self.size,
             headings=row.headings,
             later_page=line.page > 0,

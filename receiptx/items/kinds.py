@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from receiptx.geometry import union
 from receiptx.items.headings import is_heading
 from receiptx.items.readings import Option
-from receiptx.items.rows import Row
+from receiptx.items.rows import Row, character_width, words_of
+from receiptx.values.compare import fold
 
 BILLS = ("invoice", "receipt", "ticket", "creditnote", "cardslip")
 NOT_BILLS = ("letter", "deliverynote", "blank", "other")
@@ -15,8 +17,8 @@ _FEWEST_CHARACTERS = 12
 _TITLE_LINES = 40
 _SENTENCE = 8
 """A line with this many words, and no wide gap among them, is running text."""
-_ROLL = 24
-"""Text that is narrower than this many line heights is on a till roll."""
+_ROLL = 64
+"""Text that is narrower than this many characters is on a till roll."""
 _BEFORE_TITLE = re.compile(r"\W*(?:(?:ihre|your|tax|votre|uw|su) )?", re.IGNORECASE)
 _AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"\D{0,4}\d[\d.,]{2,8}\D{0,4}")
@@ -36,13 +38,21 @@ class _Signs:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
         self.words = Counter(concept for row in rows for concept in row.line.concepts)
+        # A greeting counts only when spelt in full: "gemacht" is no misread "Geachte".
+        greetings = set(map(fold, words_of("kind_letter")))
+        self.words["kind_letter"] = sum(
+            fold(row.line.text[key.start : key.end]) in greetings
+            for row in rows
+            for key in row.line.keys
+            if key.concept == "kind_letter"
+        )
         self.titles = _titles(rows)
         self.tabular = [row for row in rows if max(map(len, row.line.cells)) < _SENTENCE]
         self.sums = {concept for row in self.tabular if row.figures for concept in row.concepts}
         """The key words that stand beside a figure, outside running text."""
-        lines = [row.line for row in rows if row.line.page == rows[0].line.page]
-        width = max(line.box[2] for line in lines) - min(line.box[0] for line in lines)
-        self.is_roll = width < _ROLL * sorted(line.height for line in lines)[len(lines) // 2]
+        first = [row for row in rows if row.line.page == rows[0].line.page]
+        box = union(row.line.box for row in first)
+        self.is_roll = box[2] - box[0] < _ROLL * character_width(first)
 
     def no_bill(self) -> str | None:
         titles, words = self.titles, self.words
@@ -78,7 +88,7 @@ class _Signs:
             return True
         if self.words["kind_letter"]:
             return False
-        if any(row.figures and row.line.cells[1:] for row in self.tabular):
+        if self.titles["ticket"] or any(row.figures and row.line.cells[1:] for row in self.tabular):
             return True
         concepts = (*_MONEY, "kind_receipt", "kind_ticket", "kind_cardslip")
         signs = sum(self.words[concept] for concept in concepts)
@@ -99,8 +109,9 @@ class _Signs:
         goods = any(not (self.rows[i.line].closing or self.rows[i.line].headings) for i in items)
         if words["kind_cardslip"] > 1 and not goods and not words["item_tax"]:
             return "cardslip"
-        on_sheet = not self.is_roll and titles["invoice"] >= titles["receipt"]
-        return "invoice" if on_sheet and words["kind_invoice"] else "receipt"
+        on_sheet = not self.is_roll or words["kind_letter"]
+        named = words["kind_invoice"] and titles["invoice"] >= titles["receipt"]
+        return "invoice" if on_sheet and named else "receipt"
 
 
 def _titles(rows: Sequence[Row]) -> Counter[str]:

@@ -1,6 +1,7 @@
 """A line as a row of a table: the figures on it that could be an item's amount."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, cached_property
@@ -17,7 +18,7 @@ _CLOSING = frozenset(
     {"item_total", "item_subtotal", "item_carried", "item_net", "item_tax", "item_payment"}
 )
 _SPELT_IN_FULL = frozenset({"item_unit", "item_joiner"})
-_TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*))?$"
+_TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*)| [\da-e])?$"
 _GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[0-4]|\d[A-Z])$")
 _LOOK_ALIKES = str.maketrans("OoCUuDlISB", "0000001158")
 _SMUDGED = re.compile(rf"(?<![\w.,])(-?[\dOolISB]{{1,4}})[.,]([\dOoCUuDlISB]{{2}}){_TAIL}")
@@ -91,6 +92,19 @@ def cents_of(amount: Decimal) -> int:
     return round(amount * 100)
 
 
+def last_cell(line: Line) -> int:
+    """Return where the cell of a line's amount begins. A tax group may follow in its own."""
+    starts = [line.starts[cell.start] for cell in line.cells[-2:]]
+    return starts[0] if len(line.text) - starts[-1] <= 2 and starts[0] else starts[-1]
+
+
+def character_width(rows: Sequence[Row]) -> float:
+    """Readers differ in how tall they draw a word's box, but hardly in how wide."""
+    words = [word for row in rows for word in row.line.words]
+    width = sum(word["box"][2] - word["box"][0] for word in words)
+    return max(width / max(sum(len(word["text"]) for word in words), 1), 1)
+
+
 def _figures(line: Line) -> list[Figure]:
     def figure(cents: int, start: int, end: int, flaw: Flaw | None) -> Figure:
         digits_end = start + len(line.text[start:end].rstrip("-−– €$£EURC"))
@@ -100,7 +114,7 @@ def _figures(line: Line) -> list[Figure]:
         figure(cents_of(found.value), found.start, found.end, "spaced" if found.loose else None)
         for found in line.amounts[-_MOST_FIGURES:]
     ]
-    start, end = line.span_of(line.cells[-1])
+    start, end = last_cell(line), len(line.text)
     if figures and figures[-1].end > start and not _GLUED.search(line.text, figures[-1].end):
         return figures
     # A tax group's digit may stick to the amount, and a faint decimal mark may be lost.

@@ -8,7 +8,7 @@ from jellyfish import levenshtein_distance
 
 from receiptx.items.headings import is_heading
 from receiptx.items.readings import MOST_COST, Option, Readings, one_digit_apart
-from receiptx.items.rows import Figure, Row
+from receiptx.items.rows import Figure, Row, last_cell
 
 _MOST_SURCHARGES = 6
 _MOST_MISSING = 0.7
@@ -209,7 +209,7 @@ def _repairs(rows: Sequence[Row], items: list[Option], missing: int) -> Iterator
         line = row.line
         if line.index in taken or row.closing or line.box[2] < edge - 2 * line.height:
             continue
-        start, end = line.span_of(line.cells[-1])
+        start, end = last_cell(line), len(line.text)
         digits = re.sub(r"\D", "", line.text[start:end])
         if len(digits) > 1 and levenshtein_distance(digits, f"{abs(missing):03}") <= 1:
             figure = Figure(missing, start, end, line.box[2])
