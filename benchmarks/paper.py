@@ -22,6 +22,8 @@ from receiptx.stream import encode
 HOME = CACHE / "paper"
 SCENARIOS = ("s1", "s2")
 FRACTIONS = (0.25, 0.5, 1.0)
+EPOCHS = 5
+"""LayoutLM's. They take half an hour on one core, for each scenario."""
 PAPER = {
     "s1": (0.986, 0.995, 0.976, 0.982, 0.926, 0.796),
     "s2": (0.923, 0.983, 0.617, 0.927, 0.785, 0.225),
@@ -52,7 +54,7 @@ def model(scenario: str, arch: str, fraction: float = 1.0) -> Path:
     folder = HOME / f"{scenario}-{arch}-{fraction:.0%}".removesuffix("%")
     if not (folder / MANIFEST).exists():
         options = ["--arch", arch, "--from-scratch", "--output", folder]
-        options += ["--resume"] * (arch == "layoutlm")
+        options += ["--resume", "--epochs", EPOCHS] * (arch == "layoutlm")
         receiptx("train", *options, stdin=side(scenario, "train", fraction))
     return folder
 

@@ -16,10 +16,10 @@ LEARNING_RATES = {"adamw": 5e-5, "sgd": 0.001}
 class Settings:
     base: str = "microsoft/layoutlm-base-uncased"
     device: str = "auto"
-    epochs: int = 8
+    epochs: int = 10
     optimizer: str = "adamw"
     learning_rate: float = LEARNING_RATES["adamw"]
-    batch_size: int = 2
+    batch_size: int = 1
     """Documents a step."""
     test_batch_size: int = 16
     """Windows that a GPU classifies at a time."""
