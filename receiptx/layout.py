@@ -17,7 +17,7 @@ from receiptx.values.found import Found
 _OPEN_ROWS = 6
 """How many of the latest rows a word may still join."""
 _CELL_GAP = 1.1
-"""A gap wider than this many type heights separates two cells."""
+"""A gap wider than this many type sizes separates two cells."""
 
 
 @dataclass
@@ -41,8 +41,8 @@ class Line:
         """The runs of words between wide gaps, as places in `words`."""
         cuts = [
             place
-            for place, (a, b) in enumerate(pairwise(word["box"] for word in self.words), 1)
-            if b[0] - a[2] > _CELL_GAP * min(height(a), height(b))
+            for place, (a, b) in enumerate(pairwise(self.words), 1)
+            if b["box"][0] - a["box"][2] > _CELL_GAP * min(_em(a), _em(b))
         ]
         return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
 
@@ -93,6 +93,12 @@ class Line:
         word = self.words[place]
         share = min((position - self.starts[place]) / max(len(word["text"]), 1), 1)
         return round(word["box"][0] + share * (word["box"][2] - word["box"][0]))
+
+
+def _em(word: Word) -> float:
+    """Return a word's type size: its height, or more in type that is set wide."""
+    box = word["box"]
+    return max(height(box), 1.6 * (box[2] - box[0]) / max(len(word["text"]), 1))
 
 
 def _rows(words: list[Word]) -> list[list[int]]:

@@ -6,8 +6,10 @@ from functools import cache
 
 from receiptx.fields.candidate import Features, Span
 from receiptx.fields.document import Document
+from receiptx.geometry import overlap_x
 from receiptx.layout import Line
 from receiptx.lexicon import Key, tables
+from receiptx.record import Box
 from receiptx.values.compare import fold
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -29,12 +31,14 @@ class Context:
     """The concepts of the key word that the value follows directly."""
     above: set[str]
     """The concepts of the heading over the value."""
-    heading: str = ""
+    heading: str
+    prefixed: bool
+    """A word stands before the value within its cell."""
 
     @property
     def keyed(self) -> set[str]:
         """The concepts that name the value."""
-        return self.beside or (set() if _WORD.search(self.label) else self.above)
+        return self.beside or (set() if self.prefixed else self.above)
 
     @property
     def habit(self) -> str:
@@ -73,11 +77,15 @@ def context_of(document: Document, span: Span, amount: bool = False) -> Context:
         if nearest and _adjoins(line, nearest[-1], keys, span.start):
             beside = {key.concept for key in nearest if key.end == nearest[-1].end}
             break
-    heading, above = _heading(document, span, 5 if amount else 2, amount)
+    heading, above = _heading(document, span, amount)
     label = line.text[start : span.start]
     if line.amounts and not amount and "date" in above:
         above = set()  # It heads a column of the item table.
-    return Context(label, {key.concept for key in keys}, beside, above, heading)
+    cell_start = line.span_of(line.cell_at(span.start))[0]
+    prefixed = bool(_WORD.search(line.text, max(start, cell_start), span.start)) or (
+        amount and bool(_WORD.search(label))
+    )
+    return Context(label, {key.concept for key in keys}, beside, above, heading, prefixed)
 
 
 def _adjoins(line: Line, key: Key, keys: list[Key], position: int) -> bool:
@@ -85,30 +93,48 @@ def _adjoins(line: Line, key: Key, keys: list[Key], position: int) -> bool:
     return all(_CURRENCY.fullmatch(word) for word in _WORD.findall(line.text, end, position))
 
 
-def _heading(document: Document, span: Span, reach: int, amount: bool) -> tuple[str, set[str]]:
+def _heading(document: Document, span: Span, amount: bool) -> tuple[str, set[str]]:
     """Find the key word over a value. That of an amount may stand over other rows of amounts."""
     box = None
-    for step in range(1, reach + 1):
+    for step in range(1, 6 if amount else 4):
         line = document.neighbour(span.line, -step)
         if line is None:
             break
         if amount and line.amounts:
             continue
         keys = [key for key in own(line.keys) if key.concept not in ("linking", "your")]
-        # Under a lone key word, only a value that begins its cell is meant.
-        if keys and (amount or len({key.end for key in keys}) > 1 or _begins_cell(span)):
-            box = box or span.box
-            gap, key = min((_gap(line, key, box[0], box[2]), key) for key in keys)
-            # A key word with a value of its own is no heading.
-            cell_end = line.span_of(line.cell_at(key.start))[1]
-            taken = re.match(r"\W*\d" if len(line.cells) < 3 else r"\W?\W?\d", line.text[key.end :])
-            alone = len(line.cells) == 1 and span.start == 0 and step == 1
-            if (gap < line.height or (alone and cell_end - key.end < 8)) and (amount or not taken):
-                near = {other.concept for other in keys if key.start - 3 <= other.end <= key.end}
-                return line.text[key.start : key.end], near - _VAGUE or near
-        if amount or len(line.cells) >= len(span.line.cells):
+        if (
+            not keys
+            and line.box[0] <= span.line.box[0]
+            and len(line.cells) == 1
+            and document.is_roll
+        ):
             break
+        box = box or span.box
+        gap, cell = min((_gap(line, *line.span_of(cell), box), cell.start) for cell in line.cells)
+        start, end = line.span_of(line.cell_at(line.starts[cell]))
+        alone = len(line.cells) == 1 and span.start == 0 and document.is_roll
+        if gap > line.height and not alone:
+            continue
+        keys = [key for key in keys if start <= key.start < end]
+        if not keys or not (amount or _heads(line, keys, end, span)):
+            break
+        key = min(keys, key=lambda key: _gap(line, key.start, key.end, box))
+        if not amount and not document.is_roll:  # On a letter, a cell holds one heading.
+            near = {other.concept for other in keys}
+        else:
+            near = {other.concept for other in keys if key.start - 3 <= other.end <= key.end}
+        return line.text[key.start : key.end], near - _VAGUE or near
     return "", set()
+
+
+def _heads(line: Line, keys: list[Key], end: int, span: Span) -> bool:
+    """Tell a heading from a key word with a value of its own, and from a sentence."""
+    taken = re.search(r"\d", line.text[keys[0].end : end]) or (
+        len(line.cells) == 2 and re.match(r"\W*\d", line.text[end:])
+    )
+    several = len({key.end for key in keys}) > 1
+    return not taken and end - keys[0].start < 45 and (several or _begins_cell(span))
 
 
 def _begins_cell(span: Span) -> bool:
@@ -116,7 +142,6 @@ def _begins_cell(span: Span) -> bool:
     return not any(map(str.isalnum, span.line.text[start : span.start]))
 
 
-def _gap(line: Line, key: Key, left: int, right: int) -> float:
-    """Return how far a key word is from a column. Overlap counts as negative."""
-    box = line.box_of(key.start, key.end)
-    return max(box[0], left) - min(box[2], right)
+def _gap(line: Line, start: int, end: int, column: Box) -> int:
+    """Return how far a stretch of a line is from a column. Overlap counts as negative."""
+    return -overlap_x(line.box_of(start, end), column)

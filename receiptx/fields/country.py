@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from receiptx.fields.document import Document
 
@@ -10,7 +11,7 @@ _STATES = (
     "|T[NX]|UT|V[TA]|W[AVIY]"
 )
 _NORTH_AMERICA = re.compile(
-    rf"[A-Za-z],? (?:{_STATES})[.,]? \d{{5}}(?:-\d{{4}})?(?![\d ]\d)|[a-z], (?:{_STATES})$"
+    rf"[A-Za-z],? (?:{_STATES})[.,]? \d{{5}}(?:-\d{{4}})?(?![\d ]\d)|[a-z],? (?:{_STATES})$"
     r"|\([2-9]\d\d\) ?\d{3}-\d{4}|(?<![\d-])[2-9]\d\d[-.] ?\d{3}[-.] ?\d{4}(?![\d-])"
     r"|\bUSA\b|United States|(?i:sales tax)",
     re.MULTILINE,
@@ -24,6 +25,7 @@ _CURRENCY = re.compile(
 )
 _CODES = {"€": "EUR", "Eur": "EUR", "£": "GBP", "RM": "MYR"}
 _DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD")
+_VALUE_ADDED_TAX = re.compile(r"(?i)\b(?:VAT|[CSI]?GST|MwSt|USt|BTW|TVA|IVA)\b")
 _EURO_AREA = re.compile(r"\b(?:DE ?\d{9}|ATU ?\d{8})\b|(?i:steuer-? ?n)")
 
 
@@ -40,22 +42,25 @@ def currency(document: Document) -> str | None:
     return next((dollar for dollar in _DOLLARS if dollar in counts), implied)
 
 
-def month_first(document: Document) -> bool | None:
-    """Tell whether 03/04/2024 is in March. None means that nothing on the document says."""
-    dates = [(int(m[1]), int(m[3])) for m in _NUMERIC_DATE.finditer(document.text)]
-    if not dates:
-        return False
+class Order(NamedTuple):
+    month_first: bool
+    certain: bool = True
+
+
+def date_order(document: Document) -> Order:
+    """Tell whether 03/04/2024 is in March, and whether the document really says so."""
+    text = document.text
+    dates = [(int(m[1]), int(m[3])) for m in _NUMERIC_DATE.finditer(text)]
     day_votes = sum(a > 12 >= b for a, b in dates)
     month_votes = sum(b > 12 >= a for a, b in dates)
-    if day_votes != month_votes:
-        return month_votes > day_votes
-    money = currency(document)
+    if not dates or day_votes != month_votes:
+        return Order(month_votes > day_votes)
+    money, value_added = currency(document), bool(_VALUE_ADDED_TAX.search(text))
     if money == "CAD":
-        return None
-    american = _NORTH_AMERICA.search(document.text)
+        return Order("TVQ" not in text.replace(".", ""), certain=False)
+    american = bool(_NORTH_AMERICA.search(text))
     if money == "USD" or (money is None and american):
-        return True if american or "VAT" not in document.text else None
-    commas = any(
-        "," in line.text[a.end - 4 : a.end] for line in document.lines for a in line.amounts
-    )
-    return False if money or commas or re.search(r"\b(?:VAT|GST)\b", document.text) else None
+        return Order(american or not value_added, certain=american)
+    if money or value_added or re.search(r"\d,\d\d(?!\d)", text):
+        return Order(False)
+    return Order(bool(re.search(r"(?i)\btax\b(?! invoice)", text)), certain=False)

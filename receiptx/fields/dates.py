@@ -6,7 +6,7 @@ from datetime import date
 
 from receiptx.fields.candidate import Candidate, Features, Span, pool
 from receiptx.fields.context import context_of, own
-from receiptx.fields.country import month_first
+from receiptx.fields.country import date_order
 from receiptx.fields.document import Document
 from receiptx.values.dates import find_dates
 
@@ -15,12 +15,11 @@ _RANGE = re.compile(r" ?(?:[-–]|bis|to|au|t/m|al?) ?")
 
 
 def _mentions(document: Document) -> Iterator[tuple[date, Span, Features]]:
-    order = month_first(document)
+    order = date_order(document)
     for line in document.lines:
         if not line.dates:
             continue
-        swapped = find_dates(line.text, month_first=True) if order is not False else line.dates
-        dates = swapped if order else line.dates
+        dates = find_dates(line.text, month_first=True) if order.month_first else line.dates
         for place, found in enumerate(dates):
             span = Span(line, found.start, found.end)
             gaps = [
@@ -34,13 +33,17 @@ def _mentions(document: Document) -> Iterator[tuple[date, Span, Features]]:
                 span,
                 {
                     "strict": not found.loose,
-                    "order_unknown": order is None and found not in swapped,
+                    "order_unknown": not order.certain and _is_ambiguous(span.text),
                     "in_range": any(map(_RANGE.fullmatch, gaps)),
                     "with_time": bool(_TIME.search(line.text)),
                     "full_year": str(found.value.year) in span.text,
                     "confidence": span.confidence,
                 },
             )
+
+
+def _is_ambiguous(text: str) -> bool:
+    return "." not in text and find_dates(text) != find_dates(text, month_first=True)
 
 
 def date_candidates(document: Document) -> list[Candidate]:

@@ -75,8 +75,8 @@ class Document:
         return self.extents.get(self.front, (0, 0))[1] / self.type_height
 
     @property
-    def is_letter(self) -> bool:
-        return self.columns > _WIDEST_ROLL
+    def is_roll(self) -> bool:
+        return self.columns <= _WIDEST_ROLL
 
     @cached_property
     def poor_print(self) -> float:

@@ -89,7 +89,7 @@ def extract(document: Document, model: Model, scorer: Scorer) -> Extraction:
 
     proposals = Proposals(document, table.sums)
     known = model.memory.recall(proposals)
-    rankings = decode(proposals, known.creditor.scorer(scorer) if known else scorer)
+    rankings = decode(proposals, model.memory.scorer(scorer, known))
     sure = {
         name: confidence(evidence_for(ranking, document), model.calibration[name])
         for name, ranking in rankings.items()
@@ -106,7 +106,9 @@ def extract(document: Document, model: Model, scorer: Scorer) -> Extraction:
     gross, net = (fields[name]["value"] for name in ("grossamount", "netamount"))
     amounts = [None if value is None else Decimal(value) for value in (gross, net)]
     gross_cents, net_cents = (None if amount is None else cents(amount) for amount in amounts)
-    refund = bool(gross_cents and proposals.totals.is_refund(gross_cents))
+    refund = bool(
+        gross_cents and proposals.totals.is_refund(gross_cents, table.kind == "creditnote")
+    )
     if refund:
         amounts = [amount and -amount for amount in amounts]
         for name, amount in zip(("grossamount", "netamount"), amounts, strict=True):
@@ -118,7 +120,7 @@ def extract(document: Document, model: Model, scorer: Scorer) -> Extraction:
     against = list(objections(proposals, rankings, gross_cents, net_cents))
     if settled.adds_up is False:
         against.append("items: they add up to neither the gross nor the net amount")
-    kind = "creditnote" if refund else table.kind
+    kind = "creditnote" if refund else table.kind.replace("creditnote", "invoice")
     return Extraction(
         kind, fields, settled.items, settled.adds_up, taxes, settled.classes, against, rankings
     )

@@ -80,7 +80,7 @@ def _vat_ids(proposals: Proposals) -> Iterator[Candidate]:
                     found.append(Candidate(number, {}, [Span(line, start, end)]))
                 break
     # Of two on a letter, the customer's stands by the address and the seller's in the footer.
-    yield from reversed(found) if proposals.document.is_letter else found
+    yield from found if proposals.document.is_roll else reversed(found)
 
 
 def _ibans(proposals: Proposals) -> Iterator[Candidate]:

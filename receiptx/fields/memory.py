@@ -20,6 +20,7 @@ from receiptx.values.compare import accepted_values, fold
 
 _IDENTIFIER = re.compile(r"\d(?:[ /.()-]{0,2}\d){6,}")
 _HEADING_LINES = 6
+_BYSTANDER_FROM = 3
 _SURE = 3
 """The weight of shared marks from which a creditor is known. An identifier has 2, a line 1."""
 _HABIT_LOGITS = {
@@ -53,7 +54,11 @@ def marks_of(proposals: Proposals) -> dict[str, int]:
 
 
 def _habits(field: str, candidate: Candidate) -> set[str]:
-    habits = [fold(candidate.value or "")] if field == "creditorname" else candidate.habits
+    habits = (
+        [fold(candidate.value or "").replace("l", "i")]
+        if field == "creditorname"
+        else candidate.habits
+    )
     return {_digest(f"{field} {habit}") for habit in habits}
 
 
@@ -70,16 +75,6 @@ class Creditor:
     habits: dict[str, float]
     """The share of the values printed in a certain way that were right."""
 
-    def scorer(self, scorer: Scorer) -> Scorer:
-        def with_habits(field: str, candidates: Sequence[Candidate]) -> NDArray[np.float64]:
-            shares = [
-                max((self.habits.get(habit, 0.0) for habit in _habits(field, one)), default=0.0)
-                for one in candidates
-            ]
-            return scorer(field, candidates) + _HABIT_LOGITS[field] * np.array(shares)
-
-        return with_habits
-
 
 @dataclass(frozen=True)
 class Known:
@@ -89,12 +84,29 @@ class Known:
 
 
 class Memory:
-    def __init__(self, creditors: Iterable[Creditor] = ()) -> None:
+    def __init__(self, creditors: Iterable[Creditor] = (), bystanders: Iterable[str] = ()) -> None:
+        self.bystanders = frozenset(bystanders)
+        """The names that several creditors print and that are none's: the user's own, above all."""
         self.creditors = list(creditors)
         self._by_mark: dict[str, list[int]] = defaultdict(list)
         for number, creditor in enumerate(self.creditors):
             for mark in creditor.marks:
                 self._by_mark[mark].append(number)
+
+    def scorer(self, scorer: Scorer, known: Known | None) -> Scorer:
+        """Return a scorer that favours a known creditor's habits, and shuns bystanders."""
+        habits = dict.fromkeys(self.bystanders, -1.0) | (known.creditor.habits if known else {})
+
+        def with_habits(field: str, candidates: Sequence[Candidate]) -> NDArray[np.float64]:
+            if not known and field != "creditorname":
+                return scorer(field, candidates)
+            shares = [
+                max((habits.get(habit, 0.0) for habit in _habits(field, one)), default=0.0)
+                for one in candidates
+            ]
+            return scorer(field, candidates) + _HABIT_LOGITS[field] * np.array(shares, np.float64)
+
+        return with_habits
 
     def recall(self, proposals: Proposals) -> Known | None:
         if not self.creditors:
@@ -135,7 +147,9 @@ class Memory:
         common = {mark for mark, creditors in owners.items() if len(creditors) > 1}
         new = [_creditor(group, marks[key], common) for key, group in groups.items()]
         taught = Memory(new)
-        return Memory([*(one for one in self.creditors if not taught._replaces(one)), *new])
+        kept = [one for one in self.creditors if not taught._replaces(one)]
+        sellers = {habit for creditor in new for habit in creditor.habits}
+        return Memory([*kept, *new], (self.bystanders | _bystanders(lessons)) - sellers)
 
     def _replaces(self, old: Creditor) -> bool:
         shared: Counter[int] = Counter()
@@ -145,6 +159,15 @@ class Memory:
             weight >= max(_SURE, 0.6 * self.creditors[number].usual_weight)
             for number, weight in shared.items()
         )
+
+
+def _bystanders(lessons: Sequence[Lesson]) -> set[str]:
+    printers = defaultdict(set)
+    for lesson in lessons:
+        for candidate in lesson.candidates["creditorname"]:
+            if "creditorname" in lesson.right and candidate.features.get("legal_form"):
+                printers[min(_habits("creditorname", candidate))].add(lesson.creditor)
+    return {name for name, creditors in printers.items() if len(creditors) >= _BYSTANDER_FROM}
 
 
 def _preferred(lesson: Lesson) -> str | None:

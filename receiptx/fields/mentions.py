@@ -9,12 +9,15 @@ from receiptx.fields.candidate import Features, Span, pool
 from receiptx.fields.context import Context, context_of, own
 from receiptx.fields.document import Document
 from receiptx.layout import Line
+from receiptx.lexicon import usual_rates
+from receiptx.values.found import Found
 
 TOTALS = frozenset(("total", "payable", "gross"))
 _NOT_TOTALS = frozenset(("net", "discount", "change", "tip", "subtotal"))
-_WITHOUT_MARK = re.compile(
-    r"(?<![\d.,/:-])(\d{1,3}(?:[.,]\d{3})+|\d{1,6}(?: \d\d)?)(?= ?(?:[€$£]|EURO?|Euro|CHF)?$)"
-)
+_MARK_LOST = re.compile(r"(?<![\d.,/:-])\d{1,5}[ :;]{0,2}\d\d(?= ?(?:[€$£]|EURO?|Euro|CHF)?$)")
+_SIGN = r"(?:[€$£₹]|(?i:\b(?:euros?|eur|chf|usd|gbp)\b))"
+_ROUND = r"(?<![\d.,])(\d{1,3}(?:[.,' ]\d{3})+|\d{1,6})(?![.,:]?\d)"
+_WHOLE = re.compile(rf"{_ROUND} ?{_SIGN}|{_SIGN} ?{_ROUND}")
 
 
 @dataclass(slots=True)
@@ -40,6 +43,12 @@ class Mention:
         return bool(roles & TOTALS) and not roles & _NOT_TOTALS and not taxed
 
     @property
+    def may_be_rate(self) -> bool:
+        """Tell a rate without its per cent sign, as in a column "MwSt" that holds "19,00"."""
+        in_column = "tax" in self.context.above and len(self.span.line.amounts) > 1
+        return in_column and self.cents >= 500 and self.cents / 100 in usual_rates()
+
+    @property
     def is_tax(self) -> bool:
         roles = self.roles
         return "tax" in roles and not roles & {"net", "gross"}
@@ -53,26 +62,46 @@ class Printed:
     features: Features = field(default_factory=dict)
 
 
-def _without_mark(line: Line) -> Iterator[tuple[int, Span]]:
-    """Read a total with no decimal mark: the reader lost it, or the amount is a round one."""
-    if line.amounts or line.dates or line.concepts.isdisjoint(TOTALS | {"card", "net", "tax"}):
+def _without_mark(document: Document, line: Line) -> Iterator[tuple[int, Span, bool]]:
+    """Read an amount with no decimal mark: a round one, or one whose mark the reader lost."""
+    if line.amounts:
         return
-    if (match := _WITHOUT_MARK.search(line.text)) and "number" not in line.concepts:
-        span, number = Span(line, *match.span()), int(re.sub(r"\D", "", match[0]))
-        if number >= 100 and not re.search("[.,]", match[0]):
-            yield number, span
-        elif re.search(r"[€$£]|EUR|CHF", line.text.upper()) and " " not in match[0]:
-            yield 100 * number, span
+    digital = document.pages[line.page].get("origin") == "pdf"
+    for match in _WHOLE.finditer(line.text):
+        group = match.lastindex or 0
+        # On a scan, "1240 €" may have been 12,40 €, but "1.240 €" and "12 €" were not.
+        if digital or len(match[group]) < 3 or re.search(r"[.,']", match[group]):
+            yield (
+                100 * int(re.sub(r"\D", "", match[group])),
+                Span(line, *match.span(group)),
+                not digital,
+            )
+            return
+    keyed = not line.concepts.isdisjoint(TOTALS | {"card", "net", "tax"})
+    other = line.dates or line.concepts & {"number", "card_slip"}
+    if keyed and not (digital or other) and (lost := _MARK_LOST.search(line.text)):
+        yield int(re.sub(r"\D", "", lost[0])), Span(line, *lost.span()), True
+
+
+def _printed(document: Document, line: Line) -> Iterator[tuple[Found[Decimal], bool]]:
+    """Yield a line's amounts. After a key word, "1 204,50" is one and no count and price."""
+    keyed = not line.concepts.isdisjoint(TOTALS | {"net", "tax", "subtotal"})
+    grouped = {one.end for one in line.amounts if keyed and one.loose and abs(one.value) >= 1000}
+    for one in line.amounts:
+        if one.loose or one.end not in grouped or document.is_roll:
+            yield one, one.loose and one.end not in grouped
 
 
 def read_mentions(document: Document) -> list[Mention]:
     mentions = []
     for line in document.lines:
         found = [
-            (int(abs(one.value) * 100), one.value < 0, Span(line, one.start, one.end), one.loose)
-            for one in line.amounts
+            (int(abs(one.value) * 100), one.value < 0, Span(line, one.start, one.end), loose)
+            for one, loose in _printed(document, line)
         ]
-        found += [(cents, False, span, True) for cents, span in _without_mark(line)]
+        found += [
+            (cents, False, span, loose) for cents, span, loose in _without_mark(document, line)
+        ]
         for cents, negative, span, loose in found:
             context = context_of(document, span, amount=True)
             mentions.append(Mention(cents, negative, span, context, loose))
@@ -98,6 +127,7 @@ def by_amount(document: Document, mentions: list[Mention]) -> dict[int, Printed]
             "size": mention.span.words[0]["box"][3] - mention.span.words[0]["box"][1],
             "alone_in_line": len(line.amounts) <= 1,
             "last_in_line": not line.amounts or mention.span.end >= line.amounts[-1].end,
+            "with_sign": bool(re.search(_SIGN, line.text)),
             "with_rate": "%" in line.text,
             "on_card_slip": place.get("card_slip_around", 0),
             "confidence": mention.span.confidence,

@@ -17,6 +17,8 @@ _SEPARATOR = re.compile(
     r" [-–—*/I.] |[|•·●▪]|, ?|: ?| \*|\* |(?<=\d Uhr)\.? |(?<=[a-zäöü]{5})[.!] "
 )
 _TRAILER = re.compile(r" ?[(<\[]? ?(?:[A-Z]{0,2} ?\d{5,}|#).*$|(?<![\w)'!%])\W+$|[^\w).'!%]+$")
+_LEADING = re.compile(r"(?:S\.?A\.?(?:R\.?L|S)?|EURL|SELARL|SNC|SCI|SPRL)\.? [A-Z]\w")
+"""French puts the legal form first."""
 _LEADS = frozenset(("greeting", "seller", "owner", "linking"))
 _ENDS = frozenset(("phone", "tax_id", "register", "invoice", "invoice_no", "bank", "owner"))
 _NO_NAMES = frozenset(("card_slip", "invoice", "invoice_no", "phone", "tax_id", "copy", "greeting"))
@@ -28,7 +30,7 @@ class Name:
     spans: list[Span]
     cells: list[Cell]
     legal_form: bool = False
-    """It ends in one."""
+    """It ends in one, or begins with one."""
 
 
 @cache
@@ -47,7 +49,7 @@ def legal_forms(cell: Cell) -> list[Key]:
         if len(letters := fold(text[key.start : key.end])) > 3
         or (
             not re.match(r"[\w@/-]|\.[a-z]{2}|[.:]? ?\d{1,2}[:.,-]", text[key.end :])
-            and not re.search(r"(?:\d ?|[a-z]{2}\.|[-/@])$", text[: key.start])
+            and not re.search(r"(?:\d ?|[a-z]{2}\.|[-/@]|\b\w \w )$", text[: key.start])
             and (
                 text[key.start : key.end].isupper()
                 or "." in text[key.start : key.end]
@@ -88,6 +90,10 @@ def _stands_apart(span: Span, key: Key) -> bool:
 def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[Name]:
     line, (starts, _) = cell.span.line, _cuts(cell)
     forms = legal_forms(cell)
+    if forms and forms[0].start == cell.span.start and _LEADING.match(line.text, forms[0].start):
+        end = next(end for end in _cuts(cell)[1] if end > forms[0].start)
+        if span := _trimmed(line, forms[0].start, end):
+            yield Name([span], [cell], legal_form=True)
     for form in forms[:4]:
         end = form.end + bool(re.match(r"[.)]", line.text[form.end :]))
         before = [start for start in starts if start <= form.start]

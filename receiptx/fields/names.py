@@ -17,7 +17,7 @@ _TOWN = re.compile(r"\b\d{4,5} ([^\W\d]{3,})")
 _MOST_NAMES = 70
 _MOST_MENTIONS = 3
 _CONTACT = frozenset(("phone", "tax_id", "register", "bank"))
-_BLOCK_CONCEPTS = _CONTACT | {"customer", "owner", "seller", "country", "legal_form", "greeting", "provider", "partner", "card_slip", "trade", "staff"}  # fmt: skip
+_BLOCK_CONCEPTS = _CONTACT | {"customer", "owner", "seller", "country", "legal_form", "greeting", "provider", "partner", "third_party", "card_slip", "trade", "staff"}  # fmt: skip
 _OF_NAMES = frozenset(("legal_form", "trade", "country", "linking", "tax_base", "cash", "date"))
 
 
@@ -45,7 +45,9 @@ def name_candidates(document: Document) -> list[Candidate]:
 
 
 def _text(name: Name) -> str:
-    return " ".join(span.text for span in name.spans)
+    return re.sub(
+        r"(?<=\w)-\n(?=[a-z])(?!und|u\.)", "", "\n".join(span.text for span in name.spans)
+    ).replace("\n", " ")
 
 
 def _looks(document: Document, name: Name) -> Features:
@@ -106,7 +108,12 @@ def _looks(document: Document, name: Name) -> Features:
         features["wrap_upper_length"] = len(text) - len(last.text)
         features["wrap_same_case"] = first.text.isupper() == last.text[:4].isupper()
     if forms := legal_forms(name.cells[-1]):
-        features["before_legal_form"] = len(fold(last.line.text[last.start : forms[0].start]))
+        features["before_legal_form"] = len(
+            fold(
+                last.line.text[last.start : forms[0].start]
+                or last.line.text[forms[-1].end : last.end]
+            )
+        )
         start = max(forms[0].start - last.start, 1)
         plain = {
             (key.start, key.end)
@@ -153,14 +160,17 @@ def _surroundings(document: Document, name: Name, blocks: Blocks) -> Features:
     features["below_contact"] = any(cell.concepts & _CONTACT for cell in below)
     town_at = next((i for i, cell in enumerate(below[:5]) if cell.town), None)
     features["address_block"] = town_at is not None and not street and not town
-    if document.is_letter and features["address_block"]:
+    headed = [cell.concepts for cell in above[:2] if not any(map(str.isdigit, cell.span.text))]
+    named = (
+        any(concepts & {"customer", "customer_no"} for concepts in headed)
+        or "before:customer" in features
+    )
+    features["under_customer_key"] = named
+    features["under_seller_key"] = any("seller" in concepts for concepts in headed) and not named
+    if features["address_block"] and not features["under_seller_key"] and not document.is_roll:
         depth = top.box[1] / max(document.pages[first.line.page]["height"], 1)
-        window = (
-            0.11 < depth < 0.4
-            and not features["below_contact"]
-            and not features.get("above:seller")
-        )
-        features["addressee"] = window or bool(features.get("above:customer"))
+        window = 0.07 < depth < 0.4 and first.line.index > 0 and not features["below_contact"]
+        features["addressee"] = window or named
     if below:
         features["below_gap"] = -overlap_y(bottom.box, below[0].box) / last.line.height
         features["below_size"] = height(below[0].box) / height(bottom.box)
@@ -194,8 +204,15 @@ def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: 
         (one.spans[-1].line for one in candidates if one.features["legal_form"]), None
     )
     heading = [key for key in keys[:4] if len(key) > 2]
+    large = sorted(zip(keys, candidates, strict=True), key=lambda one: -one[1].features["size"])
+    logos = [
+        key
+        for key, one in large
+        if len(key) > 3 and one.features["size"] > 1.2 and one.features["generic_share"] < 0.5
+    ][:3]
     towns = {fold(town) for town in _TOWN.findall(document.text[:20000])}
-    footer = fold("".join(line.text for line in document.page_lines.get(document.front, [])[-8:]))
+    lines = document.page_lines.get(document.front, [])
+    footer = fold("".join(line.text for line in lines[-8:] if line.index > document.first_amount))
     for key, candidate in zip(keys, candidates, strict=True):
         words = [fold(word) for word in (candidate.value or "").split()] or [""]
         counts = [
@@ -225,11 +242,15 @@ def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: 
             "first_legal_name": features["legal_form"] and candidate.spans[-1].line is first_legal,
             "of_largest_size": features["size"] / largest,
             "giro_payee": key == payee,
+            "holds_logo": any(one != key and one in key for one in logos),
             "in_footer": len(key) > 5 and key in footer,
             "is_back_domain": key in document.back_domains,
             "starts_with_town": words[0] in towns,
             "ends_with_town": words[-1] in towns,
             "repeats_itself": len(words[0]) > 1 and key.count(words[0][:5]) > 1,
         }
-        if features["in_footer"] or features["in_domain"] or features["holds_domain"]:
+        confirmed = any(
+            features[name] for name in ("in_footer", "in_domain", "holds_domain", "holds_logo")
+        )
+        if confirmed and not features["under_customer_key"]:
             features.pop("addressee", None)

@@ -13,6 +13,8 @@ from receiptx.values.compare import fold
 
 _OWN_KEYS = frozenset(("invoice_no", "invoice", "receipt_no", "voucher_no", "credit_note"))
 _NUMBER_KEYS = _OWN_KEYS | {"transaction_no", "order_no", "booking_no", "customer_no", "number"}
+_CODE_KEYS = frozenset(("order_no", "booking_no", "invoice_no"))
+"""After these, a code of letters alone is a number too."""
 _TOKEN = re.compile(r"[^\W_](?:[\w/.-]*[^\W_])?")
 _DIGIT = re.compile(r"\d")
 _NO_NUMBER = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)|\d+(?:[.,]\d+)? ?%")
@@ -21,6 +23,8 @@ _PART = re.compile(r"[A-Z]{1,4}|[-/]|[A-Z\d/.-]*\d[A-Z\d/.-]*")
 _ZERO_AS_LETTER = re.compile(r"(?<=\d\d)[Oo](?=\d\d)")
 _LONGEST = 32
 _MOST_UNKEYED = 40
+
+Number = tuple[Span, Context, Features]
 
 
 def shape(text: str) -> str:
@@ -53,9 +57,8 @@ def _is_part(text: str, key: Key) -> bool:
     return within or bool(prefix) or (len(word) < 4 and key.concept not in _NUMBER_KEYS)
 
 
-def _spans(line: Line) -> Iterator[tuple[Span, Features]]:
+def _spans(line: Line, keyed: bool) -> Iterator[tuple[Span, Features]]:
     """Yield each token with a digit, and after a key word also the runs of such tokens."""
-    keyed = not line.concepts.isdisjoint(_NUMBER_KEYS)
     if not keyed and not _DIGIT.search(line.text):
         return
     text = _masked(line)
@@ -74,7 +77,11 @@ def _spans(line: Line) -> Iterator[tuple[Span, Features]]:
             if len(printed) <= _LONGEST and (
                 _DIGIT.search(printed) or (keyed and _CODE.fullmatch(printed))
             ):
-                features = {"parts": size, "parts_after": len(runs) - size, "follows": follows}
+                features: Features = {
+                    "parts": size,
+                    "parts_after": len(runs) - size,
+                    "follows": follows,
+                }
                 yield Span(line, start, last.end()), features
 
 
@@ -86,28 +93,32 @@ def _continues(line: Line, text: str, first: re.Match[str], second: re.Match[str
     )
 
 
-def number_mentions(document: Document) -> list[tuple[Span, Context, Features]]:
+def number_mentions(document: Document) -> list[Number]:
     """Return the numbers that follow a key word, and the likeliest of those that do not."""
-    keyed, unkeyed = [], []
+    keyed: list[Number] = []
+    unkeyed: list[Number] = []
     for line in document.lines:
-        previous = document.neighbour(line, -1)
-        near_key = not line.concepts.isdisjoint(_NUMBER_KEYS) or (
-            previous and not previous.concepts.isdisjoint(_NUMBER_KEYS)
-        )
+        nearby = document.lines[
+            max(line.index - (1 if document.is_roll else 2), 0) : line.index + 1
+        ]
+        near_key = any(not one.concepts.isdisjoint(_NUMBER_KEYS) for one in nearby)
         if (line.amounts or line.page in document.backs) and not near_key:
             continue
-        for span, features in _spans(line):
+        for span, features in _spans(line, near_key):
             if near_key or line.dates or len(span.text) > 2:
                 context = context_of(document, span)
                 is_keyed = not context.keyed.isdisjoint(_NUMBER_KEYS)
-                (keyed if is_keyed else unkeyed).append((span, context, features))
+                if not _DIGIT.search(span.text) and context.keyed.isdisjoint(_CODE_KEYS):
+                    continue
+                if is_keyed:
+                    keyed.append((span, context, features))
+                elif features["parts"] == 1:
+                    unkeyed.append((span, context, features))
     unkeyed.sort(key=lambda one: (bool(one[1].keyed), not one[0].line.dates))
     return sorted(keyed + unkeyed[:_MOST_UNKEYED], key=lambda one: one[0].line.index)
 
 
-def number_candidates(
-    document: Document, mentions: list[tuple[Span, Context, Features]]
-) -> list[Candidate]:
+def number_candidates(document: Document, mentions: list[Number]) -> list[Candidate]:
     counts = Counter(span.text for span, _, _ in mentions)
     barcodes = " ".join(re.findall(r"\d{12,}", document.text)[:20])
     till_numbers = {str(till.transaction) for till in document.tills}
@@ -135,12 +146,14 @@ def number_candidates(
             "own_key": not context.keyed.isdisjoint(_OWN_KEYS),
             "own_key_off_slip": not context.keyed.isdisjoint(_OWN_KEYS) and not on_slip,
             "own_key_left": not context.left.isdisjoint(_OWN_KEYS),
+            "no_key": not (context.keyed or context.left),
             "foreign_key": bool(context.keyed - _NUMBER_KEYS),
             "key_from_above": bool(context.keyed and not context.beside),
             "same_key_before": max((keys_seen[concept] for concept in context.keyed), default=0),
             "label_length": len(fold(context.label)),
             "label_colon": bool(re.search(r"[:#]\W*$", context.label)),
             "length": len(text),
+            "mostly_letters": 2 * digits < len(text),
             "digits": digits,
             "letters": sum(map(str.isalpha, text)),
             "lower_case": sum(map(str.islower, text)),

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from jellyfish import levenshtein_distance
 
 from receiptx.fields.document import Document
+from receiptx.lexicon import phrases_of
 from receiptx.values.compare import fold
 
 _WORD = re.compile(r"[^\W_]{4,}")
@@ -23,6 +25,7 @@ _SLIPS = [
         (r"(?<=SDN)(\W{0,2})[B38]H[DO0]\b", r"\1BHD"),
         (r"(?<=[A-Z])0(?=[A-Z])|(?<![\w-])0(?=[^\W\d]{2})", "O"),
         (r"\b[G6](?:m|n|rn|in)[bh6](?:H|ll|II|N)\b|\bGmb(?:[Ii1]|\b)", "GmbH"),
+        (r"\b(?:I\.L|[IL][IL])C$", "LLC"),
         (r"^([^(]*)\)", r"\1"),
     ]
 ]
@@ -35,6 +38,15 @@ def tidy(name: str) -> str:
     for pattern, replacement in _SLIPS:
         name = pattern.sub(replacement, name)
     return name
+
+
+@cache
+def _trade_words() -> dict[str, None]:
+    """Return the long words that are common in firms' names."""
+    phrases = (*phrases_of("trade"), *phrases_of("country"))
+    return dict.fromkeys(
+        phrase.casefold() for phrase in phrases if len(phrase) > 7 and phrase.isalpha()
+    )
 
 
 class Vocabulary:
@@ -54,11 +66,12 @@ class Vocabulary:
                     self._weights[key] += round(100 * word.get("confidence", 1.0) ** 4)
                     self._spellings.setdefault(key, text)
         self._by_length: dict[int, list[str]] = {}
-        for key in list(self.counts)[:_MOST_WORDS]:
+        for key in (*list(self.counts)[:_MOST_WORDS], *_trade_words()):
             self._by_length.setdefault(len(key), []).append(key)
 
     def _weight(self, key: str) -> int:
-        return self._weights[key] + 100 * (fold(key) in self._domains)
+        in_domain = len(key) > 5 and fold(key) in self._domains
+        return self._weights[key] + 100 * in_domain + 110 * (key in _trade_words())
 
     def mend(self, name: str) -> str:
         """Replace each word by one that is a letter away and much better attested."""
@@ -79,7 +92,7 @@ class Vocabulary:
             ]
             best = max(twins, key=self._weight, default=None)
             if best and self._weight(best) > self._weight(key) + 15 and fold(best) != fold(key):
-                mended = self._spellings[best]
+                mended = self._spellings.get(best, best)
                 mended = (
                     mended.upper()
                     if word.isupper()

@@ -11,7 +11,7 @@ from itertools import combinations
 
 from receiptx.fields.document import Document
 from receiptx.fields.mentions import Mention
-from receiptx.lexicon import tables
+from receiptx.lexicon import usual_rates
 
 _RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
 _TAX_CONCEPTS = frozenset(("tax", "net", "gross"))
@@ -57,7 +57,9 @@ class TaxTable:
         near = [
             mention for mention in mentions if mention.cents and _near_tax_words(document, mention)
         ][-_MOST_MENTIONS:]
-        self.rates = _printed_rates(document)
+        self.rates = _printed_rates(document) or {
+            one.cents / 100 for one in near if one.may_be_rate
+        }
         best: dict[tuple[float, int, int], Row] = {}
         for row in (*self._pairs(near), *self._singles(near)):
             key = row.rate, row.net, row.tax
@@ -73,8 +75,7 @@ class TaxTable:
 
     def _pairs(self, mentions: list[Mention]) -> Iterator[Row]:
         """Find a tax and its base, net or gross, close to each other."""
-        usual = [float(r) for t in tables("rates").values() for r in t["rates"]]
-        rates = sorted(self.rates | set(usual))
+        rates = sorted(self.rates | usual_rates())
         for tax in mentions:
             line = tax.span.line
             for base in mentions:
@@ -129,7 +130,7 @@ class TaxTable:
 
     def solve(self, gross: int) -> list[Solution]:
         """Return the ways in which rows add up to a gross amount, the best supported first."""
-        solutions = []
+        solutions: list[Solution] = []
         for group in self._groups[
             bisect_left(self._sums, gross - 60) : bisect_right(self._sums, gross + 60)
         ]:

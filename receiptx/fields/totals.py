@@ -22,11 +22,20 @@ class Totals:
         self.printed = by_amount(document, self.mentions)
         self.table = TaxTable(document, self.mentions)
         self._solved: dict[int, list[Solution]] = {}
-        self.taxes = self._last([m for m in self.mentions if m.is_tax or _tax_follows(m)])
+        self.taxes = self._last(
+            [m for m in self.mentions if (m.is_tax or _tax_follows(m)) and not m.may_be_rate]
+        )
 
     @staticmethod
     def _last(mentions: list[Mention]) -> list[int]:
         return list(dict.fromkeys(one.cents for one in mentions if one.cents))[-_MOST_PER_ROLE:]
+
+    @cached_property
+    def _tax_lines(self) -> int:
+        """The sum of the lines that print nothing but a tax, of which two may be equal."""
+        return sum(
+            one.cents for one in self.mentions if one.is_tax and len(one.span.line.amounts) == 1
+        )
 
     def with_role(self, *roles: str) -> list[int]:
         return self._last([one for one in self.mentions if not one.roles.isdisjoint(roles)])
@@ -106,12 +115,14 @@ class Totals:
             best = max((one.features.get(name, 0) for one in candidates), default=0)
             for one in candidates:
                 one.features[f"{name}_behind"] = best - one.features.get(name, 0)
+        last_line = self.mentions[-1].span.line.index if self.mentions else 0
         absent = {
             "absent": 1.0,
             "absent_amounts": len(firm),
             "absent_totals": sum(one.is_total for one in self.mentions),
             "absent_payments": len(paid),
             "absent_taxes": len(self.taxes),
+            "absent_lines_after": min(len(self.document.lines) - last_line, 10),
             "absent_tills": len(tills),
         }
         return [*candidates, Candidate(None, absent)]
@@ -162,6 +173,7 @@ class Totals:
             "less_some_taxes": {gross - tax for tax in _sums(taxes)},
             "less_all_taxes": {gross - sum(taxes)} if taxes else set(),
             "sum_of_nets": _sums(nets) - set(nets),
+            "gross_less_tax_lines": {gross - self._tax_lines},
             "by_only_rate": {
                 round(100 * gross / (100 + rate)) for rate in rates if len(rates) == 1
             },
@@ -197,7 +209,7 @@ class Totals:
             found[net] = features
         return found
 
-    def is_refund(self, gross: int) -> bool:
+    def is_refund(self, gross: int, credit_note: bool) -> bool:
         """Tell the sign: that of the printed total, or minus on a credit note."""
         mentions = self.printed[gross].mentions if gross in self.printed else []
         telling = [one for one in mentions if one.is_total] or mentions
@@ -205,16 +217,7 @@ class Totals:
             return True
         if not mentions and any(till.total == -to_decimal(gross) for till in self.document.tills):
             return True
-        return self.titled_credit_note
-
-    @cached_property
-    def titled_credit_note(self) -> bool:
-        document = self.document
-        return "self_billing" not in document.concepts and any(
-            key.concept == "credit_note" and key.start == line.span_of(line.cell_at(key.start))[0]
-            for line in document.lines[: document.first_amount]
-            for key in line.keys
-        )
+        return credit_note and "self_billing" not in self.document.concepts
 
 
 def _tax_follows(mention: Mention) -> bool:

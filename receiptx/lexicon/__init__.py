@@ -22,7 +22,7 @@ _MISREAD_FROM = 7
 _LONGEST = 32
 _HOME = Path(__file__).parent
 _TOKEN = re.compile(
-    r"[A-ZÄÖÜ]?[a-zß-ÿ]+(?:[015][a-z]+)*|[A-ZÀ-Þß]+(?:[015][A-Z]+)*(?![a-zà-ÿ])|[#€$£%]"
+    r"\d+|[A-ZÄÖÜ]?[a-zß-ɏ]+(?:[015][a-z]+)*|[A-ZÀ-Þß]+(?:[015][A-Z]+)*(?![a-zà-ɏ])|[#€$£%]"
 )
 _LOOK_ALIKES = str.maketrans("015l", "oisi")
 _CONFUSIONS = {"m": ("n", "h", "rn"), "w": ("u", "v", "h", "m", "n"), "u": ("v",), "e": ("c",)}
@@ -36,6 +36,8 @@ class Key(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def _plain(token: str) -> str:
+    if token.isdigit():
+        return "9"  # No phrase holds a number, so none reaches across one.
     letters = unicodedata.normalize("NFKD", token.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c)).translate(_LOOK_ALIKES)
 
@@ -138,6 +140,11 @@ def phrases_of(concept: str) -> tuple[str, ...]:
 
 
 @cache
+def usual_rates() -> frozenset[float]:
+    return frozenset(float(rate) for table in tables("rates").values() for rate in table["rates"])
+
+
+@cache
 def _months() -> dict[str, int]:
     return {
         _plain(name): int(number)
@@ -156,6 +163,8 @@ def month_number(name: str) -> int | None:
     near = {
         month
         for known, month in months.items()
-        if hamming_distance(plain, known) == 1 and len(known) == len(plain)
+        if len(known) == len(plain)
+        and hamming_distance(plain, known) == 1
+        and not any(other != known and other.startswith(known) for other in months)
     }
     return near.pop() if len(near) == 1 else None

@@ -48,7 +48,8 @@ def fit_ranker(choices: Sequence[Choice], settings: Boosting, base: Forest | Non
 
     def shares(scores: Floats) -> Floats:
         raised = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
-        return raised / np.repeat(np.add.reduceat(raised, starts), sizes)
+        sums: Floats = np.repeat(np.add.reduceat(raised, starts), sizes)
+        return np.asarray(raised / sums)
 
     def loss(scores: Floats) -> tuple[Floats, Floats]:
         given = shares(scores)

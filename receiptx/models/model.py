@@ -30,6 +30,7 @@ class Model:
             "settings": self.settings,
             "calibration": self.calibration,
             "creditors": [asdict(creditor) for creditor in self.memory.creditors],
+            "bystanders": sorted(self.memory.bystanders),
             "trained_on": sorted(self.trained_on),
         }
         write_parts(folder, manifest, {**self.rankers.forests, **self.items.forests})
@@ -42,7 +43,7 @@ class Model:
                 rankers,
                 ItemModel(forests),
                 {name: manifest["calibration"][name] for name in FIELDS},
-                Memory(Creditor(**creditor) for creditor in manifest["creditors"]),
+                Memory((Creditor(**one) for one in manifest["creditors"]), manifest["bystanders"]),
                 frozenset(manifest["trained_on"]),
                 manifest["arch"],
                 manifest["settings"],
