@@ -69,7 +69,11 @@ def _train_layoutlm(
     from receiptx.layoutlm.calibration import serving
     from receiptx.layoutlm.fitting import fit
 
-    fitted = fit(records, draft, settings, watcher)
+    try:
+        fitted = fit(records, draft, settings, watcher)
+    finally:
+        if not any(draft.iterdir()):
+            draft.rmdir()
     watcher.say("fitting the line classes and the verdict")
     serving(fit_model(records, base, settings.seed), fitted.network, fitted.held_out).save(draft)
     (draft / CHECKPOINT).unlink()

@@ -1,7 +1,10 @@
 import math
+import os
+import pty
 import string
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import orjson
@@ -167,3 +170,23 @@ def test_the_papers_pipeline_survives_a_kill(tiny, tmp_path, run):
         report = score(predict(tests, model, decode=decode))
         assert (report.documents, report.trained_on) == (3, 0)
         assert report.accuracy["documentdate"].value == 1
+
+
+def test_a_terminal_gets_the_live_table_and_no_records(tiny, tmp_path):
+    screen, terminal = pty.openpty()
+    options = ["--output", str(tmp_path / "model"), "--base", tiny.base, "--epochs", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "receiptx", "train", "--from-scratch", *options],
+        stdin=subprocess.PIPE, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"},
+    ) as process:  # fmt: skip
+        os.close(terminal)
+        process.stdin.write(b"".join(map(encode, [*FIVE, receipt(5, split="test")])))
+        process.stdin.close()
+        shown = b""
+        with suppress(OSError):  # Linux ends a terminal with an error.
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert process.returncode == 0, shown
+    assert b"validation documents (* best)" in shown
+    assert b'"pages"' not in shown

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress import Progress
+from rich.text import Text
 
-from receiptx.cli.pipes import warn
+from receiptx.cli.pipes import printable, warn
 from receiptx.cli.score_tables import figure, table
 from receiptx.layoutlm.history import Epoch, best_epoch
 from receiptx.layoutlm.watcher import Watcher
@@ -31,11 +32,17 @@ class _Log(Watcher):
         warn(f"epoch {history[-1].epoch}: {', '.join(map(' '.join, pairs))}")
 
 
-class _Screen(_Log):
+class _Screen(Watcher):
     def __init__(self, live: Live) -> None:
         self.live = live
         self.progress = Progress(console=live.console)
         self.task = self.progress.add_task("")
+
+    def say(self, message: str) -> None:
+        if self.live.is_started:
+            self.live.console.print(Text(f"receiptx: {printable(message)}"))
+        else:
+            warn(message)
 
     def step_done(self, epoch: int, step: int, steps: int) -> None:
         if step == 1:
@@ -58,7 +65,7 @@ def watching() -> Iterator[Watcher]:
     if not console.is_terminal:
         yield _Log()
         return
-    live = Live(console=console, refresh_per_second=2, redirect_stdout=False)
+    live = Live(console=console, refresh_per_second=2, redirect_stdout=False, redirect_stderr=False)
     try:
         yield _Screen(live)
     finally:

@@ -126,10 +126,8 @@ def _train_epoch(trainer: Trainer, number: int, watcher: Watcher, estimate: bool
             epochs = trainer.settings.epochs - number + 1
             to_come = epochs * sum(example.length for example in trainer.examples)
             minutes = ceil((time.monotonic() - started) * to_come / tokens / 60)
-            watcher.say(
-                f"on this CPU, training will take about {minutes // 60} h {minutes % 60} min. "
-                "--arch trees trains in minutes"
-            )
+            wait = f"{minutes / 60:.1f} hours" if minutes > 120 else f"{minutes} min"
+            watcher.say(f"this will take about {wait} on this CPU; --arch trees is far quicker")
     return fmean(losses)
 
 
