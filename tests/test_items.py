@@ -250,3 +250,19 @@ def test_truth_without_items_or_base_still_gives_a_working_model():
 def test_odd_items_in_the_truth_do_not_stop_training(trained, items):
     model = train_items([record_of(TILL, truth={"items": items, "taxes": 7})], trained)
     assert model.forests.keys() == trained.forests.keys()
+
+
+def test_a_table_may_follow_its_totals(read):
+    text = """
+Summe netto                       30,00
+Rechnungsbetrag                   35,70
+Leistung          Menge          Betrag
+Grundpreis            1           24,00
+Router                1            6,00
+"""
+    assert cells(read(text, gross="35.70", net="30.00"), "amount") == ["24.00", "6.00"]
+
+
+def test_amounts_need_no_decimals_where_they_have_a_currency(read):
+    text = "Photography      £1,300\nRetouching         £350\nTotal            £1,650"
+    assert cells(read(text, gross="1650"), "amount") == ["1300.00", "350.00"]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from receiptx.items.headings import Headings, find_headings
+from receiptx.items.headings import Headings, find_headings, is_heading
 from receiptx.items.products import find_product
 from receiptx.items.rows import Figure, Row, character_width
 from receiptx.items.sums import Sums
@@ -35,6 +35,7 @@ _MILESTONES = {
     "payment": {"item_payment"},
     "carried": {"item_carried"},
 }
+_ENDINGS = ("since_total", "since_tax", "since_payment", "since_is_total")
 _LANDMARKS = ("slip", "date", "tse", "keyed_invoice", "keyed_invoice_no", "keyed_receipt_no")
 _SHOWN_TO_NEIGHBOURS = frozenset({
     "figures", "letters", "plain", "in_run", "ends_run", "is_total", "is_tax", "times", "percent",
@@ -121,7 +122,7 @@ class Describer:
             if row.last:
                 own += [name for name, keys in _MILESTONES.items() if keys & row.concepts]
                 own += ["priced", *(n for n in ("plain", "is_total", "in_run") if features.get(n))]
-            elif row.headings >= 2:
+            elif is_heading(row):
                 own.append("heading")
             own += [name for name in _LANDMARKS if features.get(name)]
         count = len(marks)
@@ -129,6 +130,9 @@ class Describer:
             seen: dict[str, int] = {}
             for i in order:
                 self.lines[i].update({name: 1 / abs(i - at) for name, at in seen.items()})
+                if "heading" in marks[i] and way == "since_":
+                    # A table may follow its totals, as on a phone bill.
+                    seen = {name: at for name, at in seen.items() if name not in _ENDINGS}
                 seen.update((way + name, i) for name in marks[i])
 
     def figures(self, i: int) -> Iterator[Features]:
@@ -198,10 +202,13 @@ def ceiling(features: Features) -> float:
     settles = (
         has("negative") and has("is_total") and has("since_plain") and not has("item_discount")
     )
-    below_total = has("since_total") and not has("since_carried")
+    below_total = (has("since_total") and not has("since_carried")) or has("above_ends_run", 0) > 1
+    headed = has("above_item_tax") and not (has("above_figures") or has("since_heading") == 1)
+    in_totals = headed and has("figures", 0) > 1 and not has("letters")
     in_tax_table = has("percent") and has("any_tax") and has("figures", 0) > 1
     in_tax_table = in_tax_table and (below_total or has("since_payment"))
-    return -math.inf if settles or in_tax_table or (below_total and has("item_surcharge")) else most
+    freight = below_total and has("item_surcharge")
+    return -math.inf if settles or in_tax_table or in_totals or freight else most
 
 
 def by_rule(features: Features) -> float:

@@ -50,8 +50,9 @@ class Row:
             frozenset(c for c in line.concepts if c.startswith("item_")) - _SPELT_IN_FULL
         )
         self.figures = _figures(line)
-        self.last = max(filter(_is_legible, self.figures), key=lambda f: f.end, default=None)
-        """The rightmost figure that is printed with its decimal mark."""
+        legible = (figure for figure in self.figures if _is_legible(figure, line))
+        self.last = max(legible, key=lambda figure: figure.end, default=None)
+        """The rightmost figure that has a decimal mark, or a currency and a cell of its own."""
         self.closing = not self.concepts.isdisjoint(_CLOSING)
         """Whether it has a key word of the lines that follow a table."""
         self.headings = sum(concept.startswith("item_head_") for concept in self.concepts)
@@ -72,7 +73,9 @@ class Row:
         return find_product(self.numbers_before(figure), figure.value)
 
 
-def _is_legible(figure: Figure) -> bool:
+def _is_legible(figure: Figure, line: Line) -> bool:
+    if figure.flaw == "whole":
+        return 0 < last_cell(line) <= figure.start
     return figure.flaw in (None, "spaced", "glued", "smudged")
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from receiptx.items.headings import is_heading
 from receiptx.items.rows import Row
 
 _RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
@@ -103,6 +104,12 @@ class Sums:
             for cents in bases
         } - {0}
 
+    def _may_head(self, i: int, first_part: int) -> bool:
+        """Tell a package's row from a total that is printed above its table."""
+        row, between = self.rows[i], self.rows[i + 1 : first_part]
+        named = row.letters > 3 and "item_head_amount" not in row.concepts
+        return self.plain[i] and named and len(between) < 2 and not any(map(is_heading, between))
+
     def _packages(self) -> dict[int, list[int]]:
         priced = [
             i for i, row in enumerate(self.rows) if row.last and "item_total" not in row.concepts
@@ -112,7 +119,11 @@ class Sums:
         for place, i in enumerate(priced):
             following = accumulate(amounts[place + 1 : place + 1 + _MOST_PARTS])
             for size, cents in enumerate(following, 1):
-                if 0 < cents == amounts[place] and size > 1 and self.plain[i]:
+                if (
+                    0 < cents == amounts[place]
+                    and size > 1
+                    and self._may_head(i, priced[place + 1])
+                ):
                     packages[i] = priced[place + 1 : place + 1 + size]
         return packages
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from jellyfish import levenshtein_distance
 
@@ -38,13 +39,18 @@ def validate(
     totals = [total for total in (gross, net) if total]
     if not totals:
         return Outcome(likeliest, None)
-    exact = min(_exact(rows, readings, likeliest, totals), key=_cost, default=None)
-    if exact and exact.cost < _COLUMN_COST:
-        return exact
+    exacts = sorted(_exact(rows, readings, likeliest, totals), key=_cost)
+    exact, column = next(iter(exacts), None), _whole_column(rows, totals)
+    if exact and len(exact.items) == 1 and not _multiplies(rows, exact.items[0]):
+        # A lone line may be the total itself, or an overview, so it gives way to a table.
+        tables = (one for one in (*exacts, column) if one and _is_named(rows, one.items))
+        exact = min(tables, key=_cost, default=exact)
+    if exact and exact.cost <= _COLUMN_COST:
+        return replace(exact, items=_without_taxes(rows, exact.items, net))
     repaired = _repaired(rows, readings, totals)
     if likeliest and not _is_table(rows, likeliest, totals):
         likeliest = []
-    others = [exact, repaired, _whole_column(rows, totals), _rounded(likeliest, gross, net)]
+    others = [exact, repaired, column, _rounded(likeliest, gross, net)]
     unsettled = Outcome(likeliest, False if likeliest else None, MOST_COST)
     return min(filter(None, [*others, unsettled]), key=_cost)
 
@@ -99,18 +105,20 @@ def _exact(
 
 def _is_table(rows: Sequence[Row], items: list[Option], totals: list[int]) -> bool:
     """Refuse a repeat of the total, or the tax table, as the items: those always add up."""
-    if any(item.figure and rows[item.line].product(item.figure) for item in items):
+    if any(_multiplies(rows, item) for item in items):
         return True
     first = items[0].line
     for row in reversed(rows[: first + 1]):
         if is_heading(row):
             break
         if row.concepts & _SUMS and _prints(row, totals):
-            return (
-                sum(not rows[item.line].closing and rows[item.line].letters > 3 for item in items)
-                > 1
-            )
+            return _is_named(rows, items)
     return True
+
+
+def _is_named(rows: Sequence[Row], items: list[Option]) -> bool:
+    """Tell whether two of the items have a name that is no key word of the totals."""
+    return sum(not rows[item.line].closing and rows[item.line].letters > 3 for item in items) > 1
 
 
 def _prints(row: Row, totals: list[int]) -> bool:
@@ -135,7 +143,10 @@ def _surcharges(rows: Sequence[Row], items: list[Option], totals: list[int]) -> 
     for row in rows[min(taken, default=len(rows)) :]:
         if not (row.last and row.last.cents) or row.line.index in taken:
             continue
-        if row.last.cents == subtotal or abs(row.last.cents) in sizes:
+        above = rows[row.line.index - 1]
+        if "item_surcharge" in above.concepts and above.closing and not above.figures:
+            found += [(row, figure) for figure in row.figures if figure.cents != subtotal]
+        elif row.last.cents == subtotal or abs(row.last.cents) in sizes:
             # What stands between the items' own sum and the total needs no key word.
             between = abs(row.last.cents) != abs(totals[0])
         elif (between and "item_payment" not in row.concepts) or row.concepts & _SURCHARGES:
@@ -153,22 +164,43 @@ def _surcharges(rows: Sequence[Row], items: list[Option], totals: list[int]) -> 
 
 
 def _whole_column(rows: Sequence[Row], totals: list[int]) -> Outcome | None:
-    """Try the first and the last figures of all rows above the total, whatever their logits."""
+    """Find a block of rows whose first or last figures make a total, whatever their logits."""
+    found = []
+    for block, is_first in _blocks(rows, totals):
+        named = sum(row.letters > 3 for row in block) > 1
+        for place in (-1, 0) if named or is_first else ():
+            column = [Option(row.line.index, row.figures[place]) for row in block]
+            if sum(item.cents for item in column) in totals:
+                found.append([item for item in column if item.cents])
+    return Outcome(max(found, key=len), True, _COLUMN_COST) if found else None
+
+
+def _blocks(rows: Sequence[Row], totals: list[int]) -> Iterator[tuple[list[Row], bool]]:
+    """Yield the priced rows between headings and totals, and whether the first total ends them."""
     block: list[Row] = []
+    is_first = True
     for row in rows:
-        if (row.concepts & _SUMS or (block and row.closing)) and _prints(row, totals):
-            break
-        if is_heading(row):
-            block.clear()
+        closes = (row.concepts & _SUMS or (block and row.closing)) and _prints(row, totals)
+        if closes or is_heading(row):
+            yield block, bool(closes) and is_first
+            block, is_first = [], is_first and not closes
         elif row.last and not row.concepts & _SUMS:
             block.append(row)
-    else:
-        return None
-    for place in (-1, 0):
-        column = [Option(row.line.index, row.figures[place]) for row in block]
-        if column and sum(item.cents for item in column) in totals:
-            return Outcome([item for item in column if item.cents], True, _COLUMN_COST)
-    return None
+    yield block, False
+
+
+def _without_taxes(rows: Sequence[Row], items: list[Option], net: int | None) -> list[Option]:
+    """Drop the last items where they merely lead from the net to the gross."""
+    for kept, cents in enumerate(accumulate(item.cents for item in items), 1):
+        rest = items[kept:]
+        if cents == net and len(rest) <= 3 and not any(_multiplies(rows, item) for item in rest):
+            between = rows[items[kept - 1].line + 1 : rest[0].line + 1] if rest else []
+            return items[:kept] if any(_prints(row, [net]) for row in between) else items
+    return items
+
+
+def _multiplies(rows: Sequence[Row], item: Option) -> bool:
+    return bool(item.figure and rows[item.line].product(item.figure))
 
 
 def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Outcome | None:
