@@ -35,7 +35,7 @@ def _clusters(boxes: list[Box], gap: float) -> list[Box]:
 
 def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
     """Read a place as one line, as lines that touch, and by the detector, until it reads surely."""
-    if is_new and height(box) < 2.4 * sheet.glyph:
+    if is_new and height(box) < 3 * sheet.glyph:
         yield (runs := list(skim(whole(sheet, box))))
         if _settles(runs, box):
             return

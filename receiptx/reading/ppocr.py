@@ -12,8 +12,8 @@ from receiptx.reading.strips import Lines
 from receiptx.reading.upright import Sheet
 from receiptx.record import Word
 
-DIGIT_DOUBT, HEAD_DOUBT = 0.9, 0.98
-"""A line is read again if a digit, or any character at the page's head, is less sure than this."""
+LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.6, 0.9, 0.99
+"""A line is read again if a letter, a digit, or anything at the page's head is less sure."""
 HEAD_LINES = 5
 NOISE = 0.6
 """A line less sure than this is no text."""
@@ -47,7 +47,9 @@ def _reread(runs: list[Run]) -> Iterator[Run]:
         heads += is_head and not run.is_miscut
         if _is_doubtful(run, is_head):
             second = recognize(run.cutout, SECOND)
-            yield Run(run.cutout, second) if second.confidence > first.confidence - 0.02 else run
+            loses_blot = len(second.text) < len(first.text) == len(run.cutout.gaps) + 1
+            stands = second.confidence > first.confidence + (0.15 if loses_blot else -0.02)
+            yield Run(run.cutout, second) if stands else run
         else:
             yield run
 
@@ -60,7 +62,9 @@ def _is_doubtful(run: Run, is_head: bool) -> bool:
     short = len(text) <= len(run.cutout.gaps)
     if is_head:
         return short or bool(chances.min() < HEAD_DOUBT)
-    if short and len(text) < 12:
-        return any(map(str.isdigit, text))
+    if short and len(text) > len(run.cutout.gaps) - 4 and sum(map(str.isdigit, text)) >= 2:
+        return True
+    if chances.min() < LETTER_DOUBT and not run.is_miscut:
+        return True
     doubts = (chances < DIGIT_DOUBT).nonzero()[0].tolist()
     return any(c.isdigit() for k in doubts for c in text[max(0, k - 1) : k + 2])

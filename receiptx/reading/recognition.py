@@ -58,7 +58,10 @@ def recognize(cutout: Cutout, effort: Effort) -> Transcript:
     pixels, height = cutout.with_margin(effort.margin), effort.network.line_height
     natural = pixels.shape[1] * height / len(pixels)
     least, most = (natural * share for share in effort.squeeze)
-    width = min(max(effort.stroke_width * cutout.strokes + 4 * FRAME, least), most, MOST_WIDTH)
+    # Faint print hides strokes, but still falls apart into one blot for each character.
+    by_blots = min(1.7 * effort.stroke_width * len(cutout.gaps) + 4 * FRAME, natural)
+    wanted = max(effort.stroke_width * cutout.strokes + 4 * FRAME, by_blots)
+    width = min(max(wanted, least), most, MOST_WIDTH)
     frames = max(2, round(width / FRAME))
     line = resized(pixels, frames * FRAME, height) * np.float32(2 / 255) - 1
     (output,) = networks.session_of(effort.network).run(None, {"x": line[None, None]})
@@ -71,6 +74,8 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
     starts = np.flatnonzero(np.concatenate(([True], best[1:] != best[:-1])))
     ends = np.append(starts[1:], len(best))
     chances = np.maximum.reduceat(output[np.arange(len(best)), best], starts)
+    doubts = np.maximum.reduceat(_overlooked(output, best), starts)
+    chances = np.minimum(chances, 1 - np.maximum(doubts, np.roll(doubts, -1)))
     shown = (best[starts] > 0) & (best[starts] <= len(alphabet))
     starts, ends = starts[shown], ends[shown]
     text = "".join(alphabet[k - 1] for k in best[starts].tolist())
@@ -81,6 +86,15 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
         centres=(starts + ends) * (frame_width / 2),
         spaces=np.maximum.reduceat(output[:, -1], starts)[:-1],
     )
+
+
+def _overlooked(output: Floats, best: Floats) -> Floats:
+    """Return for each blank frame the chance of a character that neither neighbour accounts for."""
+    others = output[:, :-1].copy()
+    frames = np.arange(len(best))
+    for taken in (0, np.roll(best, 1), np.roll(best, -1)):
+        others[frames, np.where(taken < others.shape[1], taken, 0)] = 0
+    return np.where(best == 0, others.max(axis=1), 0)
 
 
 @cache

@@ -21,14 +21,17 @@ class Run:
 
     @property
     def worth(self) -> float:
-        """Sure characters count for a reading, and guesses against it."""
-        return max(0.0, float((self.transcript.chances - 0.7).sum()))
+        """Sure characters count for a reading, and guesses against it. Halves of tall letters
+        can read as sure nonsense, so strokes cut through count against it too."""
+        whole = max(0.0, 1 - self.cutout.severed / (self.cutout.strokes + 1))
+        return whole * max(0.0, float((self.transcript.chances - 0.7).sum()))
 
     @property
     def is_miscut(self) -> bool:
-        """Tell a reading that is unsure, or far too short for the strokes that it stands for."""
-        transcript = self.transcript
-        return transcript.confidence < MISCUT or len(transcript.text) < self.cutout.strokes / 5
+        """Tell a reading that is unsure, far too short for its strokes, or of severed letters."""
+        transcript, strokes = self.transcript, self.cutout.strokes
+        is_severed = self.cutout.severed > 2 + strokes / 6
+        return transcript.confidence < MISCUT or len(transcript.text) < strokes / 5 or is_severed
 
     @property
     def is_signature(self) -> bool:

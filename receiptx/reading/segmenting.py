@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import cv2
+import numpy as np
 
 from receiptx.geometry import height, overlap_x, overlap_y
 from receiptx.reading import dct
@@ -36,13 +37,15 @@ def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
 
 
 def sliced(sheet: Sheet, box: Box) -> list[Cutout]:
-    """Part a block as if it were lines that touch, at the rows with the least ink."""
+    """Part a block as if it were lines that touch, at the rows that fewest strokes cross."""
     left, top, right, _ = box
     block = cropped(sheet.pixels, box)
     if right - left < 1.5 * sheet.glyph or not 1 < len(block) / sheet.glyph < TALLEST_STACK:
         return []
-    ink = cv2.threshold(block, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)[1].sum(axis=1)
-    rows = dct.likeliest_gaps(ink, round(0.62 * sheet.glyph), round(1.45 * sheet.glyph))
+    ink = cv2.threshold(block, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)[1]
+    upright = cv2.erode(ink, np.ones((1 + int(sheet.glyph / 7), 1), np.uint8))
+    profile = ink.mean(axis=1) + 2 * upright.mean(axis=1)
+    rows = dct.likeliest_gaps(100 * profile, round(0.62 * sheet.glyph), round(1.45 * sheet.glyph))
     strips = (Strip(left, top + a, right, top + b) for a, b in pairwise(rows))
     return [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
 

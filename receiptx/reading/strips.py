@@ -10,6 +10,8 @@ from receiptx.reading.arrays import Grey
 from receiptx.reading.survey import FAINTEST
 from receiptx.record import Box
 
+PAPER, CONTRAST = 238, 140
+"""The grey levels to which print is brought. Full contrast would clip the faint parts of it."""
 MARGIN = 0.2
 """The paper kept above and below the ink, as a share of the ink's height."""
 
@@ -39,6 +41,10 @@ class Cutout:
     """Each column's x on the page."""
     strokes: float
     """How many strokes a level line through the letters crosses."""
+    severed: int
+    """How many strokes its upper or lower edge cuts through."""
+    contrast: float
+    """Grey levels between its ink and its paper on the page."""
     height: int
     top: float
     """Where the ink's upper edge, prolonged, meets the page's left edge."""
@@ -59,9 +65,11 @@ class Cutout:
         length = len(self.inked) / self.height
         if length < 5:
             return False
-        if self.strokes < 0.4 * length and (self.height < 0.7 * glyph or self.pixels.mean() > 200):
+        if self.strokes < 0.4 * length and (
+            self.height < 0.7 * glyph or self.pixels.mean() > PAPER - CONTRAST / 4
+        ):
             return True
-        ink = 255 - self.with_margin(0).astype(np.float32)
+        ink = (PAPER - self.with_margin(0).astype(np.float32)).clip(0)
         if len(self.gaps) >= 14:
             starts = [start for start, _ in self.gaps]
             cells = np.sort(np.add.reduceat(ink.sum(axis=0), starts)[:-1])
@@ -103,16 +111,16 @@ def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cut
     if paper - ink < FAINTEST or light.all():
         return []
     mask = (pixels <= (3 * threshold + paper) / 4).view(np.uint8)
-    gain = 235 / (paper - ink)
-    pixels = cv2.addWeighted(pixels, gain, pixels, 0, 255 - gain * paper)
+    gain = CONTRAST / (paper - ink)
+    pixels = cv2.addWeighted(pixels, gain, pixels, 0, PAPER - gain * paper)
     profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
     if exact:
-        pixels[: spare - 1] = pixels[len(pixels) - spare + 2 :] = 255
+        pixels[: spare - 1] = pixels[len(pixels) - spare + 2 :] = PAPER
         bands = [(spare, len(pixels) - spare)] if profile[spare:-spare].any() else []
     origin = replace(strip, top=strip.top - spare)
     least = max(5, 0.3 * glyph)
-    cutouts = (_cutout(pixels, mask, a, b, origin) for a, b in bands if b - a >= least)
+    cutouts = (_cutout(pixels, mask, a, b, origin, paper - ink) for a, b in bands if b - a >= least)
     return [cutout for cutout in cutouts if not cutout.is_ornament(glyph)]
 
 
@@ -124,7 +132,9 @@ def runs(flags: Grey) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _cutout(pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip) -> Cutout:
+def _cutout(
+    pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip, contrast: float
+) -> Cutout:
     height = bottom - top
     inked = cv2.reduce(mask[top:bottom], 0, cv2.REDUCE_MAX).ravel()
     reach = np.ones((1, 2 * round(0.4 * height) + 1), np.uint8)
@@ -136,10 +146,16 @@ def _cutout(pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip) -> C
         inked=inked[kept].view(bool),
         columns=kept + origin.left,
         strokes=np.count_nonzero(middle[:, 1:] > middle[:, :-1]) / len(middle),
+        severed=max(_crossing(mask, row, 1 + height // 5) for row in (top, bottom)),
+        contrast=contrast,
         height=height,
         top=origin.top + top - origin.slope * origin.left,
         slope=origin.slope,
     )
+
+
+def _crossing(mask: Grey, row: int, depth: int) -> int:
+    return len(runs(mask[max(0, row - depth) : row + depth].all(axis=0)))
 
 
 def _level(page: Grey, strip: Strip, spare: int) -> Grey:

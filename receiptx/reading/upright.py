@@ -8,8 +8,8 @@ import numpy as np
 
 from receiptx.reading.arrays import Grey
 from receiptx.reading.frames import Frame, cropped, scaled, turned
-from receiptx.reading.recognition import QUICK, Transcript, recognize
-from receiptx.reading.strips import Cutout, Lines
+from receiptx.reading.legibility import dark_and_faint, legibility, without_show_through
+from receiptx.reading.strips import Lines
 from receiptx.reading.survey import content_box, survey
 from receiptx.record import Box
 
@@ -18,7 +18,6 @@ ENOUGH_GLYPH = 32
 """Letters taller than this, in pixels, read no better."""
 LONGEST_SIDE = 30_000
 GRAINY = 8
-PROBES = 4
 LEGIBLE, PLAIN = 0.75, 0.92
 """The recogniser's confidence on text that it can make out, and on text that leaves no doubt."""
 
@@ -42,26 +41,32 @@ def upright(picture: Grey, segment: Callable[[Sheet], Lines]) -> tuple[Sheet, Li
     mirrored = 0.0
     for sheet in _level_sheets(picture):
         lines = segment(sheet)
+        dark, _ = dark_and_faint(lines.cutouts)
+        ahead = legibility(dark)
         # Most pages are the right way up, so another turn must read clearly better.
-        ahead = _legibility(lines.cutouts)
-        attempts.append((ahead + (0.05 if abs(sheet.frame.turn - 180) > 135 else 0), sheet, lines))
+        bonus = 0.05 if abs(sheet.frame.turn - 180) > 135 else 0
+        attempts.append((ahead + bonus, sheet, lines))
         if ahead >= PLAIN:
             break
-        overturned = _legibility(lines.cutouts, np.flip)
-        attempts.append((overturned, sheet, None))
+        attempts.append((overturned := legibility(dark, np.flip), sheet, None))
         if overturned >= PLAIN:
             break
-        mirrored = max(mirrored, _legibility(lines.cutouts, np.fliplr))
-        if mirrored >= PLAIN:
+        mirrored = max(mirrored, legibility(dark, np.fliplr))
+        if mirrored >= PLAIN > ahead + 0.1:
             break
     if not attempts:
         return None
     best, sheet, found = max(attempts, key=lambda attempt: attempt[0])
-    if mirrored > max(best + 0.05, LEGIBLE):
+    if mirrored > max(best + 0.05, LEGIBLE) and best < PLAIN - 0.05:
         return None
     if found is None:
         sheet = _sheet(picture, replace(sheet.frame, turn=sheet.frame.turn + 180), sheet.glyph)
-    return sheet, found or segment(sheet)
+        found = segment(sheet)
+    clean = without_show_through(sheet.pixels, dark_and_faint(found.cutouts)[1], sheet.glyph)
+    if clean is None:
+        return sheet, found
+    sheet = replace(sheet, pixels=clean)
+    return sheet, segment(sheet)
 
 
 def _level_sheets(picture: Grey) -> Iterator[Sheet]:
@@ -94,19 +99,3 @@ def _sheet(picture: Grey, frame: Frame, glyph: float) -> Sheet:
 def _grain(pixels: Grey) -> float:
     """Return the usual step from one pixel to the next: near 0 on paper, large if dithered."""
     return float(np.median(cv2.absdiff(pixels[::16, 1::4], pixels[::16, :-1:4])))
-
-
-def _score(transcript: Transcript) -> float:
-    """A till's columns, taken for lines, read fairly well: but as single letters, not words."""
-    spaced = np.count_nonzero(transcript.spaces > 0.5) / max(len(transcript.text), 1)
-    return transcript.confidence - 0.5 * max(0.0, float(spaced) - 0.3)
-
-
-def _legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey] | None = None) -> float:
-    """Return how surely a few lines read, without the worst, which may be no text."""
-    lines = [cutout for cutout in cutouts if cutout.strokes >= 10] or cutouts
-    probes = lines[:: len(lines) // PROBES + 1]
-    if flip:
-        probes = [replace(cutout, pixels=flip(cutout.pixels)) for cutout in probes]
-    scores = sorted(_score(recognize(cutout, QUICK)) for cutout in probes)
-    return float(np.mean(scores[len(scores) // 3 :])) if scores else 0.0
