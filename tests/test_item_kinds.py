@@ -53,6 +53,10 @@ def test_the_kind_follows_from_titles_and_money(kind, text):
     "text",
     [
         pytest.param("Milch      1,20\nButter     2,49", id="cropped"),
+        pytest.param(
+            "Dear Ms Ott,\nplease accept this letter as my invoice no. 4 for £650, without VAT.",
+            id="in prose",
+        ),
         pytest.param("Chleb      4,20\nRAZEM      4,20", id="Polish"),
         pytest.param("おにぎり      ¥150\n合計        ¥150", id="no decimals"),
     ],

@@ -59,8 +59,10 @@ class _Signs:
         billed = max(titles["invoice"], titles["receipt"], titles["creditnote"])
         named = billed or words["kind_invoice"] or words["kind_receipt"]
         totalled = bool(self.sums & _MONEY)
-        charges = totalled and (named or self.is_roll or self.sums & {"item_tax", "item_payment"})
-        has_money = any(row.line.amounts for row in self.rows)
+        priced = sum(bool(row.last) for row in self.tabular)
+        paid = self.is_roll or self.sums & {"item_tax", "item_payment"}
+        charges = (totalled and (named or paid)) or (priced > 1 and billed)
+        has_money = any(f.flaw != "pointless" for row in self.rows for f in row.figures)
         if titles["deliverynote"] > billed * (has_money or totalled) and not charges:
             return "deliverynote"
         if titles["reminder"] > billed and not ("item_tax" in self.sums and named):
@@ -69,7 +71,6 @@ class _Signs:
             return "other"
         if totalled or (billed and has_money):
             return None
-        priced = sum(bool(row.last) for row in self.tabular)
         if words["kind_letter"] and priced < 2 and len(self.tabular) < len(self.rows):
             in_prose = has_money and words["item_tax"] and words["kind_invoice"]
             return None if in_prose else "letter"

@@ -19,12 +19,12 @@ _CLOSING = frozenset(
 )
 _SPELT_IN_FULL = frozenset({"item_unit", "item_joiner"})
 _TAIL = r"(?: ?(?:[€$£]|EUR|[A-Z]{1,2}|\*)| [\da-e])?$"
-_GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[0-4]|\d[A-Z])$")
+_GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[1-4]|\d[A-Z])$")
 _LOOK_ALIKES = str.maketrans("OoCUuDlISB", "0000001158")
 _SMUDGED = re.compile(rf"(?<![\w.,])(-?[\dOolISB]{{1,4}})[.,]([\dOoCUuDlISB]{{2}}){_TAIL}")
 _POINTLESS = re.compile(rf"[*€$£]?(-?\d{{1,3}})[ :;]?(\d\d){_TAIL}")
 _DIGITS = r"(?<![\d.,])-?\d{1,3}(?:[.,' ]?\d{3}){0,2}(?![.,]?\d)"
-_WHOLE = re.compile(rf"[€$£¥] ?({_DIGITS})|({_DIGITS}) ?(?:[€¥]|EUR\b|kr\b|Kč|Ft\b)")
+_WHOLE = re.compile(rf"[€$£¥] ?({_DIGITS})|({_DIGITS}) ?(?:[€¥]|(?i:euro?s?)\b|kr\b|Kč|Ft\b)")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
