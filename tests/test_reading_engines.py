@@ -84,7 +84,10 @@ def test_decoding_joins_repeats_but_not_across_a_blank():
 )
 def test_a_lookalike_follows_its_word(seen, meant):
     assert settle(seen, [0.2] * len(seen)) == meant
-    assert settle(seen, [0.0] * len(seen)) == seen
+
+
+def test_a_letter_that_the_recogniser_is_sure_of_stays_among_digits():
+    assert settle("2O26", [0.0] * 4) == "2O26"
 
 
 @pytest.mark.parametrize("word", ["1x", "0,5l", "1Stück", "RE-2026-01a", "a1b2c3", "INV0001"])

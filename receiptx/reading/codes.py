@@ -13,6 +13,7 @@ from receiptx.reading.frames import cropped, scaled
 from receiptx.reading.survey import blobs, edges_of
 from receiptx.record import Box
 
+QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 LARGEST = 1000
 
 
@@ -49,7 +50,7 @@ def erased(page: Grey, codes: list[Code]) -> Grey:
 def _decode(pixels: Grey) -> list[Code]:
     codes = []
     for found in zxingcpp.read_barcodes(
-        pixels, zxingcpp.BarcodeFormat.QRCode, try_invert=False, text_mode=zxingcpp.TextMode.Plain
+        pixels, QR, try_invert=False, text_mode=zxingcpp.TextMode.Plain
     ):
         place = found.position
         corners = place.top_left, place.top_right, place.bottom_right, place.bottom_left

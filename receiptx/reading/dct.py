@@ -26,7 +26,11 @@ COSINES = np.array(
 )
 """The first two rows of the DCT's matrix."""
 STRETCH = 4
+"""Each row of pixels counts as this many of a block's, or a block would be taller than the gap
+between the lines of a receipt."""
 FLOOR = 0.12
+"""The share of the strength of a page's strong edges below which there is no print."""
+MOST_PIXELS = 24_000_000
 DEEP, SHALLOW = 0.35, 0.5
 """A valley's height, as a share of its lower neighbour's, that parts lines: anywhere, or where
 the period of the lines calls for a gap."""
@@ -41,6 +45,7 @@ class Segments:
 
 def segment(page: Grey, glyph: float) -> Segments:
     scale = 1 if 0.8 < GLYPH / glyph < 1.2 else min(GLYPH / glyph, 3)
+    scale = min(scale, (MOST_PIXELS / page.size) ** 0.5)
     columns = max(1, round(page.shape[1] * scale / BLOCK))
     energy = block_energy(resized(page, columns * BLOCK, round(len(page) * scale)))
     period = period_of(energy.sum(axis=1), range(GLYPH - 4, 2 * GLYPH))
@@ -54,8 +59,7 @@ def segment(page: Grey, glyph: float) -> Segments:
 
 
 def block_energy(page: Grey) -> Floats:
-    """Return each block's edge strength, from 0 to 1. Blocks stand side by side, but slide down
-    pixel by pixel, since the gap between the lines of a receipt is narrower than a block."""
+    """Return the edge strength, from 0 to 1, of blocks side by side that slide down by rows."""
     # A stroke in the very middle of a block leaves these coefficients at zero. So a second grid,
     # half a block to the side, is laid over the first.
     pixels = np.append(page, page[-1, -BLOCK // 2 :]).astype(np.float32)
@@ -69,19 +73,27 @@ def block_energy(page: Grey) -> Floats:
         return np.abs(cv2.filter2D(values, -1, folded))
 
     level = down(flat, 1)
-    level -= cv2.morphologyEx(level, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
-    energy = np.maximum(*(down(sloped, 0) for sloped in slopes)) + (down(slopes[0], 1) + level) / 16
-    energy[_upright_rules(np.maximum(*map(np.abs, slopes)))] = 0
-    noise = max(25, 5 * float(np.median(energy[::8])))
-    edges = energy[::4][energy[::4] > noise]
-    strong = np.percentile(edges, 75) if len(edges) else 1
-    energy[energy < max(noise, FLOOR * strong)] = 0
+    rules = cv2.morphologyEx(
+        (level > 60).view(np.uint8), cv2.MORPH_OPEN, np.ones((1, 13), np.uint8)
+    )
+    level *= rules == 0
+    energy = np.maximum(*(down(sloped, 0) for sloped in slopes))
+    # The other two peak along the top and foot of a line, where they would fill the valleys.
+    energy += (down(slopes[0], 1) + level) / 16
+    edges = (np.abs(slopes[0]) > 12) | (np.abs(slopes[1]) > 12)
+    energy *= ~_upright_rules(edges.view(np.uint8), rules)
+    noise = max(25, 5 * float(np.median(energy[::16])))
+    marked = energy[::8][energy[::8] > noise]
+    strong = np.percentile(marked, 75) if len(marked) else 1
+    energy *= energy >= max(noise, FLOOR * strong)
     return np.minimum(energy / np.float32(strong), 1)
 
 
-def _upright_rules(sloped: Floats) -> Grey:
+def _upright_rules(edges: Grey, level_rules: Grey) -> Grey:
     """Mark the paper's edges and the frames of tables, which would bridge every white strip."""
-    edge = cv2.dilate((sloped > 12).view(np.uint8), np.ones((1, 2), np.uint8))
+    edge = cv2.dilate(edges, np.ones((1, 2), np.uint8))
+    # A frame runs on where a level rule crosses it.
+    edge = cv2.max(edge, cv2.dilate(level_rules, np.ones((7, 3), np.uint8)))
     tall = cv2.morphologyEx(edge, cv2.MORPH_OPEN, np.ones((4 * GLYPH + 1, 1), np.uint8))
     wide = cv2.morphologyEx(tall, cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
     return tall > wide
@@ -178,7 +190,7 @@ def _spans(part: Floats) -> list[tuple[int, int]]:
     """Return the runs of columns between the gaps that are wider than a space."""
     gap = 1.3 * min(max(len(part), GLYPH), 2 * GLYPH) / BLOCK
     spans: list[tuple[int, int]] = []
-    for start, end in runs(part.any(axis=0)):
+    for start, end in runs(part.max(axis=0) > 0):
         joins = spans and start - spans[-1][1] < gap
         spans.append((spans.pop()[0] if joins else start, end))
     return spans

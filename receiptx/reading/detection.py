@@ -19,7 +19,8 @@ def detect(page: Grey, scale: float, careful: bool = False) -> list[Strip]:
     """Return the strips of a page, which the detector sees at `scale`."""
     scale = min(scale, 2, (MOST_PIXELS / page.size) ** 0.5)
     height, width = (STRIDE * max(1, round(side * scale / STRIDE)) for side in page.shape)
-    small = cv2.normalize(resized(page, width, height), None, -1, 1, cv2.NORM_MINMAX, cv2.CV_32F)  # type: ignore[call-overload]
+    small = resized(page, width, height).astype(np.float32)
+    small = (small - small.min()) * (2 / (np.ptp(small) + 1)) - 1
     chances = _text_chances(small, careful)
     contours, _ = cv2.findContours(
         (chances > 0.3).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE

@@ -100,7 +100,7 @@ def _agrees(proof: Grey, words: list[Word]) -> bool:
 def _without_rules(edges: Grey) -> Grey:
     across = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((1, 81), np.uint8))
     down = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((81, 1), np.uint8))
-    return edges & ~(across | down)
+    return cv2.subtract(edges, cv2.max(across, down))
 
 
 def _regions(graphics: Grey) -> Iterator[Box]:

@@ -1,14 +1,13 @@
 """EasyOCR, the engine of the DIP paper."""
 
 import fcntl
-import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 
 from receiptx.errors import ReceiptxError
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.phrases import split_phrase
 from receiptx.reading.strips import Lines
 from receiptx.reading.upright import Sheet
 from receiptx.record import Word
@@ -43,7 +42,8 @@ class EasyOcr:
         except OSError as error:
             raise ReceiptxError(
                 f"EasyOCR cannot load its weights ({error}): put craft_mlt_25k.pth and the "
-                "language's recogniser (latin_g2.pth for German) in a folder, and name it with --model-dir"
+                "language's recogniser (latin_g2.pth for German) in a folder, "
+                "and name it with --model-dir"
             ) from None
 
     def read(self, sheet: Sheet, lines: Lines) -> list[Word]:
@@ -56,16 +56,3 @@ class EasyOcr:
 def _canvas(sheet: Sheet) -> int:
     """EasyOCR shrinks the long side to 2,560 pixels. Stop where a long receipt turns illegible."""
     return max(2560, int(max(sheet.pixels.shape) * 12 / sheet.glyph))
-
-
-def split_phrase(
-    corners: Iterable[Sequence[float]], text: str, confidence: float
-) -> Iterator[Word]:
-    """Share a phrase's box among its words by their lengths."""
-    xs, ys = zip(*corners, strict=True)
-    step = (max(xs) - min(xs)) / max(len(text), 1)
-    for word in re.finditer(r"\S+", text):
-        box = min(xs) + step * word.start(), min(ys), min(xs) + step * word.end(), max(ys)
-        yield Word(
-            text=word[0], box=[round(v) for v in box], confidence=round(float(confidence), 3)
-        )

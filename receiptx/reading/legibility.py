@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from receiptx.reading.arrays import Grey
-from receiptx.reading.recognition import QUICK, Transcript, recognize
+from receiptx.reading.recognition import QUICK, recognize
 from receiptx.reading.strips import Cutout
 
 PROBES = 5
@@ -20,15 +20,17 @@ def legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey] | None = None
     probes = cutouts[:: len(cutouts) // PROBES + 1]
     if flip:
         probes = [replace(cutout, pixels=flip(cutout.pixels)) for cutout in probes]
-    scores = sorted(_score(recognize(cutout, QUICK)) for cutout in probes)
+    scores = sorted(_score(cutout) for cutout in probes)
     return float(np.mean(scores[len(scores) // 3 :])) if scores else 0.0
 
 
-def _score(transcript: Transcript) -> float:
-    """A till's columns, taken for lines, read fairly well: but as single letters, not words."""
-    length = len(transcript.text)
-    spaced = np.count_nonzero(transcript.spaces > 0.5) / max(length, 1)
-    return transcript.confidence - 0.5 * max(0.0, float(spaced) - 0.3) - 0.06 * max(0, 5 - length)
+def _score(cutout: Cutout) -> float:
+    """The recogniser also reads a till's columns, taken for lines, since it knows vertical text.
+    But their letters are few, or stand far apart."""
+    transcript = recognize(cutout, QUICK)
+    steps = np.diff(transcript.centres)
+    pitch = float(np.median(steps)) / cutout.height if len(steps) else 2
+    return transcript.confidence - min(max(0, pitch - 0.95), 0.3) - 0.06 * max(0, 4 - len(steps))
 
 
 def dark_and_faint(cutouts: list[Cutout]) -> tuple[list[Cutout], list[Cutout]]:

@@ -32,7 +32,10 @@ def picture_pages(data: bytes, mode: str) -> Iterator[Image.Image]:
                 picture.seek(number)
             limits.PIXELS.check(picture.width * picture.height)
             picture.draft(mode, None)
-            page = _flatten(ImageOps.exif_transpose(picture), mode)
+            ImageOps.exif_transpose(picture, in_place=True)
+            page = _flatten(picture, mode)
+            if number == count - 1:
+                picture.close()  # a large photo's colours would stay in memory while it is read
         yield page
 
 
@@ -87,4 +90,4 @@ def _flatten(picture: Image.Image, mode: str) -> Image.Image:
         layer = picture.convert("RGBA")
         picture = Image.new(mode, picture.size, "white")
         picture.paste(layer.convert(mode), mask=layer.getchannel("A"))
-    return picture if picture.mode == mode else picture.convert(mode)
+    return picture.convert(mode)

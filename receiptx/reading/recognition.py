@@ -75,7 +75,7 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
     ends = np.append(starts[1:], len(best))
     chances = np.maximum.reduceat(output[np.arange(len(best)), best], starts)
     doubts = np.maximum.reduceat(_overlooked(output, best), starts)
-    chances = np.minimum(chances, 1 - np.maximum(doubts, np.roll(doubts, -1)))
+    chances = np.minimum(chances, 1 - np.maximum(doubts, np.append(doubts[1:], 0)))
     shown = (best[starts] > 0) & (best[starts] <= len(alphabet))
     starts, ends = starts[shown], ends[shown]
     text = "".join(alphabet[k - 1] for k in best[starts].tolist())
@@ -90,10 +90,10 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
 
 def _overlooked(output: Floats, best: Floats) -> Floats:
     """Return for each blank frame the chance of a character that neither neighbour accounts for."""
-    others = output[:, :-1].copy()
+    others = output.copy()
     frames = np.arange(len(best))
-    for taken in (0, np.roll(best, 1), np.roll(best, -1)):
-        others[frames, np.where(taken < others.shape[1], taken, 0)] = 0
+    others[:, 0] = others[:, -1] = 0
+    others[frames[1:], best[:-1]] = others[frames[:-1], best[1:]] = 0
     return np.where(best == 0, others.max(axis=1), 0)
 
 

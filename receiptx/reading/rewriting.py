@@ -1,6 +1,5 @@
 """Rewrite PP-OCR's ONNX graphs for grey pictures, Latin text and int8 arithmetic."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from receiptx.reading.arrays import Floats
 WEIGHT_BOUND = 64
 SIGNS = "€–—‘’“”•™"
 GELU = ["Div", "Erf", "Add", "Mul", "Mul"]
+Step = tuple[str, list[str], dict[str, Any]]
 
 
 class Graph:
@@ -67,6 +67,7 @@ def rewrite(source: Path, int8: bool, line_height: int) -> bytes:
     """Return the detector, or with a line height the recogniser, as an ONNX model."""
     graph = Graph(source)
     take_grey(graph)
+    pool_globally(graph)
     if line_height:
         keep_latin(graph)
         take_height(graph, line_height)
@@ -109,14 +110,28 @@ def quantize_blocks(graph: Graph) -> None:
     starts = [i for i in range(len(nodes)) if kinds[i : i + 7] == ["Conv", *GELU, "Conv"]]
     for i in reversed(starts):
         widen, narrow = nodes[i], nodes[i + 6]
-        steps = [
+        source, last = widen.input[0], nodes[i + 7]
+        steps: list[Step] = [
             ("Transpose", [], {"perm": [0, 2, 3, 1]}),
             ("DynamicQuantizeMatMul", _quantized(graph, widen), {"domain": "com.microsoft"}),
             ("Gelu", [], {"domain": "com.microsoft"}),
             ("DynamicQuantizeMatMul", _quantized(graph, narrow), {"domain": "com.microsoft"}),
             ("Transpose", [], {"perm": [0, 3, 1, 2]}),
         ]
-        nodes[i : i + 7] = _chain(widen.input[0], steps, narrow.output[0])
+        if last.op_type == "Add" and source in last.input:
+            # With the shortcut inside, the runtime merges each Transpose into its own reordering.
+            steps.insert(-1, ("Add", [f"{last.output[0]}.0"], {}))
+            nodes[i : i + 8] = _chain(source, steps, last.output[0])
+        else:
+            nodes[i : i + 7] = _chain(source, steps, narrow.output[0])
+
+
+def pool_globally(graph: Graph) -> None:
+    """A mean over height and width by this name needs no change of the memory layout."""
+    for node in graph.nodes:
+        if node.op_type == "ReduceMean" and helper.get_node_attr_value(node, "axes") == [2, 3]:
+            node.op_type = "GlobalAveragePool"
+            del node.attribute[:]
 
 
 def _quantized(graph: Graph, conv: NodeProto) -> list[str]:
@@ -125,9 +140,7 @@ def _quantized(graph: Graph, conv: NodeProto) -> list[str]:
     return [graph.add(np.rint(matrix / scale).astype(np.int8)), graph.add(scale), "", conv.input[2]]
 
 
-def _chain(
-    source: str, steps: Iterable[tuple[str, list[str], dict[str, Any]]], target: str
-) -> list[NodeProto]:
+def _chain(source: str, steps: list[Step], target: str) -> list[NodeProto]:
     nodes = []
     for k, (kind, weights, options) in enumerate(steps):
         nodes.append(helper.make_node(kind, [source, *weights], [f"{target}.{k}"], **options))

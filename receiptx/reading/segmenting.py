@@ -75,7 +75,9 @@ def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
 
 def lies_in(a: Box, b: Box, share: float) -> bool:
     """Tell whether more than a share of the first box lies within the second."""
-    return max(0, overlap_y(a, b)) * overlap_x(a, b) > share * height(a) * (a[2] - a[0])
+    if a[1] >= b[3] or b[1] >= a[3]:
+        return False
+    return overlap_y(a, b) * overlap_x(a, b) > share * height(a) * (a[2] - a[0])
 
 
 def _area(strips: list[Strip]) -> int:

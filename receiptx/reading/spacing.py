@@ -67,6 +67,8 @@ def _pitch(steps: list[float], height: int) -> float:
 
 def _is_space(text: str, k: int, chance: float, gap: float) -> bool:
     """Tell whether a space follows character k, given the gap there in character widths."""
+    if "|" in text[k : k + 2]:
+        return True
     if text[k] in ".," and text[k - 1 : k].isdigit() and text[k + 1].isdigit():
         return gap > 1.25  # a till gives the comma a whole cell, most of it blank
     if text[k] in ".,:;" or text[k + 1] in ".,:;":

@@ -113,7 +113,8 @@ def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cut
     mask = (pixels <= (3 * threshold + paper) / 4).view(np.uint8)
     gain = CONTRAST / (paper - ink)
     pixels = cv2.addWeighted(pixels, gain, pixels, 0, PAPER - gain * paper)
-    profile = cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    _erase_rules(pixels, mask, glyph)
+    profile = _row_sums(mask)
     bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
     if exact:
         pixels[: spare - 1] = pixels[len(pixels) - spare + 2 :] = PAPER
@@ -155,7 +156,7 @@ def _cutout(
 
 
 def _crossing(mask: Grey, row: int, depth: int) -> int:
-    return len(runs(mask[max(0, row - depth) : row + depth].all(axis=0)))
+    return len(runs(mask[max(0, row - depth) : row + depth].min(axis=0) > 0))
 
 
 def _level(page: Grey, strip: Strip, spare: int) -> Grey:
@@ -177,9 +178,28 @@ def _on_white(pixels: Grey, spare: int) -> Grey:
     """Invert light print, and lift each column to white: that takes out shadows and frames."""
     _, light = cv2.threshold(pixels[spare:-spare], 0, 1, cv2.THRESH_OTSU)
     if cv2.mean(light)[0] < 0.5 and light[:, [0, -1]].mean() < 0.5:
-        pixels = ~pixels
+        pixels = cv2.bitwise_not(pixels)
     paper = cv2.reduce(cv2.blur(pixels, (1, 3)), 0, cv2.REDUCE_MAX)
-    return cv2.add(pixels, cv2.repeat(~paper, len(pixels), 1))
+    return cv2.add(pixels, cv2.repeat(cv2.bitwise_not(paper), len(pixels), 1))
+
+
+def _erase_rules(pixels: Grey, mask: Grey, glyph: float) -> None:
+    """Take out underlines and the level lines of a table, but not a dark band behind text."""
+    if _row_sums(mask).max() < max(3 * glyph, mask.shape[1] / 2):
+        return
+    rules = cv2.morphologyEx(
+        mask,
+        cv2.MORPH_OPEN,
+        np.ones((1, max(len(mask), int(3 * glyph)) | 1), np.uint8),
+        borderValue=0,
+    )
+    if 0 < cv2.reduce(rules, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).max() < 0.5 * glyph:
+        rules = cv2.dilate(rules, np.ones((3, 3), np.uint8))
+        pixels[rules > 0], mask[rules > 0] = PAPER, 0
+
+
+def _row_sums(mask: Grey) -> Grey:
+    return cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
 
 
 def _stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, int]]:
@@ -201,7 +221,7 @@ def _ink_rows(profile: Grey, spare: int) -> tuple[int, int]:
     def reach(outwards: Grey) -> int:
         outwards = outwards[: centre - spare // 2]
         beyond = outwards[near:]
-        return near + int(np.argmax(beyond <= beyond.min() + 0.03 * body))
+        return near + int(np.argmax(beyond <= beyond.min() + 0.01 * body))
 
     top, bottom = centre - reach(profile[centre - 1 :: -1]), centre + reach(profile[centre:])
     rows = np.flatnonzero(profile[top:bottom])

@@ -58,15 +58,11 @@ def edges_of(page: Grey) -> Grey:
 def survey(page: Grey, box: Box) -> Survey | None:
     """Measure the print within the box. Return None where nothing looks like letters."""
     content = cropped(page, box)
-    scale = _halving_to(content.size, 1_500_000)
-    while True:
-        glyphs, ink = _glyphs(scaled(content, scale))
-        size = _typical(glyphs[:, 2:].min(axis=1)) if len(glyphs) else 0
-        if size >= 5 or scale == 1 or content.size * scale**2 > 4_000_000:
-            break
-        scale *= 2
+    scale = min(_halving_to(content.size, 10_000_000), 0.5 if content.size > 1_500_000 else 1)
+    glyphs, ink = _glyphs(scaled(content, scale))
     if not len(glyphs):
         return None
+    size = _typical(glyphs[:, 2:].min(axis=1))
     sideways = _joined(ink, (size, 1)) < 0.8 * _joined(ink, (1, size))
     return Survey(glyphs / scale, sideways)
 

@@ -15,6 +15,8 @@ from receiptx.reading.pdfs import area_of
 from receiptx.record import Word
 
 UNSEEN = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+LETTER_GAP, GUESSED_GAP = 0.25, 0.12
+"""The gap in font sizes that parts words: by itself, and where PDFium sees a space."""
 ASCENT, DESCENT = 0.75, 0.12
 """A word's box in font sizes from the baseline: about what OCR measures on the same print."""
 
@@ -64,9 +66,7 @@ def read_text_layer(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], scale: 
         directions[run.quarters] += len(run.text)
     quarters = max(directions, key=directions.__getitem__, default=0)
     x0, y0, x1, y1 = page.get_bbox()
-    (left, right), (bottom, top) = map(
-        sorted, zip(_turn(x0, y0, quarters), _turn(x1, y1, quarters), strict=True)
-    )
+    left, bottom, right, top = _upright(raw.FS_RECTF(x0, y1, x1, y0), quarters)
     words = []
     for run in runs:
         if left <= run.left <= right and bottom <= run.baseline <= top and run.quarters == quarters:
@@ -84,9 +84,12 @@ def _runs(text: pdfium.PdfTextPage, shown: set[int]) -> Iterator[Run]:
     limits.WORDS.check(max(len(text.get_text_range().split()), count / 50))
     box, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
-    run = None
+    run, reach = None, LETTER_GAP
     for k in range(count):
         character = _character(handle, k)
+        if character.isspace() and raw.FPDFText_IsGenerated(handle, k):
+            reach = GUESSED_GAP  # PDFium's guess, and on some pages it guesses after every letter
+            continue
         owner = raw.FPDFText_GetTextObject(handle, k)
         if character.isspace() or not owner or ctypes.addressof(owner.contents) not in shown:
             if run:
@@ -94,9 +97,13 @@ def _runs(text: pdfium.PdfTextPage, shown: set[int]) -> Iterator[Run]:
             run = None
             continue
         raw.FPDFText_GetLooseCharBox(handle, k, box)
+        gap, reach = reach, LETTER_GAP
         if run:
-            left, right = _extent(box, run.quarters)
-            if run.left <= left < run.right + 0.25 * run.size:
+            left, bottom, right, top = _upright(box, run.quarters)
+            if (
+                run.left <= left < run.right + gap * run.size
+                and bottom <= run.baseline + 0.3 * run.size <= top
+            ):
                 run.text += character
                 run.right = max(run.right, right)
                 continue
@@ -107,7 +114,7 @@ def _runs(text: pdfium.PdfTextPage, shown: set[int]) -> Iterator[Run]:
         quarters = round(math.atan2(-matrix.b * size, matrix.a * size) / (math.pi / 2)) % 4
         size = abs(size) * math.hypot(matrix.c, matrix.d)
         baseline = _turn(x.value, y.value, quarters)[1]
-        run = Run(character, *_extent(box, quarters), baseline, size, quarters)
+        run = Run(character, *_upright(box, quarters)[::2], baseline, size, quarters)
     if run:
         yield run
 
@@ -123,9 +130,11 @@ def _character(handle: object, k: int) -> str:
     return character if known else "\ufffd"
 
 
-def _extent(box: raw.FS_RECTF, quarters: int) -> tuple[float, float]:
-    a, b = _turn(box.left, box.top, quarters)[0], _turn(box.right, box.bottom, quarters)[0]
-    return (a, b) if a <= b else (b, a)
+def _upright(box: raw.FS_RECTF, quarters: int) -> tuple[float, float, float, float]:
+    """Return a box's left, bottom, right and top after turning."""
+    x0, y0 = _turn(box.left, box.bottom, quarters)
+    x1, y1 = _turn(box.right, box.top, quarters)
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
 def _turn(x: float, y: float, quarters: int) -> tuple[float, float]:

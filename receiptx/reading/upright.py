@@ -57,7 +57,7 @@ def upright(picture: Grey, segment: Callable[[Sheet], Lines]) -> tuple[Sheet, Li
     if not attempts:
         return None
     best, sheet, found = max(attempts, key=lambda attempt: attempt[0])
-    if mirrored > max(best + 0.05, LEGIBLE) and best < PLAIN - 0.05:
+    if mirrored > max(best + 0.05, LEGIBLE):
         return None
     if found is None:
         sheet = _sheet(picture, replace(sheet.frame, turn=sheet.frame.turn + 180), sheet.glyph)

@@ -1,0 +1,179 @@
+"""Speed and DIP of `ocr | predict` beside other OCR programs, on 300 dpi JPEGs of German receipts.
+
+    python -m benchmarks.speed
+
+Every time is wall time of fresh processes on all cores, start-up included, so run it on a quiet
+machine. Each DIP comes from the fold models of benchmarks.accuracy, which have not seen the
+document's creditor; they are trained first if they are not cached.
+"""
+
+import io
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import click
+import pypdfium2 as pdfium
+from rich.console import Console
+from rich.table import Column, Table
+
+import receiptx
+from benchmarks.accuracy import out_of_fold, within
+from benchmarks.corpus import DATA, RECEIPTX, ROOT
+from receiptx.record import Record
+from receiptx.stream import encode, read_records
+
+OURS = {
+    "receiptx": "",
+    "--segmenter dct": "--segmenter dct",
+    "--segmenter neural": "--segmenter neural",
+    "--careful": "--careful",
+}
+RIVALS = ("tesseract", "rapidocr", "easyocr")
+TOOL = shlex.join(RECEIPTX)
+
+
+@dataclass(frozen=True)
+class Document:
+    record: Record
+    model: Path
+    """A model that has not seen its creditor."""
+
+    @property
+    def pdf(self) -> Path:
+        return DATA / "de" / Path(self.record["source"]).name
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    output: bytes
+
+    @property
+    def records(self) -> list[Record]:
+        return list(read_records(io.BytesIO(self.output)))
+
+
+def timed(command: str, paths: list[Path] | None = None, repeats: int = 1) -> Timed:
+    """Run a shell pipeline in which "$@" are the paths, and return its median time."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call = ["bash", "-o", "pipefail", "-c", command, "bash", *(paths or [])]
+        done = subprocess.run(call, cwd=ROOT, capture_output=True)
+        seconds.append(time.perf_counter() - start)
+        if done.returncode:
+            raise click.ClickException(f"{command}: {done.stderr.decode()[-2000:]}")
+    return Timed(statistics.median(seconds), done.stdout)
+
+
+def pipeline(paths: list[Path], options: str = "", repeats: int = 1) -> Timed:
+    return timed(f'{TOOL} ocr {options} "$@" | {TOOL} predict', paths, repeats)
+
+
+def as_jpeg(document: Document, folder: Path) -> Path:
+    path = folder / f"{document.pdf.stem}.jpg"
+    pdfium.PdfDocument(document.pdf)[0].render(scale=300 / 72).to_pil().save(path, quality=90)
+    return path
+
+
+def rightness(records: list[Record], documents: list[Document]) -> list[bool]:
+    """Tell for each document whether these words lead to five right fields."""
+    right = []
+    for record, document in zip(records, documents, strict=False):
+        words = Record(
+            source=record["source"], pages=record["pages"], codes=record.get("codes", [])
+        )
+        (predicted,) = receiptx.predict([words], document.model)
+        right.append(receiptx.score([{**predicted, "truth": document.record["truth"]}]).dip == 1)
+    return right
+
+
+def engines(documents: list[Document], jpegs: list[Path], counts: dict[str, int]) -> Table:
+    """Time each engine. One that reads only a sample is set against receiptx on that sample."""
+    headings = "documents", "s a document", "receiptx is faster", "dip", "receiptx's dip"
+    table = Table("engine", *(Column(title, justify="right") for title in headings), box=None)
+    ours: dict[int, Timed] = {}
+    for name, count in counts.items():
+        some = jpegs[:count]
+        if not some:
+            continue
+        if len(some) not in ours:
+            ours[len(some)] = pipeline(some)
+        base = ours[len(some)]
+        if name in OURS:
+            run = pipeline(some, OURS[name]) if OURS[name] else base
+        else:
+            run = timed(f'{shlex.quote(sys.executable)} -m benchmarks.rivals {name} "$@"', some)
+        dips = (statistics.mean(rightness(one.records, documents)) for one in (run, base))
+        speed = f"{run.seconds / len(some):.3f}", f"{run.seconds / base.seconds:.2f}×"
+        table.add_row(name, str(len(some)), *speed, *(f"{dip:.3f}" for dip in dips))
+    return table
+
+
+def worker_megabytes(paths: list[Path]) -> float:
+    """Return the peak of a process that reads the files as a worker does."""
+    script = (
+        "import sys; from receiptx.reading.worker import ReadOptions, read_document\n"
+        "for p in sys.argv[1:]: read_document(open(p, 'rb').read(), ReadOptions(), lambda: None)\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    return int(timed(shlex.join([sys.executable, "-c", script]) + ' "$@"', paths).output) / 1024
+
+
+def budgets(everything: list[Document], sample: list[Document], jpegs: list[Path]) -> Table:
+    folder = jpegs[0].parent
+    by_size = sorted(jpegs, key=lambda path: path.stat().st_size)
+    (folder / "records").write_bytes(b"".join(encode(one.record) for one in everything))
+    predict = timed(f'{TOOL} predict < "$1"', [folder / "records"]).seconds / len(everything)
+    # The data holds few digital PDFs, so they are read several times over.
+    digital = [one.pdf for one in everything if one.record["pages"][0].get("origin") == "pdf"]
+    scans = [one.pdf for one in sample]
+    digital = (digital * len(scans))[: len(scans)]
+    ratio = timed(f'{TOOL} ocr "$@"', scans).seconds / timed(f'{TOOL} ocr "$@"', digital).seconds
+    cold = pipeline([by_size[len(jpegs) // 2]], repeats=3).seconds
+    table = Table("measure", Column("measured", justify="right"), "goal", box=None)
+    table.add_row("the median receipt, from a cold process", f"{cold:.2f} s", "< 2 s")
+    table.add_row("--help", f"{timed(f'{TOOL} --help', repeats=5).seconds:.3f} s", "< 0.15 s")
+    table.add_row("predict, a document", f"{1000 * predict:.1f} ms", "< 20 ms")
+    table.add_row("ocr on digital PDFs against scanned ones", f"{ratio:.1f}×", "≥ 5×")
+    table.add_row("a worker's memory", f"{worker_megabytes(by_size[-5:]):.0f} MB", "< 600 MB")
+    return table
+
+
+@click.command(help=__doc__)
+@click.option("--documents", type=click.IntRange(1), default=100, show_default=True)
+@click.option("--rapidocr", type=click.IntRange(0), default=30, help="Documents for it.  [30]")
+@click.option("--easyocr", type=click.IntRange(0), default=6, help="Documents for it.  [6]")
+@click.option("--skip", multiple=True, type=click.Choice([*OURS, *RIVALS]), help="Leave one out.")
+def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> None:
+    everything = [
+        Document(record, model)
+        for model, tested in out_of_fold()
+        for record in within("de", tested)
+    ]
+    everything.sort(key=lambda document: document.pdf.name)
+    scans = [one for one in everything if one.record["pages"][0].get("origin") != "pdf"]
+    sample = Random(0).sample(scans, min(documents, len(scans)))
+    counts = dict.fromkeys([*OURS, *RIVALS], documents) | {"rapidocr": rapidocr, "easyocr": easyocr}
+    console = Console(width=110)
+    with tempfile.TemporaryDirectory() as folder:
+        jpegs = [as_jpeg(document, Path(folder)) for document in sample]
+        for options in ("", "--careful"):
+            pipeline(jpegs[:1], options)  # the first run ever derives the networks
+        console.print(
+            f"{len(os.sched_getaffinity(0))} cores. Only receiptx's times include predict."
+        )
+        console.print(engines(sample, jpegs, counts | dict.fromkeys(skip, 0)), "")
+        console.print(budgets(everything, sample, jpegs))
+
+
+if __name__ == "__main__":
+    main()
