@@ -40,7 +40,8 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
         if _settles(runs, box):
             return
     slices = sliced(sheet, box)
-    if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in skim(slices[:2])):
+    middle = slices[max(0, len(slices) // 2 - 1) :][:3]
+    if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in skim(middle)):
         yield (runs := list(skim(slices)))
         if _settles(runs, box):
             return

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from receiptx.reading import networks
-from receiptx.reading.arrays import Floats
+from receiptx.reading.arrays import Floats, Grey
 from receiptx.reading.frames import resized
 from receiptx.reading.strips import Cutout
 
@@ -88,7 +88,7 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
     )
 
 
-def _overlooked(output: Floats, best: Floats) -> Floats:
+def _overlooked(output: Floats, best: Grey) -> Floats:
     """Return for each blank frame the chance of a character that neither neighbour accounts for."""
     others = output.copy()
     frames = np.arange(len(best))

@@ -17,6 +17,7 @@ from receiptx.record import Box
 QUICK_GLYPH, FINE_GLYPH, CAREFUL_GLYPH = 9, 12, 18
 """The height in pixels at which the detector sees a typical letter."""
 TALLEST_STACK = 20
+"""The height, in letters, up to which a block may be lines that touch."""
 UNCLEAN = 0.75
 """The share of a page's print in blocks without white strips past which DCT has failed on it."""
 
@@ -31,9 +32,19 @@ def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
     blocks = [strip.moved(*sheet.content[:2]) for strip in found.blocks]
     if options.segmenter == "dct":
         return Lines(_cut(sheet, lines + blocks))
-    if _area(blocks) >= UNCLEAN * _area(lines + blocks):
-        return Lines(_detected(sheet, sheet.content, QUICK_GLYPH))
-    return Lines(_cut(sheet, lines), [[b.left, b.top, b.right, b.bottom] for b in blocks])
+    cutouts, boxes = _cut(sheet, lines), [[b.left, b.top, b.right, b.bottom] for b in blocks]
+    if _area(blocks) < UNCLEAN * _area(lines + blocks):
+        return Lines(cutouts, boxes)
+    # The detector takes a tight column of prices for vertical text, so DCT fills what it leaves.
+    detected = _detected(sheet, sheet.content, QUICK_GLYPH)
+    left = [cutout for cutout in cutouts if _is_left(cutout.box, detected)]
+    return Lines(detected + left, [box for box in boxes if _is_left(box, detected, 0.4)])
+
+
+def _is_left(box: Box, cutouts: list[Cutout], share: float = 0.2) -> bool:
+    """Tell whether the cut-outs cover less than a share of the box."""
+    shared = sum(max(0, overlap_x(box, c.box)) * max(0, overlap_y(box, c.box)) for c in cutouts)
+    return shared < share * height(box) * (box[2] - box[0])
 
 
 def sliced(sheet: Sheet, box: Box) -> list[Cutout]:

@@ -70,7 +70,7 @@ class Cutout:
         ):
             return True
         ink = (PAPER - self.with_margin(0).astype(np.float32)).clip(0)
-        if len(self.gaps) >= 14:
+        if len(self.gaps) >= 24:
             starts = [start for start, _ in self.gaps]
             cells = np.sort(np.add.reduceat(ink.sum(axis=0), starts)[:-1])
             if cells[-2] < 1.25 * cells[1]:

@@ -17,7 +17,9 @@ LARGE_PAGE = 12_000_000
 ENOUGH_GLYPH = 32
 """Letters taller than this, in pixels, read no better."""
 LONGEST_SIDE = 30_000
+"""OpenCV cannot turn a picture with a side of 32,768 pixels."""
 GRAINY = 8
+"""Grey levels from one pixel of paper to the next past which a page is smoothed."""
 LEGIBLE, PLAIN = 0.75, 0.92
 """The recogniser's confidence on text that it can make out, and on text that leaves no doubt."""
 
