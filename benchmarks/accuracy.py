@@ -24,16 +24,21 @@ from rich.table import Table
 import receiptx
 from benchmarks.corpus import CACHE, RECEIPTX, records_of, set_aside
 from fixtures.generator import generate_records
+from fixtures.typed import typed_records
 from receiptx.models.fitting import fit_model
 from receiptx.models.model import Model
 from receiptx.record import FIELDS, Record
 from receiptx.stream import encode, read_records
 
 FOLDS = 5
-GENERATED = 1200
+GENERATED = 700
 """How many generated documents join the training side, here and in the embedded model."""
 MODELS = CACHE / "models"
 Rows = Iterator[tuple[str, list[Record]]]
+
+
+def invented(generated: int) -> list[Record]:
+    return [*generate_records(generated, 0), *typed_records()] if generated else []
 
 
 def run(records: Iterable[Record], *arguments: object) -> list[Record]:
@@ -48,7 +53,7 @@ def trial(name: str, records: Sequence[Record], generated: int) -> list[Record]:
     """Train on the training side from nothing, and return the predictions for the test side."""
     MODELS.mkdir(parents=True, exist_ok=True)
     options = "--arch", "trees", "--from-scratch", "--overwrite", "--output", MODELS / name
-    test = run([*records, *generate_records(generated, 0)], "train", *options)
+    test = run([*records, *invented(generated)], "train", *options)
     predicted = run(test, "predict", "--model", MODELS / name)
     (MODELS / f"{name}.jsonl").write_bytes(b"".join(map(encode, predicted)))
     return predicted
@@ -158,7 +163,8 @@ def main() -> None:
             for label, some in ((title, records), ("  those set aside", aside)):
                 if some:
                     figures = receiptx.score(some).as_json()
-                    cells = ("–" if figures[key] is None else f"{figures[key]:.3f}" for key in keys)
+                    figures |= {field: one["accuracy"] for field, one in figures["fields"].items()}
+                    cells = ("–" if figures.get(key) is None else f"{figures[key]:.3f}" for key in keys)
                     table.add_row(label, str(len(some)), *cells)
     Console(width=140).print(table)
 

@@ -3,8 +3,7 @@
 import sys
 from dataclasses import replace
 
-from benchmarks.accuracy import GENERATED
-from fixtures.generator import generate_records
+from benchmarks.accuracy import GENERATED, invented
 from receiptx.fields.blocks import Blocks
 from receiptx.fields.document import Document
 from receiptx.fields.memory import Creditor, Memory
@@ -36,10 +35,12 @@ def main() -> None:
         for record in read_records(sys.stdin.buffer)
         if "truth" in record and record.get("pages") and "einvoice" not in record
     ]
-    model = fit_model([*real, *generate_records(GENERATED, 0)], None, 0, print)
+    model = fit_model([*real, *invented(GENERATED)], None, 0, print)
     with writing(EMBEDDED) as draft:
-        replace(model, memory=Memory(map(public, model.memory.creditors))).save(draft)
-    print(f"fitted to {len(real)} real and {GENERATED} generated documents")
+        replace(
+            model, memory=Memory(map(public, model.memory.creditors), model.memory.bystanders)
+        ).save(draft)
+    print(f"fitted to {len(real)} real documents and the invented ones")
 
 
 if __name__ == "__main__":

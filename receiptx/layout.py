@@ -16,6 +16,8 @@ from receiptx.values.found import Found
 
 _OPEN_ROWS = 6
 """How many of the latest rows a word may still join."""
+_MOST_WORDS = 100
+"""A longer row becomes several lines, since the work on a line grows faster than its length."""
 _CELL_GAP = 1.1
 """A gap wider than this many type sizes separates two cells."""
 
@@ -45,6 +47,12 @@ class Line:
             if b["box"][0] - a["box"][2] > _CELL_GAP * min(_em(a), _em(b))
         ]
         return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
+
+    @cached_property
+    def cell_boxes(self) -> list[Box]:
+        return [
+            union(word["box"] for word in self.words[cell.start : cell.stop]) for cell in self.cells
+        ]
 
     @cached_property
     def amounts(self) -> list[Found[Decimal]]:
@@ -80,14 +88,17 @@ class Line:
         return self.starts[places[0]], self.starts[last] + len(self.words[last]["text"])
 
     def cell_at(self, position: int) -> range:
+        if len(self.cells) == 1:
+            return self.cells[0]
         place = bisect_right(self.starts, position) - 1
         return self.cells[bisect_right(self.cells, place, key=lambda cell: cell.start) - 1]
 
     def box_of(self, start: int, end: int) -> Box:
         """Return the box of a span of `text`, which may begin or end within a word."""
         places = self.words_in(start, end)
-        box = union(self.words[place]["box"] for place in places)
-        return [self._x(places[0], start), box[1], self._x(places[-1], end), box[3]]
+        first, last = self.words[places[0]]["box"], self.words[places[-1]]["box"]
+        top, bottom = min(first[1], last[1]), max(first[3], last[3])
+        return [self._x(places[0], start), top, self._x(places[-1], end), bottom]
 
     def _x(self, place: int, position: int) -> int:
         word = self.words[place]
@@ -140,10 +151,16 @@ def _runs(boxes: list[Box]) -> list[list[int]]:
 
 def arrange(page: Page) -> Page:
     """Return the page with its lines and paragraphs. Lines that it already has are kept."""
-    if "lines" in page and "paragraphs" in page:
+    words, lines = page["words"], page.get("lines")
+    if not lines or any(len(line["words"]) > _MOST_WORDS for line in lines):
+        parts = (
+            row[i : i + _MOST_WORDS]
+            for row in _rows(words)
+            for i in range(0, len(row), _MOST_WORDS)
+        )
+        lines = [PageLine(words=part) for part in parts]
+    elif "paragraphs" in page:
         return page
-    words = page["words"]
-    lines = page.get("lines") or [PageLine(words=row) for row in _rows(words)]
     boxes = [union(words[i]["box"] for i in line["words"]) for line in lines]
     paragraphs: list[Paragraph] = []
     for i, box in enumerate(boxes):

@@ -7,7 +7,7 @@ from functools import cache
 from receiptx.fields.candidate import Span
 from receiptx.fields.context import own
 from receiptx.fields.document import Document
-from receiptx.geometry import overlap_x, overlap_y, union
+from receiptx.geometry import overlap_x, overlap_y
 from receiptx.layout import Line
 from receiptx.lexicon import Key, phrases_of
 from receiptx.record import Box
@@ -48,15 +48,24 @@ class Cell:
 class Blocks:
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._columns: dict[tuple[int, int, int, int], list[Cell]] = {}
         self._cells: dict[int, list[Cell]] = {}
 
     def cells(self, line: Line) -> list[Cell]:
         if line.index not in self._cells:
-            self._cells[line.index] = [_cell(line, places) for places in line.cells]
+            self._cells[line.index] = [
+                _cell(line, *cell) for cell in zip(line.cells, line.cell_boxes, strict=True)
+            ]
         return self._cells[line.index]
 
     def column(self, cell: Cell, step: int, most: int) -> list[Cell]:
         """Return the cells that follow down (1) or up (-1), as far as the next wide gap."""
+        key = cell.span.line.index, cell.span.start, step, most
+        if key not in self._columns:
+            self._columns[key] = self._column(cell, step, most)
+        return self._columns[key]
+
+    def _column(self, cell: Cell, step: int, most: int) -> list[Cell]:
         found: list[Cell] = []
         line: Line | None = cell.span.line
         last = cell
@@ -69,9 +78,8 @@ class Blocks:
         return found
 
 
-def _cell(line: Line, places: range) -> Cell:
+def _cell(line: Line, places: range, box: Box) -> Cell:
     span = Span(line, *line.span_of(places))
     keys = own([key for key in line.keys if span.start <= key.start < span.end])
     concepts = {key.concept for key in keys}
-    box = union(line.words[place]["box"] for place in places)
     return Cell(span, box, keys, concepts, *address_in(span.text, concepts))

@@ -17,8 +17,10 @@ UNCALIBRATED: Weights = {"margin": 0.7, "misread": -3.0}
 _FLAGS = (
     "absent", "derived", "legal_form", "is_domain", "mended", "mendable", "own_key_off_slip",
     "key:invoice_no", "tax_stated", "item_sum", "qr", "strict", "printed_on_one_line",
+    "absent_with:tax", "absent_with:net", "absent_with:receipt_no", "absent_with:invoice_no",
+    "no_key", "key_from_above", "holds_logo", "in_domain", "starts_legal_name",
 )  # fmt: skip
-_PULL = 1.5
+_PULL = 2.5
 """How firmly calibration holds on to the weights that it starts from."""
 
 
@@ -48,6 +50,9 @@ def evidence_for(ranking: Ranking, document: Document) -> Features:
         "bias": 1.0,
         "margin": _logit(chosen.probability),
         "margin_with_kin": _logit(chosen.probability + kin),
+        # Countries differ in their print, and their labels in which names they allow.
+        f"bias:{document.currency}": 1.0,
+        f"margin:{document.currency}": _logit(chosen.probability) / 2,
         "repeated": float(repeated),
         "misread": misread**0.5,
         "misread_and_single": 0.0 if repeated else misread**0.5,

@@ -111,8 +111,8 @@ def _heading(document: Document, span: Span, amount: bool) -> tuple[str, set[str
         ):
             break
         box = box or span.box
-        gap, cell = min((_gap(line, *line.span_of(cell), box), cell.start) for cell in line.cells)
-        start, end = line.span_of(line.cell_at(line.starts[cell]))
+        gap, cell = min((-overlap_x(one, box), i) for i, one in enumerate(line.cell_boxes))
+        start, end = line.span_of(line.cells[cell])
         alone = len(line.cells) == 1 and span.start == 0 and document.is_roll
         if gap > line.height and not alone:
             continue

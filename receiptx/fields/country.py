@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from receiptx.fields.document import Document
-
 _STATES = (
     "A[LKZR]|C[AOT]|D[EC]|FL|GA|HI|I[DLNA]|K[SY]|LA|M[EDAINSOT]|N[EVHJMYCD]|O[HKR]|PA|RI|S[CD]"
     "|T[NX]|UT|V[TA]|W[AVIY]"
@@ -29,9 +27,8 @@ _VALUE_ADDED_TAX = re.compile(r"(?i)\b(?:VAT|[CSI]?GST|MwSt|USt|BTW|TVA|IVA)\b")
 _EURO_AREA = re.compile(r"\b(?:DE ?\d{9}|ATU ?\d{8})\b|(?i:steuer-? ?n)")
 
 
-def currency(document: Document) -> str | None:
+def currency(text: str) -> str | None:
     """Return the ISO code of the currency that is printed most."""
-    text = document.text
     counts = Counter(_CODES.get(sign, sign) for sign in _CURRENCY.findall(text))
     if not counts:
         return "EUR" if _EURO_AREA.search(text) else None
@@ -47,15 +44,14 @@ class Order(NamedTuple):
     certain: bool = True
 
 
-def date_order(document: Document) -> Order:
+def date_order(text: str, money: str | None) -> Order:
     """Tell whether 03/04/2024 is in March, and whether the document really says so."""
-    text = document.text
     dates = [(int(m[1]), int(m[3])) for m in _NUMERIC_DATE.finditer(text)]
     day_votes = sum(a > 12 >= b for a, b in dates)
     month_votes = sum(b > 12 >= a for a, b in dates)
     if not dates or day_votes != month_votes:
         return Order(month_votes > day_votes)
-    money, value_added = currency(document), bool(_VALUE_ADDED_TAX.search(text))
+    value_added = bool(_VALUE_ADDED_TAX.search(text))
     if money == "CAD":
         return Order("TVQ" not in text.replace(".", ""), certain=False)
     american = bool(_NORTH_AMERICA.search(text))

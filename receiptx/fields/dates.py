@@ -15,7 +15,7 @@ _RANGE = re.compile(r" ?(?:[-–]|bis|to|au|t/m|al?) ?")
 
 
 def _mentions(document: Document) -> Iterator[tuple[date, Span, Features]]:
-    order = date_order(document)
+    order = date_order(document.text, document.currency)
     for line in document.lines:
         if not line.dates:
             continue

@@ -9,6 +9,7 @@ from statistics import median
 from receiptx.codes.girocode import GiroCode, parse_girocode
 from receiptx.codes.tse import Tse, parse_tse
 from receiptx.fields.candidate import Features
+from receiptx.fields.country import currency
 from receiptx.layout import Line, read_lines
 from receiptx.record import Page
 from receiptx.values.compare import fold
@@ -73,6 +74,10 @@ class Document:
     def columns(self) -> float:
         """The width of the text in type heights: about 20 on a till roll, 50 on a letter."""
         return self.extents.get(self.front, (0, 0))[1] / self.type_height
+
+    @cached_property
+    def currency(self) -> str | None:
+        return currency(self.text)
 
     @property
     def is_roll(self) -> bool:

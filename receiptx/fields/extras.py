@@ -10,7 +10,6 @@ from stdnum.eu import vat
 from stdnum.gb import vat as british_vat
 
 from receiptx.fields.candidate import Candidate, Span
-from receiptx.fields.country import currency
 from receiptx.fields.mentions import to_decimal
 from receiptx.fields.proposals import Proposals
 from receiptx.fields.taxes import Solution
@@ -29,7 +28,7 @@ def extra_candidates(proposals: Proposals) -> dict[str, Candidate]:
         "ordernumber": _numbers(proposals, "order_no"),
         "customernumber": _numbers(proposals, "customer_no"),
         "freight": _freights(proposals),
-        "currency": iter([Candidate(currency(proposals.document), {})]),
+        "currency": iter([Candidate(proposals.document.currency, {})]),
         "duedate": (
             one for one in proposals.candidates["documentdate"] if "key:due_date" in one.features
         ),

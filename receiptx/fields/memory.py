@@ -69,6 +69,8 @@ class Creditor:
     name: str | None
     """As the user spells it."""
     name_is_printed: bool
+    legal_names: list[str]
+    """The names with a legal form on its documents. A document with others is another firm's."""
     marks: dict[str, int]
     usual_weight: float
     """What the marks of one of its documents weigh."""
@@ -117,13 +119,14 @@ class Memory:
             shared.update(dict.fromkeys(self._by_mark.get(mark, ()), weight))
         # The latest lesson wins a tie, so a user's corrections overrule the embedded model's.
         ranked = sorted(shared.items(), key=lambda one: (-one[1], -one[0]))[:4]
-        found = None
+        found, legal = None, _legal_names(proposals) - self.bystanders
         for number, weight in ranked:
             creditor = self.creditors[number]
             share = weight / max(min(creditor.usual_weight, sum(marks.values())), 1)
             name = _printed_name(creditor, proposals) if weight >= 2 else None
             certain = weight > _SURE and share >= 0.6
-            if not name and certain and creditor.name and not creditor.name_is_printed:
+            familiar = not legal or not legal.isdisjoint(creditor.legal_names)
+            if not name and certain and familiar and creditor.name and not creditor.name_is_printed:
                 name = Candidate(creditor.name, {}, origin="derived")
             if name:
                 return Known(creditor, name)
@@ -161,12 +164,17 @@ class Memory:
         )
 
 
+def _legal_names(proposals: Proposals) -> set[str]:
+    names = (one for one in proposals.candidates["creditorname"] if one.features.get("legal_form"))
+    return {habit for name in names for habit in _habits("creditorname", name)}
+
+
 def _bystanders(lessons: Sequence[Lesson]) -> set[str]:
     printers = defaultdict(set)
     for lesson in lessons:
-        for candidate in lesson.candidates["creditorname"]:
-            if "creditorname" in lesson.right and candidate.features.get("legal_form"):
-                printers[min(_habits("creditorname", candidate))].add(lesson.creditor)
+        if "creditorname" in lesson.right:
+            for name in _legal_names(lesson.proposals):
+                printers[name].add(lesson.creditor)
     return {name for name, creditors in printers.items() if len(creditors) >= _BYSTANDER_FROM}
 
 
@@ -205,6 +213,7 @@ def _creditor(lessons: list[Lesson], marks: list[dict[str, int]], common: set[st
     creditor = Creditor(
         name=_preferred(lessons[-1]),
         name_is_printed=True,
+        legal_names=sorted(set().union(*(_legal_names(lesson.proposals) for lesson in lessons))),
         marks=dict(sorted(item for one in own for item in one.items())),
         usual_weight=sum(sum(one.values()) for one in own) / len(own),
         habits={habit: round(right[habit] / (seen[habit] + 0.3), 2) for habit in sorted(right)},

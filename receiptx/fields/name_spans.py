@@ -19,6 +19,7 @@ _SEPARATOR = re.compile(
 _TRAILER = re.compile(r" ?[(<\[]? ?(?:[A-Z]{0,2} ?\d{5,}|#).*$|(?<![\w)'!%])\W+$|[^\w).'!%]+$")
 _LEADING = re.compile(r"(?:S\.?A\.?(?:R\.?L|S)?|EURL|SELARL|SNC|SCI|SPRL)\.? [A-Z]\w")
 """French puts the legal form first."""
+_ADDRESS = re.compile(r"ww\.|://|\w@\w", re.IGNORECASE)
 _LEADS = frozenset(("greeting", "seller", "owner", "linking"))
 _ENDS = frozenset(("phone", "tax_id", "register", "invoice", "invoice_no", "bank", "owner"))
 _NO_NAMES = frozenset(("card_slip", "invoice", "invoice_no", "phone", "tax_id", "copy", "greeting"))
@@ -39,31 +40,32 @@ def _legal_spellings() -> dict[str, str]:
 
 
 def legal_forms(cell: Cell) -> list[Key]:
-    """Return a cell's legal forms. Two letters count in capitals only: "kg" is a weight."""
-    text = cell.span.line.text
-    keys = [key for key in cell.keys if key.concept == "legal_form"]
-    return [
-        key
-        for key in keys
-        if not any(other.concept == "register" and other.start == key.start for other in cell.keys)
-        if len(letters := fold(text[key.start : key.end])) > 3
-        or (
-            not re.match(r"[\w@/-]|\.[a-z]{2}|[.:]? ?\d{1,2}[:.,-]", text[key.end :])
-            and not re.search(r"(?:\d ?|[a-z]{2}\.|[-/@]|\b\w \w )$", text[: key.start])
-            and (
-                text[key.start : key.end].isupper()
-                or "." in text[key.start : key.end]
-                or text[key.start : key.end] == _legal_spellings().get(letters)
-                or (key is not keys[0] and letters != "se")
-            )
-        )
-    ]
+    forms: list[Key] = []
+    for key in cell.keys:
+        if key.concept == "legal_form" and _is_legal_form(cell.span.line.text, key, bool(forms)):
+            forms.append(key)
+    return forms
+
+
+def _is_legal_form(text: str, key: Key, follows_one: bool) -> bool:
+    """Short forms count only as they are properly spelled: "kg" is a weight, "Sa" a day."""
+    word = text[key.start : key.end]
+    letters = fold(word)
+    if len(letters) > 3:
+        return not (follows_one and letters == "company")
+    if letters not in _legal_spellings() and not re.fullmatch("[il]+c|spz", letters):
+        return False
+    glued = re.match(r"[\w@/-]|\.[a-z]{2}|[.:]? ?\d{1,2}[:.,-]", text[key.end :]) or re.search(
+        r"(?:\d ?|[a-z]{2}\.|[-/@]|\b\w \w )$", text[: key.start]
+    )
+    proper = word.isupper() or "." in word or word == _legal_spellings().get(letters)
+    return (not glued or letters == "spz") and (proper or (follows_one and letters != "se"))
 
 
 def _trimmed(line: Line, start: int, end: int) -> Span | None:
     text = _TRAILER.sub("", line.text[start:end])
     first = re.search(r"\(?[\dA-Za-zÀ-ɏ]", text)
-    if not first or len(text) > 90 or sum(map(str.isalpha, text)) < 2:
+    if not first or _ADDRESS.search(text) or len(text) > 90 or sum(map(str.isalpha, text)) < 2:
         return None
     return Span(line, start + first.start(), start + len(text))
 

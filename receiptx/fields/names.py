@@ -71,7 +71,9 @@ def _looks(document: Document, name: Name) -> Features:
     features = {
         **document.place(first.line),
         **{f"has:{concept}": 1.0 for concept in concepts},
+        f"currency:{document.currency}": 1.0,
         "legal_form": name.legal_form,
+        "starts_with_bracket": text[0] == "(",
         "legal_form_within": not name.legal_form and bool(legal_forms(name.cells[-1])),
         "key_word_share": sum(end - start for start, end in covered) / len(text),
         "generic_share": sum(end - start for start, end in generic) / len(text),
@@ -172,6 +174,7 @@ def _surroundings(document: Document, name: Name, blocks: Blocks) -> Features:
         window = 0.07 < depth < 0.4 and first.line.index > 0 and not features["below_contact"]
         features["addressee"] = window or named
     if below:
+        features["street_of_block"] = bool(bottom.street and below[0].town)
         features["below_gap"] = -overlap_y(bottom.box, below[0].box) / last.line.height
         features["below_size"] = height(below[0].box) / height(bottom.box)
         if forms := legal_forms(below[0]):
@@ -245,6 +248,8 @@ def _add_agreement(document: Document, candidates: list[Candidate], vocabulary: 
             "holds_logo": any(one != key and one in key for one in logos),
             "in_footer": len(key) > 5 and key in footer,
             "is_back_domain": key in document.back_domains,
+            "upper_line_is_town": len(candidate.spans) > 1
+            and fold(candidate.spans[0].text) in towns,
             "starts_with_town": words[0] in towns,
             "ends_with_town": words[-1] in towns,
             "repeats_itself": len(words[0]) > 1 and key.count(words[0][:5]) > 1,

@@ -120,6 +120,11 @@ def _phrases() -> list[_Phrases]:
     return [_Phrases(name) for name in sorted(names)]
 
 
+def _in_a_code(text: str, token: re.Match[str]) -> bool:
+    """Tell the "fac" of "5f:ac" from a key word."""
+    return token[0].islower() and text[token.start() - 1 : token.start()].isdigit()
+
+
 def find_keys(text: str) -> list[Key]:
     """Find the key words in a line, from left to right."""
     matches = list(_TOKEN.finditer(text))
@@ -128,6 +133,7 @@ def find_keys(text: str) -> list[Key]:
         Key(concept, matches[first].start(), matches[end - 1].end())
         for phrases in _phrases()
         for phrase, first, end in phrases.find(tokens)
+        if len(phrase) > 3 or not _in_a_code(text, matches[first])
         for concept in phrases.concepts[phrase]
     ]
     return sorted(keys, key=lambda key: key.start)
@@ -145,26 +151,25 @@ def usual_rates() -> frozenset[float]:
 
 
 @cache
-def _months() -> dict[str, int]:
+def _months(short_too: bool) -> dict[str, int]:
+    """Each month's list begins with its full name."""
     return {
         _plain(name): int(number)
         for table in tables("months").values()
         for number, names in table.items()
-        for name in names
+        for name in (names if short_too else names[:1])
     }
 
 
 @lru_cache(maxsize=1 << 10)
 def month_number(name: str) -> int | None:
-    """Return the month that a name stands for, even with one letter misread."""
-    plain, months = _plain(name), _months()
-    if plain in months or len(plain) < 4:
-        return months.get(plain)
+    """Return the month that a name stands for. A full name may have one letter misread."""
+    plain = _plain(name)
+    if month := _months(True).get(plain):
+        return month
     near = {
         month
-        for known, month in months.items()
-        if len(known) == len(plain)
-        and hamming_distance(plain, known) == 1
-        and not any(other != known and other.startswith(known) for other in months)
+        for known, month in _months(False).items()
+        if len(known) == len(plain) > 3 and hamming_distance(plain, known) == 1
     }
     return near.pop() if len(near) == 1 else None

@@ -25,6 +25,7 @@ _PRINTED = re.compile(
     """,
     re.VERBOSE,
 )
+_HAS_MARK = re.compile(rf"[.,] ?[\d{_MINUS}]")
 _THOUSANDS_BEFORE = re.compile(rf"(?<![^ €$£:])([{_MINUS}]?)([1-9]\d{{0,2}}) $")
 _TYPED = re.compile(
     rf"(?P<before>[{_MINUS}+(]?)(?P<number>\d[\d.,]{{0,30}}|[.,]\d{{1,2}})"
@@ -35,7 +36,9 @@ _NOT_PART = re.compile(rf"[\s'’]|{_CURRENCY}|(?<=\d)[.,][{_MINUS}]{{1,2}}(?!\d
 
 def find_amounts(text: str) -> list[Found[Decimal]]:
     """Find the amounts in a line. Each has a decimal mark: "1240" is never 1240.00."""
-    found = []
+    found: list[Found[Decimal]] = []
+    if not _HAS_MARK.search(text):
+        return found
     for match in _PRINTED.finditer(text):
         if match["group"] == match["mark"]:
             continue

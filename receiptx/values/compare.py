@@ -1,18 +1,20 @@
 """When two values of a field are the same."""
 
+import re
 import unicodedata
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from receiptx.record import AMOUNT_FIELDS, Truth
 
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _SPACELESS = ("invoicenumber", "ordernumber", "customernumber", "vatid", "iban", "currency")
 _NUMERIC = (*AMOUNT_FIELDS, "amount", "quantity", "unitprice", "discount", "rate", "net", "tax")
 
 
 def fold(text: str) -> str:
     """Keep only letters and digits, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def canonical(field: str, value: object) -> str | Decimal | None:

@@ -28,7 +28,7 @@ _SHAPES = [
         (r"(?<![\d.,])(?P<a>[0-3]\d)(?P<s>\.?)(?P<b>[01]\d)\.?(?P<y>20[1-4]\d)(?!\d)", True),
     ]
 ]  # fmt: skip
-_MAY_HOLD_DATE = re.compile(r"\d.{0,16}\d.{0,16}\d")
+_MAY_HOLD_DATE = re.compile(r"\d(?:\D{1,20}\d\d|\d{7})|\d\W+\d\W+\d")
 
 
 def _readings(match: re.Match[str], month_first: bool) -> Iterator[date]:
