@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
+from receiptx.debugging import DEBUG
 from receiptx.errors import ReceiptxError
 from receiptx.fields import MIN_CONFIDENCE
 from receiptx.fields.document import Document
@@ -37,7 +38,17 @@ def predict(
     predictor = None
     for record in map(checked, records):
         predictor = predictor or _Predictor(Path(model or EMBEDDED), decode, min_confidence, device)
-        yield record if failed(record) else predictor(record)
+        yield record if failed(record) else _guarded(predictor, record)
+
+
+def _guarded(predictor: "_Predictor", record: Record) -> Record:
+    """Let a fault that one document brings out cost that document only."""
+    try:
+        return predictor(record)
+    except Exception as error:
+        if DEBUG:
+            raise
+        return with_error(record, f"internal error: {type(error).__name__}: {error}")
 
 
 class _Predictor:

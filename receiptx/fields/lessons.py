@@ -53,7 +53,9 @@ class Lesson:
 
     def _unsigned(self, field: str) -> list[str | None]:
         values = (canonical(field, value) for value in accepted_values(self.truth, field))
-        return [str(abs(value)) if isinstance(value, Decimal) else None for value in values]
+        return [
+            None if one is None else str(abs(one)) for one in values if not isinstance(one, str)
+        ]
 
     def is_right(self, field: str, value: str | None) -> bool:
         """Judge a candidate. Amounts have no sign until they are chosen."""

@@ -36,7 +36,7 @@ def name_candidates(document: Document) -> list[Candidate]:
     for name in sorted(names, key=lambda name: name.spans[0].line.index):
         features = _looks(document, name) | _surroundings(document, name, blocks)
         value = tidy(_text(name))
-        mended = vocabulary.mend(value)
+        mended = tidy(vocabulary.mend(value))
         if mended != value:
             candidates.append(Candidate(mended, features | {"mended": 1.0}, name.spans))
         candidates.append(Candidate(value, features | {"mendable": mended != value}, name.spans))

@@ -11,6 +11,8 @@ from receiptx.fields.mentions import Mention, by_amount, read_mentions, to_decim
 from receiptx.fields.taxes import Solution, TaxTable
 from receiptx.values.amounts import to_cents
 
+_DERIVED = {"derived": 1.0, "strict": 1.0, "positive": 1.0, "front": 1.0, "confidence": 1.0}
+"""An amount that is worked out has none of the flaws that a printed one can have."""
 _MOST_AMOUNTS = 40
 _MOST_PER_ROLE = 8
 
@@ -56,7 +58,7 @@ class Totals:
         value = str(to_decimal(cents))
         printed = self.printed.get(cents)
         if printed is None:
-            return Candidate(value, {**features, "derived": 1.0}, origin="derived")
+            return Candidate(value, features | _DERIVED, origin="derived")
         spans = [mention.span for mention in printed.mentions]
         habits = [mention.context.habit for mention in printed.mentions]
         return Candidate(value, printed.features | features, spans, habits)
@@ -93,6 +95,7 @@ class Totals:
             )
             features |= {
                 "zero": not cents,
+                "against_qr": bool(tills) and cents not in tills,
                 "only_amount": firm == [cents],
                 "larger": sum(other > cents for other in firm[:10]),
                 "of_largest": cents / max(firm[0], 1) if firm else 1.0,

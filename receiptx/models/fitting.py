@@ -29,16 +29,14 @@ def fit_model(
     """Fit all parts, from nothing or on top of a base. The records' order makes no difference."""
     records = sorted(records, key=lambda record: (record.get("sha256", ""), record["source"]))
     report("finding candidates")
-    lessons = [
-        _lesson(record, creditor)
-        for record, creditor in zip(records, creditor_groups(records), strict=True)
-        if record["truth"].get("kind") not in NOT_BILLS
-    ]
+    grouped = list(zip(records, creditor_groups(records), strict=True))
+    lessons = [_lesson(*one) for one in grouped if one[0]["truth"].get("kind") not in NOT_BILLS]
+    seen = {creditor for one, creditor in grouped if base and one.get("sha256") in base.trained_on}
     real = [lesson for lesson in lessons if not lesson.generated]
     lessons += filter(None, (lesson.cropped() for lesson in real[::_CROP_EVERY]))
     start = base.rankers if base else None
     report("calibrating on creditors held out")
-    calibration = _calibration(lessons, base, seed)
+    calibration = _calibration(lessons, seen, base, seed)
     report("fitting the fields")
     rankers = fit_rankers(lessons, start, seed)
     report("fitting the line classes")
@@ -59,10 +57,14 @@ def _lesson(record: Record, creditor: str) -> Lesson:
     return lesson_of(document, record["truth"], creditor, record.get("generated", False))
 
 
-def _calibration(lessons: Sequence[Lesson], base: Model | None, seed: int) -> dict[str, Weights]:
+def _calibration(
+    lessons: Sequence[Lesson], seen: set[str], base: Model | None, seed: int
+) -> dict[str, Weights]:
     """Calibrate each field on the choices of rankers that have not seen the creditor."""
     weights = dict(base.calibration) if base else dict.fromkeys(FIELDS, UNCALIBRATED)
-    documents = Counter(lesson.creditor for lesson in lessons if not lesson.generated)
+    documents = Counter(
+        lesson.creditor for lesson in lessons if not (lesson.generated or lesson.creditor in seen)
+    )
     if len(documents) < _CREDITORS_TO_CALIBRATE:
         return weights
     creditors = sorted(documents)

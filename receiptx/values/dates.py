@@ -13,13 +13,13 @@ _NAME = r"(?P<m>[^\W\d_]{3,10}|0[ck]t)"
 _DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|º)?"
 # A dropped space can glue the time of day to the year.
 _END = r"(?:(?!\d)|(?=[0-2]\d:[0-5]\d))"
-_YEAR = rf"(?P<y>(?:19|20)\d\d{_END}|(?<! - )\d\d{_END}(?![:,]\d))"
+_YEAR = rf"(?P<y>(?:19|20)\d\d(?:{_END}|(?=\d:[0-5]\d))|(?<! - )\d\d{_END}(?![:,]\d))"
 _SHAPES = [
     (re.compile(shape, re.IGNORECASE), loose)
     for shape, loose in [
         (rf"(?<!\d)(?P<y>(?:19|20)\d\d)([-/.])(?P<m>[01]?\d)\2(?P<d>[0-3]?\d){_END}", False),
         (rf"(?<!\d)(?P<a>[0-3]?\d) ?(?P<s>[-/.]) ?(?P<b>[0-3]?\d) ?(?P=s) ?{_YEAR}", False),
-        (rf"(?<![\d:]){_DAY}[-/. ]{{0,2}}(?:de |of )?{_NAME}[-/.,'’` ]{{0,3}}(?:del? )?{_YEAR}", False),
+        (rf"(?<!\d)(?<!\d:){_DAY}[-/. ]{{0,2}}(?:de |of )?{_NAME}[-/.,'’` ]{{0,3}}(?:del? )?{_YEAR}", False),
         (rf"(?<![^\W\d_]){_NAME}[-/. ]{{0,2}}{_DAY}(?: ?[,.'’] ?|[-/ ]){_YEAR}", False),
         (rf"(?<!\d)(?P<y>20\d\d)[-/. ]{_NAME}[-/. ]{_DAY}(?!\d)", False),
         (rf"(?P<a>[0-3]\d)(?P<s>[-/.,: ]) ?(?P<b>[0-3]\d)[-/.,: ] ?(?P<y>20\d\d){_END}", True),
