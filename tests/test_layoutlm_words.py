@@ -4,6 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from receiptx.fields.decode import decode
+from receiptx.fields.document import Document
+from receiptx.fields.proposals import Proposals
+from receiptx.fields.word_scores import WordScorer
+from receiptx.layout import arrange
 from receiptx.layoutlm.argmax import decode_argmax
 from receiptx.layoutlm.history import Epoch, best_epoch
 from receiptx.layoutlm.settings import CLASSES
@@ -60,6 +65,21 @@ def test_argmax_takes_a_key_word_for_part_of_the_number_unless_it_is_glued_on():
     number = ("invoicenumber", 0.9)
     assert decoded("Rechnung 6674", number, number)[1] == {"invoicenumber": "Rechnung 6674"}
     assert decoded("Bon-Nr.:6674", number)[1] == {"invoicenumber": "6674"}
+
+
+def test_the_decoder_drops_a_mislabelled_key_word_and_derives_the_net():
+    page = arrange(page_of("Kornblume GmbH\nRechnung Nr. 6674\nSumme 11,90\nMwSt 19% 1,90"))
+    classes = dict.fromkeys(["Kornblume", "GmbH"], "creditorname") | {"11,90": "grossamount"}
+    classes |= dict.fromkeys(["Rechnung", "Nr.", "6674"], "invoicenumber")
+    rows = np.eye(len(CLASSES))[[CLASSES.index(classes.get(w["text"])) for w in page["words"]]]
+    rankings = decode(Proposals(Document([page]), {}), WordScorer([rows]))
+    assert {name: ranking[0].value for name, ranking in rankings.items()} == {
+        "invoicenumber": "6674",
+        "documentdate": None,
+        "creditorname": "Kornblume GmbH",
+        "grossamount": "11.90",
+        "netamount": "10.00",
+    }
 
 
 def test_the_epoch_kept_has_the_best_dip_whatever_its_f1():
