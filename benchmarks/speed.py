@@ -151,7 +151,7 @@ def budgets(everything: list[Document], sample: list[Document], jpegs: list[Path
 @click.command(help=__doc__)
 @click.option("--documents", type=click.IntRange(1), default=100, show_default=True)
 @click.option("--rapidocr", type=click.IntRange(0), default=30, help="Documents for it.  [30]")
-@click.option("--easyocr", type=click.IntRange(0), default=6, help="Documents for it.  [6]")
+@click.option("--easyocr", type=click.IntRange(0), default=4, help="Documents for it.  [4]")
 @click.option("--skip", multiple=True, type=click.Choice([*OURS, *RIVALS]), help="Leave one out.")
 def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> None:
     everything = [

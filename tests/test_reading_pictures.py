@@ -7,7 +7,7 @@ import numpy as np
 import pillow_heif
 import pytest
 import zxingcpp
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
 from receiptx.errors import DocumentError
 from receiptx.reading.document import Reader, page_pictures
@@ -128,6 +128,21 @@ def test_each_page_of_a_tiff_is_read_and_backs_are_empty():
     pages = read(data, on_page=lambda: done.append(True)).pages
     assert [texts(page) for page in pages] == [WORDS, [], [], WORDS[:8]]
     assert len(done) == 4
+
+
+def test_the_back_showing_through_is_not_read():
+    back = receipt([("Vielen Dank für Ihren Einkauf", "")] * 12, pitch=1.3)
+    page = ImageOps.mirror(back).point(lambda grey: 205 + grey * 50 // 255)
+    front = Image.new("L", page.size, 255)
+    front.paste(receipt())
+    assert texts(only_page(saved(ImageChops.multiply(page, front)))) == WORDS
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+def test_columns_of_digits_are_not_taken_for_lines(angle):
+    rows = [(f"{4711 * k:07} {k}{k}0", "") for k in range(1, 10)]
+    page = only_page(saved(receipt(rows, pitch=0.9).rotate(angle, expand=True)))
+    assert texts(page) == [word for row, _ in rows for word in row.split()]
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2000), (2000, 3), (40, 40)])

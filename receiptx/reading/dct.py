@@ -82,7 +82,8 @@ def block_energy(page: Grey) -> Floats:
     energy += (down(slopes[0], 1) + level) / 16
     edges = (np.abs(slopes[0]) > 12) | (np.abs(slopes[1]) > 12)
     energy *= ~_upright_rules(edges.view(np.uint8), rules)
-    noise = max(25, 5 * float(np.median(energy[::16])))
+    quiet, usual = np.percentile(energy[::16], [15, 50])  # dense print covers over half the page
+    noise = max(25, min(12 * float(quiet), 5 * float(usual)))
     marked = energy[::8][energy[::8] > noise]
     strong = np.percentile(marked, 75) if len(marked) else 1
     energy *= energy >= max(noise, FLOOR * strong)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from receiptx.geometry import height, overlap_x, overlap_y
+from receiptx.geometry import height, overlap_x, overlap_y, union
 from receiptx.reading import dct
 from receiptx.reading.detection import detect
 from receiptx.reading.frames import cropped
@@ -76,7 +76,25 @@ def look_closer(sheet: Sheet, box: Box) -> list[Cutout]:
 
 def _detected(sheet: Sheet, box: Box, glyph: float, careful: bool = False) -> list[Cutout]:
     strips = detect(cropped(sheet.pixels, box), glyph / sheet.glyph, careful)
-    return _cut(sheet, [strip.moved(*box[:2]) for strip in strips])
+    kept: list[Cutout] = []
+    for cutout in _cut(sheet, [strip.moved(*box[:2]) for strip in strips]):
+        # Among tight lines the detector marks some print twice, in pieces that overlap.
+        twins = [other for other in kept if _share_print(cutout.box, other.box)]
+        if twins:
+            kept = [other for other in kept if other not in twins]
+            longest = max([cutout, *twins], key=lambda one: one.strokes)
+            left, _, right, _ = union(one.box for one in (cutout, *twins))
+            top, pad = round(longest.top + longest.slope * left), longest.height // 3
+            strip = Strip(max(0, left - pad), top, right + pad, top + longest.height, longest.slope)
+            kept += _cut(sheet, [strip]) or [longest]
+        else:
+            kept.append(cutout)
+    return kept
+
+
+def _share_print(a: Box, b: Box) -> bool:
+    low, tall = sorted((height(a), height(b)))
+    return overlap_x(a, b) > 0.3 * low and overlap_y(a, b) > 0.8 * low and tall < 2.2 * low
 
 
 def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
