@@ -55,6 +55,15 @@ def test_the_frames_of_a_table_are_not_read():
     assert words_by(picture) == WORDS
 
 
+def test_a_barcode_is_skipped_but_narrow_capitals_are_not_taken_for_one():
+    picture = receipt([("MÜHLE IM HOHEN HOLM UND HUND", ""), *ROWS, ("", ""), ("", "")])
+    picture.paste(picture.crop((0, 30, 720, 80)).resize((400, 50)), (0, 30))
+    picture.paste(255, (400, 30, 720, 80))
+    for x in range(40, 600, 14):
+        picture.paste(0, (x, 430, x + 3 + x % 5, 470))
+    assert words_by(picture) == ["MÜHLE", "IM", "HOHEN", "HOLM", "UND", "HUND", *WORDS]
+
+
 def test_a_white_heading_on_a_dark_band_is_read():
     picture = receipt([("", ""), ("", ""), *ROWS])
     picture.paste(

@@ -199,7 +199,8 @@ def _spans(part: Floats) -> list[tuple[int, int]]:
 
 def _strip_of(energy: Floats, box: Box, zoom: tuple[float, float], most: int) -> Strip:
     left, top, right, bottom = box
-    moments = cv2.moments(energy[top:bottom, left:right])
+    # OpenCV would take two columns of float32 for a list of points.
+    moments = cv2.moments(energy[top:bottom, left:right].astype(float))
     slope = moments["mu11"] / moments["mu20"] if (right - left) * BLOCK > 8 * GLYPH else 0
     drop = slope * (right - left)
     spread = (moments["mu02"] - slope * moments["mu11"]) / moments["m00"]

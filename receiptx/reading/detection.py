@@ -64,7 +64,7 @@ def _strip_of(contour: Grey, chances: Floats, zoom: tuple[float, float], most: i
     x, y, width, height = cv2.boundingRect(contour)
     mask = np.zeros((height, width), np.uint8)
     cv2.drawContours(mask, [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
-    weights = chances[y : y + height, x : x + width] * mask
+    weights = chances[y : y + height, x : x + width].astype(float) * mask
     moments, area = cv2.moments(weights), cv2.countNonZero(mask)
     if area < 4 or moments["m00"] < 0.45 * area:
         return None

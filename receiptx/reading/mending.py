@@ -37,7 +37,9 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
     """Read a place as one line, as lines that touch, and by the detector, until it reads surely."""
     if is_new and height(box) < 3 * sheet.glyph:
         yield (runs := list(skim(whole(sheet, box))))
-        if _settles(runs, box):
+        # Strokes to spare may be a smaller line or an emblem, which the recogniser passed over.
+        spare = any(run.cutout.strokes > 2.4 * len(run.transcript.text) for run in runs)
+        if _settles(runs, box) and not spare:
             return
     slices = sliced(sheet, box)
     middle = slices[max(0, len(slices) // 2 - 1) :][:3]

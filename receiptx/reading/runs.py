@@ -30,7 +30,7 @@ class Run:
     def is_miscut(self) -> bool:
         """Tell a reading that is unsure, far too short for its strokes, or of severed letters."""
         transcript, strokes = self.transcript, self.cutout.strokes
-        is_severed = self.cutout.severed > 2 + strokes / 6
+        is_severed = self.cutout.severed > 1.5 + strokes / 6
         return transcript.confidence < MISCUT or len(transcript.text) < strokes / 5 or is_severed
 
     @property

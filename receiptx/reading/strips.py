@@ -75,9 +75,9 @@ class Cutout:
             cells = np.sort(np.add.reduceat(ink.sum(axis=0), starts)[:-1])
             if cells[-2] < 1.25 * cells[1]:
                 return True
-        upper, lower = ink[len(ink) // 5], ink[len(ink) * 3 // 4]
+        bars = ink[len(ink) // 10 : -(len(ink) // 10) or None]
         return self.strokes > 20 and bool(
-            np.abs(upper - lower).sum() < 0.15 * (upper + lower).sum()
+            np.abs(bars - bars.mean(axis=0)).sum() < 0.15 * bars.sum()
         )
 
     def with_margin(self, share: float) -> Grey:
