@@ -110,6 +110,11 @@ def test_a_number_and_a_date_joined_by_a_slash_come_apart(line):
     assert values(read(RECEIPT.replace(FOOT, line)))[:2] == ["4711", "2026-06-09"]
 
 
+@pytest.mark.parametrize("line", ["Kasse/Bon: 01/4711", "Bon/Kasse 4711/1", "K.2 Bel.4711"])
+def test_the_number_is_told_from_the_tills(line):
+    assert value_of(read(RECEIPT.replace("Bon-Nr. 4711", line)), "invoicenumber") == "4711"
+
+
 @pytest.mark.parametrize("printed", ["2026-06-09", "09.06.26", "09/06/2026", "9. Juni 2026"])
 def test_a_german_date_in_any_spelling(printed):
     assert value_of(read(RECEIPT.replace("09.06.2026", printed)), "documentdate") == "2026-06-09"

@@ -119,6 +119,16 @@ class Document:
         return next((line.index for line in self.lines if line.amounts), len(self.lines))
 
     @cached_property
+    def titled_credit_note(self) -> bool:
+        """Whether a cell above the amounts begins with the word, and is no column's heading."""
+        return any(
+            key.concept == "credit_note" and key.start == line.span_of(line.cell_at(key.start))[0]
+            for line in self.lines[: self.first_amount]
+            if len(line.cells) < 3 or line.concepts.isdisjoint(("date", "amount"))
+            for key in line.keys
+        )
+
+    @cached_property
     def first_total(self) -> int:
         totals = (
             line.index

@@ -96,7 +96,9 @@ def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[Name]:
         end = next(end for end in _cuts(cell)[1] if end > forms[0].start)
         if span := _trimmed(line, forms[0].start, end):
             yield Name([span], [cell], legal_form=True)
-    for form in forms[:4]:
+    for form, after in zip(forms[:4], [*forms[1:], None], strict=False):
+        if after and not fold(line.text[form.end : after.start]):
+            continue  # "GmbH & Co. KG" is one form.
         end = form.end + bool(re.match(r"[.)]", line.text[form.end :]))
         before = [start for start in starts if start <= form.start]
         for start in dict.fromkeys([*before[-3:], before[0]]):
@@ -176,5 +178,6 @@ def find_names(document: Document, blocks: Blocks) -> Iterator[Name]:
         if heading or _promising(document, line, blocks):
             for cell in blocks.cells(line):
                 yield from _plain(cell, blocks, heading and from_top < 6)
-        if heading and len(line.cells) > 1 and (span := _trimmed(line, 0, len(line.text))):
+        spread = heading and len(line.cells) > 1 and line.concepts.isdisjoint(_NO_NAMES)
+        if spread and (span := _trimmed(line, 0, len(line.text))):
             yield Name([span], blocks.cells(line)[:1])

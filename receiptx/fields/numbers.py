@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from receiptx.fields.candidate import Candidate, Features, Span
 from receiptx.fields.context import Context, context_of, own
@@ -18,6 +19,8 @@ _CODE_KEYS = frozenset(("order_no", "booking_no", "invoice_no"))
 _TOKEN = re.compile(r"[^\W_](?:[\w/.-]*[^\W_])?")
 _DIGIT = re.compile(r"\d")
 _NO_NUMBER = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)|\d+(?:[.,]\d+)? ?%")
+_ABBREVIATION = re.compile(r"(?<![\w./-])[A-Z][a-z]{0,3}\.(?=\d+(?!\S))")
+_PAIRED_KEYS = re.compile(r"[^\W\d][\w.-]* ?(/) ?[^\W\d][\w.-]*\W*$")
 _CODE = re.compile(r"[A-Z]{5,8}")
 _PART = re.compile(r"[A-Z]{1,4}|[-/]|[A-Z\d/.-]*\d[A-Z\d/.-]*")
 _ZERO_AS_LETTER = re.compile(r"(?<=\d\d)[Oo](?=\d\d)")
@@ -36,6 +39,7 @@ def _masked(line: Line) -> str:
     text = line.text
     spans = [(a.start, a.end) for a in line.amounts if text[a.start - 1 : a.start] != "-"]
     spans += [match.span() for match in _NO_NUMBER.finditer(text)]
+    spans += [match.span() for match in _ABBREVIATION.finditer(text)]
     for found in line.dates:
         # A date can be part of a number, as in "RE-2024-07-24-21".
         inside = re.search(r"\w-$", text[: found.start]) or re.match(r"-\w", text[found.end :])
@@ -93,6 +97,22 @@ def _continues(line: Line, text: str, first: re.Match[str], second: re.Match[str
     )
 
 
+def _own_half(span: Span, context: Context) -> tuple[Span, Context]:
+    """Take the 1288 from "Kasse/Bon 01/1288"."""
+    line, pair = span.line, _PAIRED_KEYS.search(context.label)
+    halves = re.fullmatch(r"(\d+) ?/ ?(\d+)", span.text)
+    if not (pair and halves and "other_no" in context.left):
+        return span, context
+    label = span.start - len(context.label)
+    for key in line.keys:
+        if key.concept in _OWN_KEYS and label + pair.start() <= key.start < span.start:
+            start, end = halves.span(1 if key.start < label + pair.start(1) else 2)
+            return Span(line, span.start + start, span.start + end), replace(
+                context, beside={key.concept}
+            )
+    return span, context
+
+
 def number_mentions(document: Document) -> list[Number]:
     """Return the numbers that follow a key word, and the likeliest of those that do not."""
     keyed: list[Number] = []
@@ -107,6 +127,7 @@ def number_mentions(document: Document) -> list[Number]:
         for span, features in _spans(line, near_key):
             if near_key or line.dates or len(span.text) > 2:
                 context = context_of(document, span)
+                span, context = _own_half(span, context)
                 is_keyed = not context.keyed.isdisjoint(_NUMBER_KEYS)
                 if not _DIGIT.search(span.text) and context.keyed.isdisjoint(_CODE_KEYS):
                     continue
@@ -147,6 +168,9 @@ def number_candidates(document: Document, mentions: list[Number]) -> list[Candid
             "own_key_off_slip": not context.keyed.isdisjoint(_OWN_KEYS) and not on_slip,
             "own_key_left": not context.left.isdisjoint(_OWN_KEYS),
             "no_key": not (context.keyed or context.left),
+            "of_credited_invoice": document.titled_credit_note
+            and bool(context.keyed & {"invoice", "invoice_no"})
+            and "credit_note" not in context.keyed,
             "foreign_key": bool(context.keyed - _NUMBER_KEYS),
             "key_from_above": bool(context.keyed and not context.beside),
             "same_key_before": max((keys_seen[concept] for concept in context.keyed), default=0),

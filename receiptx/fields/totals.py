@@ -220,6 +220,7 @@ class Totals:
             return True
         if not mentions and any(till.total == -to_decimal(gross) for till in self.document.tills):
             return True
+        credit_note = credit_note or self.document.titled_credit_note
         return credit_note and "self_billing" not in self.document.concepts
 
 
