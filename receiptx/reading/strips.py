@@ -225,4 +225,15 @@ def _ink_rows(profile: Grey, spare: int) -> tuple[int, int]:
 
     top, bottom = centre - reach(profile[centre - 1 :: -1]), centre + reach(profile[centre:])
     rows = np.flatnonzero(profile[top:bottom])
-    return (top + int(rows[0]), top + int(rows[-1]) + 1) if len(rows) else (top, top)
+    if not len(rows):
+        return top, top
+    top, bottom = top + int(rows[0]), top + int(rows[-1]) + 1
+    # The dots and accents of capitals float above the line, with blank rows on both sides.
+    for start, end in runs(profile[:top] > 0)[-1:]:
+        size = bottom - top
+        floats = (
+            start > 0 and 0 < top - end < 0.17 * size and 0.07 * size < end - start < 0.25 * size
+        )
+        if floats and profile[start:end].max() < 0.25 * body:
+            top = start
+    return top, bottom

@@ -51,7 +51,7 @@ def content_box(page: Grey) -> Box | None:
 def edges_of(page: Grey) -> Grey:
     """Return a mask of the pixels that differ from their neighbours by more than noise does."""
     edges = cv2.morphologyEx(page, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    floor = np.clip(3 * np.median(edges[::8, ::8]), FAINTEST, 100)
+    floor = min(max(3 * float(np.median(edges[::8, ::8])), FAINTEST), 100)
     return (edges > floor).view(np.uint8)
 
 
