@@ -3,7 +3,7 @@
     python -m benchmarks.paper [--small-only]
 
 Splits and models are kept in .cache/paper, and a killed run continues. Delete a model's folder
-to train it again.
+to train it again. The learning curve is drawn there too.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 import orjson
+from matplotlib.figure import Figure
 
 from benchmarks.corpus import CACHE, RECEIPTX, records_of
 from receiptx.models.folder import MANIFEST
@@ -22,6 +23,7 @@ from receiptx.stream import encode
 HOME = CACHE / "paper"
 SCENARIOS = ("s1", "s2")
 FRACTIONS = (0.25, 0.5, 1.0)
+CURVES = ("mean F1", "token_dip", "dip")
 EPOCHS = 5
 """LayoutLM's. They take half an hour on one core, for each scenario."""
 PAPER = {
@@ -79,6 +81,17 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         print(f"| {' | '.join(cells)} |")
 
 
+def draw_curve(rows: Sequence[Sequence], path: Path) -> None:
+    figure = Figure(figsize=(8, 3), layout="constrained")
+    for scenario, axes in zip(SCENARIOS, figure.subplots(1, 2, sharey=True), strict=True):
+        sizes, *columns = zip(*(row[2:] for row in rows if row[0] == scenario.upper()), strict=True)
+        for label, values in zip(CURVES, columns, strict=True):
+            axes.plot(sizes, values, marker="o", label=label)
+        axes.set(title=scenario.upper(), xlabel="training documents", xticks=sizes, ylim=(0, 1))
+    figure.axes[0].legend(loc="lower right")
+    figure.savefig(path, dpi=90)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--small-only", action="store_true", help="leave out LayoutLM")
@@ -105,7 +118,8 @@ def main() -> None:
     print_table(["split", "train", "test", "test, matched"], sizes)
     heads = ["number", "date", "name", "gross", "net", "token_dip", "None ignored", "any value"]
     print_table(["split", "model", *heads, "dip"], table)
-    print_table(["split", "fraction", "documents", "mean F1", "token_dip", "dip"], curve)
+    print_table(["split", "fraction", "documents", *CURVES], curve)
+    draw_curve(curve, HOME / "learning-curve.png")
 
 
 if __name__ == "__main__":

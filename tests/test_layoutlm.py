@@ -70,6 +70,12 @@ def test_a_tiny_network_overfits_five_documents(tiny, tmp_path):
     assert history[0].loss > 10 * history[-1].loss
 
 
+def test_the_papers_preset_lowers_the_loss(tiny, tmp_path):
+    settings = replace(PRESETS["paper"], base=tiny.base, epochs=8)
+    history = fit(FIVE, tmp_path, settings, Watcher()).history
+    assert history[-1].loss < history[0].loss
+
+
 class Killed(Watcher):
     def epoch_done(self, history):
         if len(history) == 2:
