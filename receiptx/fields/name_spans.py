@@ -52,7 +52,9 @@ def _is_legal_form(text: str, key: Key, follows_one: bool) -> bool:
     word = text[key.start : key.end]
     letters = fold(word)
     if len(letters) > 3:
-        return not (follows_one and letters == "company")
+        # "Company" also begins labels, such as that of a registration number.
+        label = follows_one or not fold(text[: key.start])
+        return not (label and letters.endswith("mpany"))
     if letters not in _legal_spellings() and not re.fullmatch("[il]+c|spz", letters):
         return False
     glued = re.match(r"[\w@/-]|\.[a-z]{2}|[.:]? ?\d{1,2}[:.,-]", text[key.end :]) or re.search(

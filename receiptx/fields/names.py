@@ -79,7 +79,10 @@ def _looks(document: Document, name: Name) -> Features:
         "generic_share": sum(end - start for start, end in generic) / len(text),
         "linking_words": sum(key.concept == "linking" for key in keys),
         "street": street,
-        "town": town,
+        "town": town and not (name.legal_form and first.line.index == 0),
+        "starts_with_trade": any(
+            key.concept == "trade" and key.start == first.start for key in name.cells[0].keys
+        ),
         "length": len(text),
         "words": len(words),
         "digits": sum(map(str.isdigit, text)),

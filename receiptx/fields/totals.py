@@ -126,6 +126,10 @@ class Totals:
             "absent_payments": len(paid),
             "absent_taxes": len(self.taxes),
             "absent_lines_after": min(len(self.document.lines) - last_line, 10),
+            "absent_total_unreadable": any(
+                "total" in line.concepts and not line.amounts
+                for line in self.document.lines[last_line:][:4]
+            ),
             "absent_tills": len(tills),
         }
         return [*candidates, Candidate(None, absent)]

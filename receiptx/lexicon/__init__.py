@@ -25,7 +25,13 @@ _TOKEN = re.compile(
     r"\d+|[A-ZÄÖÜ]?[a-zß-ɏ]+(?:[015][a-z]+)*|[A-ZÀ-Þß]+(?:[015][A-Z]+)*(?![a-zà-ɏ])|[#€$£%]"
 )
 _LOOK_ALIKES = str.maketrans("015l", "oisi")
-_CONFUSIONS = {"m": ("n", "h", "rn"), "w": ("u", "v", "h", "m", "n"), "u": ("v",), "e": ("c",)}
+_CONFUSIONS = {
+    "m": ("n", "h", "rn"),
+    "w": ("u", "v", "h", "m", "n"),
+    "u": ("v",),
+    "v": ("u",),
+    "e": ("c",),
+}
 
 
 class Key(NamedTuple):
