@@ -1,5 +1,6 @@
 """`receiptx predict`."""
 
+import gc
 from pathlib import Path
 from typing import Literal
 
@@ -55,6 +56,7 @@ def command(
     from receiptx.cli.pipes import Filter
     from receiptx.predicting import predict
 
+    gc.set_threshold(50_000)  # A document makes many objects and few cycles.
     pipes = Filter()
     records = predict(
         pipes.read(), model, decode=decode, min_confidence=min_confidence, device=device
