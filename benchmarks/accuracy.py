@@ -164,7 +164,9 @@ def main() -> None:
                 if some:
                     figures = receiptx.score(some).as_json()
                     figures |= {field: one["accuracy"] for field, one in figures["fields"].items()}
-                    cells = ("–" if figures.get(key) is None else f"{figures[key]:.3f}" for key in keys)
+                    cells = (
+                        "–" if figures.get(key) is None else f"{figures[key]:.3f}" for key in keys
+                    )
                     table.add_row(label, str(len(some)), *cells)
     Console(width=140).print(table)
 

@@ -148,13 +148,13 @@ def test_a_credit_note_is_negative_though_it_prints_no_sign():
 @pytest.mark.parametrize(
     "totals",
     [
-        "Zwischensumme              12,40\nRabatt                     -1,40\nSumme                      11,00\n",
-        "Rabatt                     -1,40\nSumme                      11,00\nBar                        50,00\nRückgeld                   39,00\n",
-        "Rabatt                     -1,40\nSumme                      11,00\nTrinkgeld                   2,00\nKarte                      13,00\n",
+        "Zwischensumme  12,40\nRabatt  -1,40\nSumme  11,00\n",
+        "Rabatt  -1,40\nSumme  11,00\nBar  50,00\nRückgeld  39,00\n",
+        "Rabatt  -1,40\nSumme  11,00\nTrinkgeld  2,00\nKarte  13,00\n",
         "Rabatt-1,40\nSummeEUR11,00\n",
     ],
     ids=["subtotal", "cash tendered", "tip", "spaces dropped"],
-)  # fmt: skip
+)
 def test_the_total_is_told_from_its_neighbours(totals):
     assert value_of(read(HEAD + ITEMS + totals + FOOT), "grossamount") == "11.00"
 
@@ -199,30 +199,56 @@ def test_a_till_code_stands_in_for_an_unreadable_total():
 @pytest.mark.parametrize(
     ("heading", "name"),
     [
-        ("  Lindwurm Back- und\n    Konditorwaren GmbH & Co. KG", "Lindwurm Back- und Konditorwaren GmbH & Co. KG"),
+        (
+            "  Lindwurm Back- und\n    Konditorwaren GmbH & Co. KG",
+            "Lindwurm Back- und Konditorwaren GmbH & Co. KG",
+        ),
         ("       L I N D W U R M", "LINDWURM"),
         ("       Mühlenb1ick GmbH", "Mühlenblick GmbH"),
     ],
-)  # fmt: skip
+)
 def test_wrapped_spaced_and_misread_names_are_mended(heading, name):
     record = read(RECEIPT.replace("       Bäckerei Lindwurm GmbH", heading))
     assert value_of(record, "creditorname") == name
 
 
-OTHER = RECEIPT.replace("4,90", "2,50").replace("12,40", "10,00").replace("11,59", " 9,35").replace("0,81", "0,65").replace("4711", "4790")  # fmt: skip
+OTHER = (
+    RECEIPT.replace("4,90", "2,50")
+    .replace("12,40", "10,00")
+    .replace("11,59", " 9,35")
+    .replace("0,81", "0,65")
+    .replace("4711", "4790")
+)
 
 
 @pytest.mark.parametrize(
     ("pages", "reason"),
     [
-        ([RECEIPT.replace("11,59", "10,20").replace("0,81", "0,71").replace("0,71   12,40", "0,71")], "do not add up"),
-        ([RECEIPT.replace("Butterkuchen                7,50", "Butterkuchen               19,99")], "items"),
+        (
+            [
+                RECEIPT.replace("11,59", "10,20")
+                .replace("0,81", "0,71")
+                .replace("0,71   12,40", "0,71")
+            ],
+            "do not add up",
+        ),
+        (
+            [
+                RECEIPT.replace(
+                    "Butterkuchen                7,50", "Butterkuchen               19,99"
+                )
+            ],
+            "items",
+        ),
         ([RECEIPT, OTHER], "more than one bill"),
         ([RECEIPT + OTHER], "more than one bill"),
         ([RECEIPT, RECEIPT.replace("4711", "4790")], "more than one bill"),
-        (["Sehr geehrte Frau Beispiel,\nwir ziehen am 01.07.2026 um.\nMit freundlichen Grüßen"], "not a bill"),
+        (
+            ["Sehr geehrte Frau Beispiel,\nwir ziehen am 01.07.2026 um.\nMit freundlichen Grüßen"],
+            "not a bill",
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_is_never_accepted(pages, reason):
     [record] = predict([record_of(*pages)], min_confidence=0)
     assert record["status"] == "review"

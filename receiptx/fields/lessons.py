@@ -20,7 +20,15 @@ from receiptx.models.rules import forest_of
 from receiptx.record import FIELDS, Page, Truth
 from receiptx.values.compare import accepted_values, canonical, is_right
 
-_FROM_NOTHING = Boosting(rounds=300, depth=6, learning_rate=0.12, min_rows=5, feature_share=0.25, l2=2.0, random_splits=True)  # fmt: skip
+_FROM_NOTHING = Boosting(
+    rounds=300,
+    depth=6,
+    learning_rate=0.12,
+    min_rows=5,
+    feature_share=0.25,
+    l2=2.0,
+    random_splits=True,
+)
 _ON_A_BASE = replace(_FROM_NOTHING, rounds=30, depth=3, learning_rate=0.05, l2=10.0)
 """Few and small steps, so that a few documents cannot undo what the base knows."""
 _GENERATED_WEIGHT = 0.5

@@ -17,7 +17,10 @@ _TOWN = re.compile(r"\b\d{4,5} ([^\W\d]{3,})")
 _MOST_NAMES = 70
 _MOST_MENTIONS = 3
 _CONTACT = frozenset(("phone", "tax_id", "register", "bank"))
-_BLOCK_CONCEPTS = _CONTACT | {"customer", "owner", "seller", "country", "legal_form", "greeting", "provider", "partner", "third_party", "card_slip", "trade", "staff"}  # fmt: skip
+_BLOCK_CONCEPTS = _CONTACT | {
+    "customer", "owner", "seller", "country", "legal_form", "greeting", "provider", "partner",
+    "third_party", "card_slip", "trade", "staff",
+}  # fmt: skip
 _OF_NAMES = frozenset(("legal_form", "trade", "country", "linking", "tax_base", "cash", "date"))
 
 
