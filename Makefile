@@ -18,7 +18,7 @@ test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/pytest -q
 
 model: $(VENV)/.installed-dev
-	$(BIN)/receiptx ocr $(DATA) | $(BIN)/python -m benchmarks.embed
+	$(BIN)/receiptx ocr $(or $(wildcard $(DATA)/*/),$(DATA)) | $(BIN)/python -m benchmarks.embed
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
