@@ -11,6 +11,7 @@ from receiptx.fields.name_spans import legal_forms
 from receiptx.models.fitting import fit_model
 from receiptx.models.folder import EMBEDDED, writing
 from receiptx.stream import read_records
+from receiptx.values.compare import fold
 
 SOLE_TRADERS = ("ek", "ekfm", "ekfr", "eu", "gbr", "ohg")
 
@@ -20,7 +21,7 @@ def is_company(name: str) -> bool:
     words = [{"text": word, "box": [i, 0, i + 1, 9]} for i, word in enumerate(name.split())]
     document = Document([{"width": len(words), "height": 9, "words": words}])
     forms = legal_forms(Blocks(document).cells(document.lines[0])[0])
-    spelled = ("".join(filter(str.isalpha, name[key.start : key.end].lower())) for key in forms)
+    spelled = (fold(name[key.start : key.end]) for key in forms)
     return any(form not in SOLE_TRADERS for form in spelled)
 
 

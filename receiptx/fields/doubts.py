@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 from receiptx.fields.decode import Ranking
-from receiptx.fields.mentions import Mention, to_decimal
+from receiptx.fields.mentions import Mention
 from receiptx.fields.proposals import Proposals
 from receiptx.fields.totals import Totals
+from receiptx.values.amounts import from_cents
 
 _REQUIRED = ("documentdate", "creditorname", "grossamount")
 _MOST_TOTALS = 12
@@ -25,7 +26,7 @@ def objections(
     if amount.spans and not amount.features["strict"] and not amount.features["tax_support"]:
         yield "grossamount: its decimal mark was not read"
     if gross and not _taxes_add_up(proposals.totals, gross, net):
-        yield f"netamount: net and tax do not add up to {to_decimal(gross)}"
+        yield f"netamount: net and tax do not add up to {from_cents(gross)}"
     if bills := _two_numbers(proposals) or _two_totals(proposals.totals):
         yield f"the file seems to hold more than one bill: {bills}"
 
@@ -63,7 +64,7 @@ def _two_totals(totals: Totals) -> str | None:
     closing = [one for one in totals.mentions if one.cents and _closes_a_bill(totals, one)]
     for a, b in combinations(closing[:_MOST_TOTALS], 2):
         if _are_apart(totals, a, b):
-            return f"totals {to_decimal(a.cents)} and {to_decimal(b.cents)}"
+            return f"totals {from_cents(a.cents)} and {from_cents(b.cents)}"
     return None
 
 

@@ -11,12 +11,12 @@ from receiptx.fields.decode import Option, Ranking, decode
 from receiptx.fields.document import Document
 from receiptx.fields.doubts import doubt, objections
 from receiptx.fields.extras import extra_candidates, tax_rows
-from receiptx.fields.proposals import Proposals, Scorer, cents
+from receiptx.fields.proposals import Proposals, Scorer
 from receiptx.geometry import union
 from receiptx.items.api import read_table, settle
 from receiptx.models.model import Model
 from receiptx.record import EXTRA_FIELDS, FIELDS, EInvoice, Field, Item, Page, Tax
-from receiptx.values.amounts import format_amount
+from receiptx.values.amounts import cents_of, format_amount
 
 _NOT_BILLS = {"letter": "a letter", "deliverynote": "a delivery note", "blank": "a blank page"}
 _REMEMBERED = 0.99
@@ -105,7 +105,7 @@ def extract(document: Document, model: Model, scorer: Scorer) -> Extraction:
 
     gross, net = (fields[name]["value"] for name in ("grossamount", "netamount"))
     amounts = [None if value is None else Decimal(value) for value in (gross, net)]
-    gross_cents, net_cents = (None if amount is None else cents(amount) for amount in amounts)
+    gross_cents, net_cents = (None if amount is None else cents_of(amount) for amount in amounts)
     refund = bool(
         gross_cents and proposals.totals.is_refund(gross_cents, table.kind == "creditnote")
     )

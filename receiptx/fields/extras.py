@@ -10,10 +10,10 @@ from stdnum.eu import vat
 from stdnum.gb import vat as british_vat
 
 from receiptx.fields.candidate import Candidate, Span
-from receiptx.fields.mentions import to_decimal
 from receiptx.fields.proposals import Proposals
 from receiptx.fields.taxes import Solution
 from receiptx.record import Tax
+from receiptx.values.amounts import from_cents
 
 _IBAN = re.compile(r"(?=([A-Z]{2} ?\d\d(?: ?[A-Z\d]){11,30}))")
 _VAT_ID = re.compile(
@@ -56,7 +56,7 @@ def _freights(proposals: Proposals) -> Iterator[Candidate]:
             and last
             and line.concepts.isdisjoint(("total", "subtotal", "included", "other_no"))
         ):
-            yield Candidate(str(to_decimal(mention.cents)), {}, [mention.span])
+            yield Candidate(str(from_cents(mention.cents)), {}, [mention.span])
 
 
 def _prefixes(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, int, int]]:
@@ -103,7 +103,7 @@ def tax_rows(solution: Solution | None, refund: bool) -> list[Tax]:
     for rate in dict.fromkeys(row.rate for row in rows):
         same = [row for row in rows if row.rate == rate]
         parts: dict[str, str | None] = {
-            part: str(to_decimal(sign * sum(getattr(row, part) for row in same)))
+            part: str(from_cents(sign * sum(getattr(row, part) for row in same)))
             if all(part in row.printed for row in same)
             else None
             for part in ("net", "tax")

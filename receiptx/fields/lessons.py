@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from receiptx.fields.candidate import Candidate
 from receiptx.fields.document import Document
-from receiptx.fields.proposals import Proposals, cents
+from receiptx.fields.proposals import Proposals
 from receiptx.items.api import ItemModel, read_table
 from receiptx.models.boosting import Boosting, Choice, fit_ranker
 from receiptx.models.forest import Forest
 from receiptx.models.rules import forest_of
 from receiptx.record import FIELDS, Page, Truth
+from receiptx.values.amounts import cents_of
 from receiptx.values.compare import accepted_values, canonical, is_right
 
 _FROM_NOTHING = Boosting(
@@ -73,7 +74,7 @@ class Lesson:
     def cropped(self) -> "Lesson | None":
         """Return the same receipt torn off above its total, to teach that none is guessed."""
         document, gross = self.proposals.document, (self._unsigned("grossamount") or [None])[0]
-        printed = self.proposals.totals.printed.get(cents(Decimal(gross))) if gross else None
+        printed = self.proposals.totals.printed.get(cents_of(Decimal(gross))) if gross else None
         if not printed:
             return None
         cut = min(printed.mentions[0].span.line.index, document.first_total)

@@ -114,11 +114,8 @@ class Memory:
         if not self.creditors:
             return None
         marks = marks_of(proposals)
-        shared: Counter[int] = Counter()
-        for mark, weight in marks.items():
-            shared.update(dict.fromkeys(self._by_mark.get(mark, ()), weight))
         # The latest lesson wins a tie, so a user's corrections overrule the embedded model's.
-        ranked = sorted(shared.items(), key=lambda one: (-one[1], -one[0]))[:4]
+        ranked = sorted(self._shared(marks).items(), key=lambda one: (-one[1], -one[0]))[:4]
         found, legal = None, _legal_names(proposals) - self.bystanders
         for number, weight in ranked:
             creditor = self.creditors[number]
@@ -154,13 +151,17 @@ class Memory:
         sellers = {habit for creditor in new for habit in creditor.habits}
         return Memory([*kept, *new], (self.bystanders | _bystanders(lessons)) - sellers)
 
-    def _replaces(self, old: Creditor) -> bool:
+    def _shared(self, marks: dict[str, int]) -> Counter[int]:
+        """Return the weight of the marks that each creditor has too, by its place."""
         shared: Counter[int] = Counter()
-        for mark, weight in old.marks.items():
+        for mark, weight in marks.items():
             shared.update(dict.fromkeys(self._by_mark.get(mark, ()), weight))
+        return shared
+
+    def _replaces(self, old: Creditor) -> bool:
         return any(
             weight >= max(_SURE, 0.6 * self.creditors[number].usual_weight)
-            for number, weight in shared.items()
+            for number, weight in self._shared(old.marks).items()
         )
 
 

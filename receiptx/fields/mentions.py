@@ -10,6 +10,7 @@ from receiptx.fields.context import Context, context_of, own
 from receiptx.fields.document import Document
 from receiptx.layout import Line
 from receiptx.lexicon import usual_rates
+from receiptx.values.amounts import cents_of
 from receiptx.values.found import Found
 
 TOTALS = frozenset(("total", "payable", "gross"))
@@ -96,7 +97,7 @@ def read_mentions(document: Document) -> list[Mention]:
     mentions = []
     for line in document.lines:
         found = [
-            (int(abs(one.value) * 100), one.value < 0, Span(line, one.start, one.end), loose)
+            (abs(cents_of(one.value)), one.value < 0, Span(line, one.start, one.end), loose)
             for one, loose in _printed(document, line)
         ]
         found += [
@@ -148,7 +149,3 @@ def by_amount(document: Document, mentions: list[Mention]) -> dict[int, Printed]
         printed.features["first_after_total"] = document.place(lines[0])["after_first_total"]
         printed.features["last_after_total"] = document.place(lines[-1])["after_first_total"]
     return amounts
-
-
-def to_decimal(cents: int) -> Decimal:
-    return Decimal(cents).scaleb(-2)

@@ -92,10 +92,10 @@ def _stands_apart(span: Span, key: Key) -> bool:
 
 
 def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[Name]:
-    line, (starts, _) = cell.span.line, _cuts(cell)
+    line, (starts, ends) = cell.span.line, _cuts(cell)
     forms = legal_forms(cell)
     if forms and forms[0].start == cell.span.start and _LEADING.match(line.text, forms[0].start):
-        end = next(end for end in _cuts(cell)[1] if end > forms[0].start)
+        end = next(end for end in ends if end > forms[0].start)
         if span := _trimmed(line, forms[0].start, end):
             yield Name([span], [cell], legal_form=True)
     for form, after in zip(forms[:4], [*forms[1:], None], strict=False):

@@ -13,6 +13,7 @@ from receiptx.fields.document import Document
 from receiptx.fields.names import name_candidates
 from receiptx.fields.numbers import number_candidates, number_mentions
 from receiptx.fields.totals import Totals
+from receiptx.values.amounts import cents_of
 
 _LIKELY = 4.0
 """The highest cost, in nats, of a reading of the items that counts as evidence."""
@@ -33,14 +34,10 @@ class Proposals:
             "documentdate": date_candidates(document),
             "creditorname": name_candidates(document),
             "grossamount": self.totals.gross_candidates(
-                {cents(amount): cost for amount, cost in item_sums.items() if cost < _LIKELY}
+                {abs(cents_of(amount)) for amount, cost in item_sums.items() if cost < _LIKELY}
             ),
         }
 
     def nets(self, gross: str | None) -> list[Candidate]:
-        """Return the candidates for the net amount, given the gross."""
-        return self.totals.net_candidates(None if gross is None else cents(Decimal(gross)))
-
-
-def cents(amount: Decimal) -> int:
-    return int(abs(amount) * 100)
+        """Return the candidates for the net amount, given the gross without its sign."""
+        return self.totals.net_candidates(None if gross is None else cents_of(Decimal(gross)))

@@ -7,9 +7,9 @@ from itertools import accumulate, combinations
 from receiptx.codes.tse import Tse
 from receiptx.fields.candidate import Candidate, Features
 from receiptx.fields.document import Document
-from receiptx.fields.mentions import Mention, by_amount, read_mentions, to_decimal
+from receiptx.fields.mentions import Mention, by_amount, read_mentions
 from receiptx.fields.taxes import Solution, TaxTable
-from receiptx.values.amounts import to_cents
+from receiptx.values.amounts import cents_of, from_cents, to_cents
 
 _DERIVED = {"derived": 1.0, "strict": 1.0, "positive": 1.0, "front": 1.0, "confidence": 1.0}
 """An amount that is worked out has none of the flaws that a printed one can have."""
@@ -51,11 +51,11 @@ class Totals:
     def _running_sums(self) -> set[tuple[int, int]]:
         """What the lines' last amounts add up to, with the line of the next amount."""
         lines = [line for line in self.document.lines if line.amounts]
-        sums = accumulate(int(line.amounts[-1].value * 100) for line in lines)
+        sums = accumulate(cents_of(line.amounts[-1].value) for line in lines)
         return {(abs(total), line.index) for total, line in zip(sums, lines[1:], strict=False)}
 
     def _candidate(self, cents: int, features: Features) -> Candidate:
-        value = str(to_decimal(cents))
+        value = str(from_cents(cents))
         printed = self.printed.get(cents)
         if printed is None:
             return Candidate(value, features | _DERIVED, origin="derived")
@@ -68,7 +68,7 @@ class Totals:
         paid, changes = self.with_role("cash", "card"), self.with_role("change")
         tips, nets = self.with_role("tip"), self.with_role("net", "subtotal")
         tax_sums = _sums(self.taxes)
-        tills = {int(abs(till.total) * 100) for till in self.document.tills}
+        tills = {abs(cents_of(till.total)) for till in self.document.tills}
         relations = {
             "qr": tills,
             "paid_less_change": {given - change for given in paid for change in changes},
@@ -222,7 +222,7 @@ class Totals:
         telling = [one for one in mentions if one.is_total] or mentions
         if telling and 2 * sum(one.negative for one in telling) > len(telling):
             return True
-        if not mentions and any(till.total == -to_decimal(gross) for till in self.document.tills):
+        if not mentions and any(till.total == -from_cents(gross) for till in self.document.tills):
             return True
         credit_note = credit_note or self.document.titled_credit_note
         return credit_note and "self_billing" not in self.document.concepts

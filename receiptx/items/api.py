@@ -14,11 +14,12 @@ from receiptx.items.headings import Headings, is_heading
 from receiptx.items.kinds import BILLS, find_kind
 from receiptx.items.model import LINES, MOST_GENERATED, ItemModel, examples_of, fit_items
 from receiptx.items.readings import Readings, find_readings
-from receiptx.items.rows import Row, cents_of
+from receiptx.items.rows import Row
 from receiptx.items.validation import Outcome, bundle, validate
 from receiptx.layout import Line
 from receiptx.models.forest import softmax
 from receiptx.record import LINE_CLASSES, Item, Record
+from receiptx.values.amounts import cents_of, from_cents
 
 __all__ = ["ItemModel", "Settled", "Table", "read_table", "settle", "train_items"]
 
@@ -47,7 +48,7 @@ class Table:
     def sums(self) -> dict[Decimal, float]:
         """What the items could add up to, each with its cost in nats. The likeliest costs 0."""
         by_sum = self.readings.by_sum
-        return {Decimal(cents).scaleb(-2): cost for cents, (cost, _) in by_sum.items() if cents}
+        return {from_cents(cents): cost for cents, (cost, _) in by_sum.items() if cents}
 
 
 @dataclass(frozen=True)

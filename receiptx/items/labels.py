@@ -10,8 +10,9 @@ from typing import Any
 from receiptx.items.headings import is_heading
 from receiptx.items.products import find_product
 from receiptx.items.readings import one_digit_apart
-from receiptx.items.rows import Figure, Row, cents_of
+from receiptx.items.rows import Figure, Row
 from receiptx.record import Truth
+from receiptx.values.amounts import cents_of
 from receiptx.values.compare import accepted_values, canonical, fold
 
 _NUMBERS = ("invoicenumber", "ordernumber", "customernumber")

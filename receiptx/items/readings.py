@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from receiptx.items.products import other_products
-from receiptx.items.rows import Figure, Row, cents_of
+from receiptx.items.rows import Figure, Row
+from receiptx.values.amounts import cents_of
 
 MOST_COST = 13.0
 """Beyond this, a reading that adds up is more likely chance than right."""

@@ -10,6 +10,7 @@ from typing import Literal
 from receiptx.items.products import Number, Product, find_numbers, find_product
 from receiptx.layout import Line
 from receiptx.lexicon import tables
+from receiptx.values.amounts import cents_of, from_cents
 
 Flaw = Literal["spaced", "glued", "smudged", "pointless", "whole", "negated"]
 
@@ -40,7 +41,7 @@ class Figure:
 
     @property
     def value(self) -> Decimal:
-        return Decimal(self.cents).scaleb(-2)
+        return from_cents(self.cents)
 
 
 class Row:
@@ -89,10 +90,6 @@ def count_letters(text: str) -> int:
     """Count the letters in words other than units."""
     units = words_of("item_unit")
     return sum(len(word) for word in _WORD.findall(text.casefold()) if word not in units)
-
-
-def cents_of(amount: Decimal) -> int:
-    return round(amount * 100)
 
 
 def last_cell(line: Line) -> int:

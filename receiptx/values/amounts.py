@@ -75,6 +75,14 @@ def to_cents(amount: Decimal) -> Decimal:
     return amount.quantize(CENT, ROUND_HALF_UP)
 
 
+def cents_of(amount: Decimal) -> int:
+    return round(amount * 100)
+
+
+def from_cents(cents: int) -> Decimal:
+    return Decimal(cents).scaleb(-2)
+
+
 def format_amount(amount: Decimal) -> str:
     """Spell an amount with a dot and at least two decimals, losing none."""
     return f"{amount + 0:.2f}" if amount == round(amount, 2) else f"{amount.normalize():f}"
