@@ -42,7 +42,7 @@ def tesseract(paths: list[str]) -> Iterator[list[Word]]:
 def rapidocr(paths: list[str]) -> Iterator[list[Word]]:
     from rapidocr import RapidOCR
 
-    from receiptx.reading.phrases import split_phrase
+    from receiptx.reading.ocr.phrases import split_phrase
 
     engine = RapidOCR()
     for path in paths:
@@ -57,7 +57,7 @@ def easyocr(paths: list[str]) -> Iterator[list[Word]]:
     """With its German weights, or the English ones where the package with a copy is installed."""
     from easyocr import Reader
 
-    from receiptx.reading.phrases import split_phrase
+    from receiptx.reading.ocr.phrases import split_phrase
 
     if copy := find_spec("easyocr_en_models"):
         folder = Path(copy.origin).parent / "models"

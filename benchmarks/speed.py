@@ -121,7 +121,7 @@ def engines(documents: list[Document], jpegs: list[Path], counts: dict[str, int]
 def worker_megabytes(paths: list[Path]) -> float:
     """Return the peak of a process that reads the files as a worker does."""
     script = (
-        "import sys; from receiptx.reading.worker import ReadOptions, read_document\n"
+        "import sys; from receiptx.reading.workers.worker import ReadOptions, read_document\n"
         "for p in sys.argv[1:]: read_document(open(p, 'rb').read(), ReadOptions(), lambda: None)\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

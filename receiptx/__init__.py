@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from receiptx.exporting.api import export as export
+    from receiptx.books.api import export as export
+    from receiptx.ingesting import ocr as ocr
     from receiptx.matching.api import match as match
     from receiptx.predicting import predict as predict
-    from receiptx.reading.api import ocr as ocr
     from receiptx.scoring.api import score as score
     from receiptx.showing.api import show as show
     from receiptx.splitting import split as split
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from receiptx.training import train as train
 
 _HOMES = {
-    "ocr": "reading.api",
+    "ocr": "ingesting",
     "match": "matching.api",
     "split": "splitting",
     "train": "training",
     "predict": "predicting",
     "score": "scoring.api",
-    "export": "exporting.api",
+    "export": "books.api",
     "show": "showing.api",
     "read_records": "stream",
 }

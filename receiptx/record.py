@@ -12,9 +12,15 @@ FIELDS = ("invoicenumber", "documentdate", "creditorname", "grossamount", "netam
 
 EXTRA_FIELDS = (
     "ordernumber", "customernumber", "freight", "currency", "duedate", "vatid", "iban",
+    "amountdue", "buyername", "servicedate", "discountpercent", "discountdate",
 )  # fmt: skip
-AMOUNT_FIELDS = ("grossamount", "netamount", "freight")
-DATE_FIELDS = ("documentdate", "duedate")
+AMOUNT_FIELDS = ("grossamount", "netamount", "freight", "amountdue")
+DATE_FIELDS = ("documentdate", "duedate", "servicedate", "discountdate")
+BILLS = ("invoice", "receipt", "ticket", "creditnote", "cardslip")
+"""The kinds of document that can be booked."""
+LOOK_ALIKES = ("order", "quote", "proforma", "reminder", "deliverynote")
+"""The kinds that have a bill's values, which are read and never accepted."""
+KINDS = (*BILLS, *LOOK_ALIKES, "letter", "blank", "other")
 LINE_CLASSES = ("orderheader", "tableheader", "summary", "surcharge", "item", "other")
 
 Box = list[int]
@@ -52,6 +58,7 @@ class Page(TypedDict):
     scale: NotRequired[float]
     turn: NotRequired[float]
     crop: NotRequired[Box]
+    sheet: NotRequired[int]
 
 
 class Field(TypedDict):
@@ -70,6 +77,7 @@ class Item(TypedDict):
     amount: str | None
     page: NotRequired[int]
     box: NotRequired[Box]
+    printed: NotRequired[str]
 
 
 class Tax(TypedDict):
@@ -86,13 +94,17 @@ class EInvoice(TypedDict, total=False):
     fields: dict[str, str | None]
     items: list[Item]
     taxes: list[Tax]
+    doubts: list[str]
     error: str
 
 
 class Record(TypedDict, total=False):
     version: int
     source: str
+    member: str
     sha256: str
+    part: int
+    parts: int
     pages: list[Page]
     einvoice: EInvoice
     codes: list[str]
@@ -106,6 +118,7 @@ class Record(TypedDict, total=False):
     items_add_up: bool | None
     taxes: list[Tax]
     confidence: float
+    model: str
     trained_on: bool
     status: Literal["accept", "review", "error"]
     reasons: list[str]
@@ -124,3 +137,9 @@ def value_of(record: Record, field: str) -> str | None:
     """Return the predicted value of a field, or None where there is none."""
     found = record.get("fields", {}).get(field)
     return found.get("value") if found else None
+
+
+def bill_key(record: Record) -> str | None:
+    """Return what identifies a bill: its document's hash, and its part where there are several."""
+    sha256 = record.get("sha256")
+    return f"{sha256}#{record.get('part', 1)}" if sha256 and record.get("parts", 1) > 1 else sha256

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx.errors import DocumentError
-from receiptx.reading.einvoice import parse_einvoice
+from receiptx.reading.einvoice.values import parse_einvoice
 from tests.einvoices import CII, UBL, UBL_CREDIT_NOTE, ZUGFERD_1, pdf_with
 
 SYNTAXES = {"cii": CII, "zugferd1": ZUGFERD_1, "ubl": UBL}

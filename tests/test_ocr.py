@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import receiptx
 from receiptx import limits
-from receiptx.reading.files import walk
-from receiptx.reading.names import escape_name, restore_name
+from receiptx.reading.files.names import escape_name, restore_name
+from receiptx.reading.files.walking import walk
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.pool import Pool, Worker
+from receiptx.reading.workers.pool import Pool, Worker
 from tests.einvoices import UBL, pdf_with, write_invoices
 from tests.processes import answer, linux_only, records_in, send, started, workers_of
 

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from PIL import ImageDraw
 
 from receiptx.errors import MissingExtraError, ReceiptxError
-from receiptx.reading import dct, networks
 from receiptx.reading.document import Reader
-from receiptx.reading.lookalikes import settle
+from receiptx.reading.ocr import dct, networks
+from receiptx.reading.ocr.lookalikes import settle
+from receiptx.reading.ocr.recognition import decode
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.recognition import decode
 from tests.prints import ROWS, WORDS, receipt, saved, texts
 
 

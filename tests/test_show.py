@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 
 from receiptx import show
 from receiptx.layout import arrange
-from receiptx.reading.names import escape_name
+from receiptx.reading.files.names import escape_name
 from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
 from tests.bills import bill, failure, lines_of
 

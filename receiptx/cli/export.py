@@ -34,7 +34,7 @@ def command(format_: Literal["csv", "xlsx"], locale: Literal["en", "de"], items:
       receiptx ocr inbox/ | receiptx predict | receiptx export > bookings.csv
       receiptx export --format xlsx < done.jsonl > bookings.xlsx
     """
-    from receiptx.exporting.api import export
+    from receiptx.books.api import export
 
     pipe = Filter()
     if format_ == "xlsx" and pipe.output.isatty():

@@ -87,8 +87,8 @@ def command(
     """
     from receiptx.cli.pipes import Filter, warn
     from receiptx.cli.terminal import Bar
-    from receiptx.reading.api import ocr
-    from receiptx.reading.files import walk
+    from receiptx.ingesting import ocr
+    from receiptx.reading.files.walking import walk
 
     if null and not paths:
         files_from = files_from or "-"
@@ -124,7 +124,7 @@ def _check_sources(paths: tuple[str, ...], files_from: str | None, null: bool) -
 
 
 def _with_listed(files: list[str], listing: str | None, null: bool) -> Iterator[str]:
-    from receiptx.reading.files import listed_names
+    from receiptx.reading.files.walking import listed_names
 
     yield from files
     if listing:

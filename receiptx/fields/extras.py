@@ -12,7 +12,7 @@ from stdnum.gb import vat as british_vat
 from receiptx.fields.candidate import Candidate, Span
 from receiptx.fields.proposals import Proposals
 from receiptx.fields.taxes import Solution
-from receiptx.record import Tax
+from receiptx.record import EXTRA_FIELDS, Tax
 from receiptx.values.amounts import from_cents
 
 _IBAN = re.compile(r"(?=([A-Z]{2} ?\d\d(?: ?[A-Z\d]){11,30}))")
@@ -35,7 +35,7 @@ def extra_candidates(proposals: Proposals) -> dict[str, Candidate]:
         "vatid": _vat_ids(proposals),
         "iban": _ibans(proposals),
     }
-    return {field: next(values, Candidate(None, {})) for field, values in found.items()}
+    return {f: next(found.get(f, iter(())), Candidate(None, {})) for f in EXTRA_FIELDS}
 
 
 def _numbers(proposals: Proposals, concept: str) -> Iterator[Candidate]:

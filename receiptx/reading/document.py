@@ -13,16 +13,16 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from receiptx.errors import MissingExtraError
-from receiptx.reading.codes import erased, find_codes
-from receiptx.reading.digital import DigitalPage, complete
-from receiptx.reading.easy import EasyOcr
-from receiptx.reading.frames import Frame, resized
+from receiptx.reading.ocr.easy import EasyOcr
+from receiptx.reading.ocr.ppocr import PpOcr
+from receiptx.reading.ocr.upright import upright
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.pdfs import is_pdf, open_pdf, render, scan_scale, usual_scale
-from receiptx.reading.pictures import picture_pages
-from receiptx.reading.ppocr import PpOcr
-from receiptx.reading.textlayer import read_text_layer, shown_text
-from receiptx.reading.upright import upright
+from receiptx.reading.pdf.digital import DigitalPage, complete
+from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale, usual_scale
+from receiptx.reading.pdf.textlayer import read_text_layer, shown_text
+from receiptx.reading.picture.codes import erased, find_codes
+from receiptx.reading.picture.decoding import picture_pages
+from receiptx.reading.picture.frames import Frame, resized
 from receiptx.record import Page
 
 

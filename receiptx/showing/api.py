@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from receiptx.books.ledger import once_each, with_duplicates
 from receiptx.errors import ReceiptxError
-from receiptx.exporting.ledger import once_each, with_duplicates
 from receiptx.record import Record
 from receiptx.shapes import checked
 from receiptx.showing.pictures import Picture, pictures_of

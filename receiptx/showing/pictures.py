@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.reading.document import page_pictures
-from receiptx.reading.names import restore_name
+from receiptx.reading.files.names import restore_name
 from receiptx.record import Page, Record
 from receiptx.showing.fonts import font
 

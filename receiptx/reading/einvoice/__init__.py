@@ -1,0 +1,1 @@
+"""The values in an e-invoice's XML."""

@@ -1,0 +1,74 @@
+"""Where DCT blocks gave no lines, or lines that read badly, cut again and keep what reads best."""
+
+from collections.abc import Iterator
+
+from receiptx.geometry import height, overlap_x, overlap_y, union
+from receiptx.reading.ocr.runs import Run, skim
+from receiptx.reading.ocr.segmenting import lies_in, look_closer, sliced, whole
+from receiptx.reading.ocr.upright import Sheet
+from receiptx.record import Box
+
+SURE = 0.92
+
+
+def mend(sheet: Sheet, runs: list[Run], blocks: list[Box]) -> list[Run]:
+    """Return the runs from top to bottom, with those of the blocks and without the miscut."""
+    miscut = [
+        run.cutout.box
+        for run in runs
+        if run.is_miscut and run.cutout.strokes >= 3 and run.cutout.height > 0.5 * sheet.glyph
+    ]
+    for box in _clusters(blocks + miscut, 0.3 * sheet.glyph):
+        for reading in _readings(sheet, box, is_new=box not in miscut):
+            runs = _with_better(runs, reading, box)
+    return sorted(runs, key=lambda run: run.cutout.box[1])
+
+
+def _clusters(boxes: list[Box], gap: float) -> list[Box]:
+    """Join boxes that lie on top of each other, as the slices of a logo do."""
+    clusters: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box[1]):
+        near = [c for c in clusters if overlap_x(c, box) > 0 and overlap_y(c, box) > -gap]
+        clusters = [*(c for c in clusters if c not in near), union([box, *near])]
+    return clusters
+
+
+def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
+    """Read a place as one line, as lines that touch, and by the detector, until it reads surely."""
+    if is_new and height(box) < 3 * sheet.glyph:
+        yield (runs := list(skim(whole(sheet, box))))
+        # Strokes to spare may be a smaller line or an emblem, which the recogniser passed over.
+        spare = any(run.cutout.strokes > 2.4 * len(run.transcript.text) for run in runs)
+        if _settles(runs, box) and not spare:
+            return
+    slices = sliced(sheet, box)
+    middle = slices[max(0, len(slices) // 2 - 1) :][:3]
+    if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in skim(middle)):
+        yield (runs := list(skim(slices)))
+        if _settles(runs, box):
+            return
+    yield (runs := list(skim(look_closer(sheet, box))))
+    if is_new and not _settles(runs, box):
+        yield list(skim(whole(sheet, box)))
+
+
+def _settles(runs: list[Run], box: Box) -> bool:
+    fills = bool(runs) and height(union(run.cutout.box for run in runs)) > 0.75 * height(box)
+    return fills and all(run.transcript.confidence > SURE and not run.is_miscut for run in runs)
+
+
+def _with_better(runs: list[Run], new: list[Run], box: Box) -> list[Run]:
+    """Put a reading of a place in for the runs that it covers, if it is worth more."""
+    old = [
+        run
+        for run in runs
+        if any(_same_print(run.cutout.box, other.cutout.box) for other in new)
+        or (run.is_miscut and lies_in(run.cutout.box, box, 0.7))
+    ]
+    if sum(run.worth for run in new) <= sum(run.worth for run in old):
+        return runs
+    return [run for run in runs if run not in old] + new
+
+
+def _same_print(a: Box, b: Box) -> bool:
+    return lies_in(a, b, 0.4) or lies_in(b, a, 0.4)

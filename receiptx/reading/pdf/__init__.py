@@ -1,0 +1,1 @@
+"""PDFs: their pictures, their own text and their attachments."""

@@ -1,0 +1,129 @@
+"""Read a digital PDF's page: its own text, checked against its pixels, and its logos by OCR."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import jellyfish
+import numpy as np
+import pypdfium2 as pdfium
+
+from receiptx.geometry import height
+from receiptx.reading.ocr.detection import detect
+from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
+from receiptx.reading.ocr.segmenting import lies_in
+from receiptx.reading.ocr.spacing import words_of
+from receiptx.reading.picture.arrays import Grey
+from receiptx.reading.picture.codes import erased, find_codes
+from receiptx.reading.picture.frames import cropped
+from receiptx.reading.picture.strips import Strip, cut
+from receiptx.reading.picture.survey import blobs, edges_of
+from receiptx.record import Box, Page, Word
+
+PROOF = 0.4
+"""The size, as a share of the page's, of the proof on which text is checked and pictures found."""
+LOGO_CONFIDENCE = 0.8
+CODE_SIDE = 110
+"""A centimetre, the least that a QR code measures."""
+
+
+@dataclass(frozen=True)
+class DigitalPage:
+    source: pdfium.PdfPage
+    page: Page
+
+    def draw(self, box: Box, zoom: float) -> Grey:
+        """Draw a part of the upright page."""
+        scale, page = self.page["scale"], self.page
+        margins = box[0], page["height"] - box[3], page["width"] - box[2], box[1]
+        bitmap = self.source.render(
+            scale=scale * zoom,
+            rotation=round(-page["turn"]) % 360,
+            crop=[max(margin, 0) / scale for margin in margins],
+            grayscale=True,
+        )
+        return np.array(bitmap.to_numpy()).squeeze()
+
+
+def complete(digital: DigitalPage, first: bool) -> list[str] | None:
+    """Add the words of the page's pictures to it, and return its QR codes.
+
+    Return None where the text is not what the page shows, or is only a stamp on a scan.
+    """
+    words = digital.page["words"]
+    proof = digital.draw([0, 0, digital.page["width"], digital.page["height"]], PROOF)
+    edges = edges_of(proof)
+    drawn = cv2.countNonZero(edges)
+    for word in words:
+        pad = 1 + height(word["box"]) // 8
+        x0, y0, x1, y1 = (round(v * PROOF) for v in word["box"])
+        edges[max(0, y0 - pad) : y1 + pad, max(0, x0 - pad) : x1 + pad] = 0
+    graphics = _without_rules(edges)
+    share = cv2.countNonZero(graphics) / max(drawn, 1)
+    if (share > 0.7 and len(words) < 50) or not _agrees(proof, words):
+        return None
+    codes = []
+    for box in _regions(graphics):
+        if share <= 0.5 and sum(lies_in(word["box"], box, 0.9) for word in words) > 3:
+            continue  # a pattern behind the text
+        wide, tall, foot = box[2] - box[0], box[3] - box[1], digital.page["height"]
+        square = wide < 1.5 * tall and min(wide, tall) > CODE_SIDE
+        letterhead = first and (box[1] < 0.25 * foot or box[1] > 0.85 * foot)
+        if not (letterhead or share > 0.5 or min(wide, tall) > CODE_SIDE):
+            continue
+        pixels = digital.draw(box, 1)
+        found = find_codes(pixels, retries=0) if min(wide, tall) > CODE_SIDE else []
+        codes += [code.text for code in found]
+        busy = cropped(graphics, [round(v * PROOF) for v in box]).mean() > 0.45
+        if share > 0.5 or (letterhead and not (square and (found or busy))):
+            seen = _picture_words(erased(pixels, found), box)
+            words += [word for word in seen if not _overlaps(word, words)]
+    return codes
+
+
+def _agrees(proof: Grey, words: list[Word]) -> bool:
+    """Read a few words from the pixels, since a broken font can map to any characters."""
+    plain = [w for w in words if 4 <= len(w["text"]) <= 14 and w["text"].isascii()]
+    sample = sorted(plain, key=lambda word: -min(height(word["box"]), 32))[: len(plain) // 2 + 1]
+    disagreeing = 0
+    for word in sample[:: len(sample) // 5 + 1]:
+        x0, y0, x1, y1 = (max(0, round(v * PROOF)) for v in word["box"])
+        cutouts = cut(proof, Strip(max(0, x0 - 2), y0, x1 + 2, y1 + 1), y1 - y0)
+        seen = "".join(recognize(cutout, QUICK).text for cutout in cutouts)
+        distance = jellyfish.levenshtein_distance(seen.lower(), word["text"].lower())
+        disagreeing += 1 if distance > len(word["text"]) / 2 else -1
+        if disagreeing <= -2:
+            break
+    return disagreeing <= 0
+
+
+def _without_rules(edges: Grey) -> Grey:
+    across = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((1, 81), np.uint8))
+    down = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((81, 1), np.uint8))
+    return cv2.subtract(edges, cv2.max(across, down))
+
+
+def _regions(graphics: Grey) -> Iterator[Box]:
+    """Yield the boxes of what is drawn but is no text, leaving out bullets and bits of frames."""
+    joined = cv2.dilate(graphics, np.ones((9, 25), np.uint8))[::4, ::4]
+    for x, y, wide, tall in (blobs(joined) * 4).tolist():
+        part = cropped(graphics, [x, y, x + wide, y + tall])
+        inked = np.count_nonzero(part.sum(axis=1) > 8), np.count_nonzero(part.sum(axis=0) > 4)
+        if inked[0] >= 7 and inked[1] >= 20:
+            yield [round(v / PROOF) for v in (x, y, x + wide, y + tall)]
+
+
+def _picture_words(pixels: Grey, box: Box) -> Iterator[Word]:
+    glyph = min(max(len(pixels) / 6, 16), 28)
+    for strip in detect(pixels, 9 / glyph):
+        for cutout in cut(pixels, strip, glyph):
+            transcript = recognize(cutout, QUICK)
+            if 0.6 < transcript.confidence < 0.95:
+                transcript = recognize(cutout, SECOND)
+            if transcript.confidence >= LOGO_CONFIDENCE:
+                for word in words_of(cutout, transcript):
+                    yield {**word, "box": [v + box[k % 2] for k, v in enumerate(word["box"])]}
+
+
+def _overlaps(word: Word, others: list[Word]) -> bool:
+    return any(lies_in(word["box"], other["box"], 0.3) for other in others)

@@ -1,0 +1,1 @@
+"""Pictures of pages, before any text is recognised."""
