@@ -105,6 +105,7 @@ class Record(TypedDict, total=False):
     sha256: str
     part: int
     parts: int
+    done_parts: list[int]
     pages: list[Page]
     einvoice: EInvoice
     codes: list[str]
