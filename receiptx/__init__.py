@@ -6,6 +6,10 @@ The functions load on first use, so that `receiptx --help` imports none of the s
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from receiptx import telemetry
+
+telemetry.switch_off()
+
 if TYPE_CHECKING:
     from receiptx.books.api import export as export
     from receiptx.ingesting import ocr as ocr

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from receiptx import telemetry
+
+telemetry.switch_off()
+os.environ.update(SE_AVOID_STATS="true", SE_OFFLINE="true")  # Selenium's manager
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 

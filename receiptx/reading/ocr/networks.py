@@ -9,9 +9,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import onnxruntime
-
 from receiptx.errors import ReceiptxError
+from receiptx.inference import Session, open_session
 
 DIGEST_BYTES = 32
 
@@ -32,13 +31,9 @@ QUICK_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=32)
 
 
 @cache
-def session_of(network: Network) -> onnxruntime.InferenceSession:
+def session_of(network: Network) -> Session:
     """Load a network to run on one thread, since there is one worker a core."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # a pattern is kept for each shape, and no two lines match
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model_of(network), options, ["CPUExecutionProvider"])
+    return open_session(model_of(network))
 
 
 def model_of(network: Network) -> bytes:
