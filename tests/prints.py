@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 
+import pillow_heif
 import reportlab
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
@@ -31,7 +32,10 @@ def receipt(rows=ROWS, size=36, pitch=1.5):
 
 def saved(picture, kind="PNG", **options):
     file = io.BytesIO()
-    picture.save(file, kind, **options)
+    if kind == "HEIF":  # Not as Pillow's plug-in, which would also take over the decoding.
+        pillow_heif.from_pillow(picture).save(file, **options)
+    else:
+        picture.save(file, kind, **options)
     return file.getvalue()
 
 

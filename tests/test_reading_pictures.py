@@ -4,7 +4,6 @@ import struct
 import zlib
 
 import numpy as np
-import pillow_heif
 import pytest
 import zxingcpp
 from PIL import Image, ImageChops, ImageOps
@@ -12,6 +11,7 @@ from PIL import Image, ImageChops, ImageOps
 from receiptx.errors import DocumentError
 from receiptx.reading.document import Reader, page_pictures
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.picture.codes import find_codes
 from tests.prints import ROWS, WORDS, receipt, saved, texts
 
 read = Reader(ReadOptions()).read
@@ -73,7 +73,6 @@ def transparent(picture):
     ],
 )
 def test_formats_and_colours(kind, change):
-    pillow_heif.register_heif_opener()
     assert texts(only_page(saved(change(receipt()), kind))) == WORDS
 
 
@@ -160,6 +159,27 @@ def test_a_qr_code_is_kept_and_gives_no_words():
     reading = read(saved(page))
     assert reading.codes == [text]
     assert texts(reading.pages[0]) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding", "payee"),
+    [
+        (1, "utf-8", "Müller & Söhne"),
+        (1, "iso8859-1", "Müller & Söhne"),
+        (2, "iso8859-1", "Großbäckerei ÄÖÜ"),
+        (2, "utf-8", "Müller & Söhne"),
+        (3, "iso8859-2", "Łódź Dvořák"),
+        (4, "iso8859-4", "Bērziņš"),
+        (5, "iso8859-5", "Пекарна Зора"),
+        (6, "iso8859-7", "Αρτοποιείο"),
+        (7, "iso8859-10", "Þórður Ŋ"),
+        (8, "iso8859-15", "Bœuf à 5 €"),
+    ],
+)
+def test_a_girocode_is_read_in_the_character_set_that_it_names(line, encoding, payee):
+    text = f"BCD\r\n002\r\n{line}\r\nSCT\r\n\r\n{payee}\r\nDE02120300000000202051"
+    code = zxingcpp.create_barcode(text.encode(encoding), zxingcpp.BarcodeFormat.QRCode, eci=0)
+    assert [found.text for found in find_codes(np.asarray(code.to_image(scale=4)))] == [text]
 
 
 def png_claiming(width, height):

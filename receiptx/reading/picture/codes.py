@@ -1,6 +1,8 @@
 """Find QR codes."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,6 +17,9 @@ from receiptx.record import Box
 
 QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 LARGEST = 1000
+GIROCODE = re.compile(rb"\s*BCD\s+00[12]\s+([2-8])\s")
+ISO_8859_PARTS = {b"2": 1, b"3": 2, b"4": 4, b"5": 5, b"6": 7, b"7": 10, b"8": 15}
+"""By a GiroCode's third line, where 1 stands for UTF-8."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,17 @@ def _decode(pixels: Grey) -> list[Code]:
     ):
         place = found.position
         corners = place.top_left, place.top_right, place.bottom_right, place.bottom_left
-        codes.append(Code(found.text, np.array([(point.x, point.y) for point in corners])))
+        codes.append(Code(_text(found), np.array([(point.x, point.y) for point in corners])))
     return codes
+
+
+def _text(found: zxingcpp.Barcode) -> str:
+    """Return a code's text: in the character set that a GiroCode names, else as ZXing guesses."""
+    if not (header := GIROCODE.match(found.bytes)):
+        return str(found.text)
+    with suppress(UnicodeDecodeError):  # Some writers use UTF-8 whatever they declare.
+        return str(found.bytes, "utf-8")
+    return str(found.bytes, f"iso8859-{ISO_8859_PARTS[header[1]]}", "replace")
 
 
 def _squares(page: Grey) -> Iterator[Box]:

@@ -43,9 +43,9 @@ def _format_of(data: bytes) -> str:
     if not data:
         raise DocumentError("empty file")
     if data[4:8] == b"ftyp" and data[8:12] in HEIF_BRANDS:
-        import pillow_heif
+        import pi_heif
 
-        pillow_heif.register_heif_opener(decode_threads=1)
+        pi_heif.register_heif_opener(decode_threads=1)
         return "HEIF"
     for kind, signatures in SIGNATURES.items():
         if data.startswith(signatures) and (kind != "WEBP" or data[8:12] == b"WEBP"):
