@@ -1,0 +1,109 @@
+"""Why a document needs a look: each sentence once, in English and German.
+
+Records hold the English sentence. One that concerns a field begins with "FIELD: ".
+"""
+
+import re
+from collections.abc import Mapping
+from enum import Enum
+from functools import cache
+
+from receiptx.record import EXTRA_FIELDS, FIELDS
+
+_SLOT = re.compile(r"\\\{(\w+)\\\}")
+
+
+class Reason(Enum):
+    NOT_FOUND = "not found", "nicht gefunden"
+    NOT_IN_XML = "not in the XML", "fehlt im XML"
+    RIVAL = (
+        '"{value}", but it could be "{rival}" (confidence {confidence})',
+        '"{value}", vielleicht aber "{rival}" (Sicherheit {confidence})',
+    )
+    RIVAL_OF_NONE = (
+        'none found, but it could be "{rival}" (confidence {confidence})',
+        'nichts gefunden, vielleicht aber "{rival}" (Sicherheit {confidence})',
+    )
+    MAYBE_NONE = (
+        '"{value}", but there may be none (confidence {confidence})',
+        '"{value}", vielleicht aber gar nicht angegeben (Sicherheit {confidence})',
+    )
+    HARD_TO_READ = (
+        '"{value}", but the print is hard to read (confidence {confidence})',
+        '"{value}", aber schwer lesbar (Sicherheit {confidence})',
+    )
+    UNCONFIRMED = (
+        '"{value}", but nothing else confirms it (confidence {confidence})',
+        '"{value}", aber durch nichts bestätigt (Sicherheit {confidence})',
+    )
+    MAYBE_UNREADABLE = (
+        "none found, but one may be unreadable (confidence {confidence})",
+        "nichts gefunden, vielleicht aber unleserlich (Sicherheit {confidence})",
+    )
+    OPEN_ORDER = (
+        "nothing says whether the day or the month comes first",
+        "unklar, ob Tag oder Monat zuerst steht",
+    )
+    FUTURE = "{date} is in the future", "{date} liegt in der Zukunft"
+    LOST_MARK = "its decimal mark was not read", "das Komma wurde nicht gelesen"
+    OPEN_SIGN = (
+        "it is unclear whether this is a charge or a refund",
+        "unklar, ob Belastung oder Erstattung",
+    )
+    TAXES = "net and tax do not add up to {gross}", "Netto und Steuer ergeben nicht {gross}"
+    NOT_ON_PAGE = (
+        'the XML says "{value}", but the page shows "{shown}"',
+        'im XML steht "{value}", auf der Seite aber "{shown}"',
+    )
+    ITEMS = (
+        "items: they add up to neither the gross nor the net amount",
+        "Positionen: sie ergeben weder Brutto noch Netto",
+    )
+    TWO_NUMBERS = (
+        "the file seems to hold more than one bill: numbers {first} and {second}",
+        "die Datei enthält wohl mehrere Belege: Nummern {first} und {second}",
+    )
+    TWO_TOTALS = (
+        "the file seems to hold more than one bill: totals {first} and {second}",
+        "die Datei enthält wohl mehrere Belege: Summen {first} und {second}",
+    )
+    MISSING_PAGE = "page {page} of {pages} is missing", "Seite {page} von {pages} fehlt"
+    BAD_XML = (
+        "the e-invoice's XML is unusable: {error}",
+        "das XML der E-Rechnung ist unbrauchbar: {error}",
+    )
+    ARGMAX = "--decode argmax does not check its values", "--decode argmax prüft seine Werte nicht"
+    MAYBE_NO_BILL = "it may be no bill", "vielleicht keine Rechnung"
+    ORDER = "not a bill, but an order", "keine Rechnung, sondern eine Bestellung"
+    QUOTE = "not a bill, but a quote", "keine Rechnung, sondern ein Angebot"
+    PROFORMA = "not a bill, but a pro forma invoice", "nur eine Proforma- oder Zwischenrechnung"
+    REMINDER = "not a bill, but a reminder", "keine Rechnung, sondern eine Mahnung"
+    DELIVERYNOTE = "not a bill, but a delivery note", "keine Rechnung, sondern ein Lieferschein"
+    LETTER = "not a bill, but a letter", "keine Rechnung, sondern ein Brief"
+    BLANK = "not a bill, but a blank page", "keine Rechnung, sondern eine leere Seite"
+    OTHER = "not a bill, but another kind of document", "keine Rechnung, sondern etwas anderes"
+
+    def __call__(self, field: str | None = None, /, **values: object) -> str:
+        """Return the English sentence, about a field if one is given."""
+        sentence: str = self.value[0].format(**values)
+        return f"{field}: {sentence}" if field else sentence
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], str]]:
+    return [
+        (re.compile(_SLOT.sub(r"(?P<\1>.*?)", re.escape(english)), re.DOTALL), german)
+        for english, german in (reason.value for reason in Reason)
+    ]
+
+
+def translate(reason: str, language: str, labels: Mapping[str, str] | None = None) -> str:
+    """Return a reason in "en" or "de", with its field's label. An unknown one stays as it is."""
+    field, _, sentence = reason.partition(": ")
+    if field not in (*FIELDS, *EXTRA_FIELDS):
+        field, sentence = "", reason
+    for pattern, german in _patterns() if language == "de" else ():
+        if match := pattern.fullmatch(sentence):
+            sentence = german.format(**match.groupdict())
+            break
+    return f"{(labels or {}).get(field, field)}: {sentence}" if field else sentence
