@@ -72,6 +72,47 @@ class Reason(Enum):
         "the e-invoice's XML is unusable: {error}",
         "das XML der E-Rechnung ist unbrauchbar: {error}",
     )
+    XML_TEST = "the e-invoice is marked as a test", "die E-Rechnung ist als Test gekennzeichnet"
+    XML_NEGATIVE_CREDIT = (
+        "a credit note with negative totals can be a refund or a charge",
+        "eine Gutschrift mit negativen Summen kann Erstattung oder Belastung sein",
+    )
+    XML_LINES = (
+        "the XML states {stated}, but its lines add up to {sum}",
+        "das XML nennt {stated}, seine Positionen ergeben aber {sum}",
+    )
+    XML_RATE = (
+        "the XML states a tax of {stated}, but its rate gives {sum}",
+        "das XML nennt {stated} Steuer, der Steuersatz ergibt aber {sum}",
+    )
+    XML_TAXES = (
+        "the XML states a tax of {stated}, but the taxes by rate add up to {sum}",
+        "das XML nennt {stated} Steuer, die Steuern je Satz ergeben aber {sum}",
+    )
+    XML_BASES = (
+        "the XML states {stated}, but the nets by rate add up to {sum}",
+        "das XML nennt {stated}, die Nettobeträge je Satz ergeben aber {sum}",
+    )
+    XML_GROSS = (
+        "the XML states {stated}, but net and tax add up to {sum}",
+        "das XML nennt {stated}, Netto und Steuer ergeben aber {sum}",
+    )
+    XML_DUE = (
+        "the XML states {stated}, but gross less prepayments is {sum}",
+        "das XML nennt {stated}, Brutto abzüglich Anzahlungen ist aber {sum}",
+    )
+    XML_UNCHECKED = (
+        "the XML's sums cannot be checked: {error}",
+        "die Summen im XML lassen sich nicht prüfen: {error}",
+    )
+    XML_UNDECLARED = (
+        'the attachment "{name}" may be another bill than the PDF shows',
+        'der Anhang "{name}" ist vielleicht ein anderer Beleg, als das PDF zeigt',
+    )
+    XML_BESIDE = (
+        'the PDF also carries "{name}", which is unusable: {error}',
+        'das PDF enthält auch "{name}", das unbrauchbar ist: {error}',
+    )
     ARGMAX = "--decode argmax does not check its values", "--decode argmax prüft seine Werte nicht"
     MAYBE_NO_BILL = "it may be no bill", "vielleicht keine Rechnung"
     ORDER = "not a bill, but an order", "keine Rechnung, sondern eine Bestellung"

@@ -108,6 +108,7 @@ class Record(TypedDict, total=False):
     done_parts: list[int]
     pages: list[Page]
     einvoice: EInvoice
+    einvoices: list[EInvoice]
     codes: list[str]
     generated: bool
     truth: Truth

@@ -5,6 +5,8 @@ import io
 import pypdfium2
 from reportlab.pdfgen.canvas import Canvas
 
+from receiptx.reading.einvoice.values import parse_einvoice
+
 _RAM = "urn:un:unece:uncefact:data:standard:ReusableAggregateBusinessInformationEntity:100"
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd"
 _CII_ROOT = "urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:100"
@@ -81,7 +83,8 @@ UBL = f"""<?xml version="1.0" encoding="UTF-8"?>
  </PartyTaxScheme>
  <PartyLegalEntity><RegistrationName>Wendelin Eisenwaren GmbH</RegistrationName>
  </PartyLegalEntity></Party></AccountingSupplierParty>
-<AccountingCustomerParty><Party><PartyIdentification><ID>K-7</ID></PartyIdentification></Party>
+<AccountingCustomerParty><Party><PartyIdentification><ID>K-7</ID></PartyIdentification>
+ <PartyName><Name>Kundin KG</Name></PartyName></Party>
 </AccountingCustomerParty>
 <PaymentMeans><PayeeFinancialAccount><ID>DE89370400440532013000</ID></PayeeFinancialAccount>
 </PaymentMeans>
@@ -102,6 +105,11 @@ UBL = f"""<?xml version="1.0" encoding="UTF-8"?>
 </u:Invoice>"""
 
 UBL_CREDIT_NOTE = UBL.replace("Invoiced", "Credited").replace("Invoice", "CreditNote")
+PRINTED = ("Wendelin Eisenwaren GmbH", "Rechnung Nr. W-0042 vom 09.06.2026", "Summe 122,57 EUR")
+
+
+def parse(text):
+    return parse_einvoice(text.encode())
 
 
 def write_invoices(folder, count):
@@ -113,11 +121,10 @@ def write_invoices(folder, count):
     return paths
 
 
-def pdf_with(attachments):
+def pdf_with(attachments, lines=PRINTED, relationship=None):
     """Return a digital invoice as a PDF, with the attachments given by name."""
     plain, hybrid = io.BytesIO(), io.BytesIO()
     canvas = Canvas(plain)
-    lines = ["Wendelin Eisenwaren GmbH", "Rechnung Nr. W-0042 vom 09.06.2026", "Summe 122,57 EUR"]
     for row, line in enumerate(lines):
         canvas.drawString(70, 750 - 20 * row, line)
     canvas.save()
@@ -125,4 +132,6 @@ def pdf_with(attachments):
     for name, text in attachments.items():
         pdf.new_attachment(name).set_data(text.encode())
     pdf.save(hybrid)
+    if relationship:  # PDFium cannot write this key, and mends the offsets that it shifts.
+        return hybrid.getvalue().replace(b"/EF", f"/AFRelationship/{relationship}/EF".encode())
     return hybrid.getvalue()

@@ -9,13 +9,9 @@ from hypothesis import strategies as st
 
 from receiptx.errors import DocumentError
 from receiptx.reading.einvoice.values import parse_einvoice
-from tests.einvoices import CII, UBL, UBL_CREDIT_NOTE, ZUGFERD_1, pdf_with
+from tests.einvoices import CII, UBL, UBL_CREDIT_NOTE, ZUGFERD_1, parse, pdf_with
 
 SYNTAXES = {"cii": CII, "zugferd1": ZUGFERD_1, "ubl": UBL}
-
-
-def parse(text):
-    return parse_einvoice(text.encode())
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
@@ -28,7 +24,9 @@ def test_each_syntax_gives_the_same_invoice(syntax):
             "creditorname": "Wendelin Eisenwaren GmbH", "grossamount": "122.57",
             "netamount": "103.00", "ordernumber": "B-9", "customernumber": "K-7",
             "freight": "5.00", "currency": "EUR", "duedate": "2026-07-09",
-            "vatid": "DE136695976", "iban": "DE89370400440532013000",
+            "vatid": "DE136695976", "iban": "DE89370400440532013000", "buyername": "Kundin KG",
+            "amountdue": "22.57", "servicedate": None, "discountpercent": None,
+            "discountdate": None,
         },
         "items": [
             {"description": "Dübel 8 mm", "quantity": "2000", "unitprice": "0.055",
@@ -41,7 +39,10 @@ def test_each_syntax_gives_the_same_invoice(syntax):
 
 
 @pytest.mark.parametrize(
-    "text", [UBL_CREDIT_NOTE, UBL.replace(">380<", ">381<"), CII.replace(">380<", ">381<")]
+    "text",
+    [UBL_CREDIT_NOTE, UBL.replace(">380<", ">381<")]
+    + [CII.replace(">380<", f">{code}<") for code in (381, 420, 458, 502, 503)],
+    ids=range(7),
 )
 def test_a_credit_note_comes_out_negative(text):
     invoice = parse(text)
@@ -60,6 +61,54 @@ def test_negative_totals_stay_negative(code):
 @pytest.mark.parametrize("code", ["204", "386", "389", "751", "877"])
 def test_other_type_codes_keep_their_values(code):
     assert parse(CII.replace(">380<", f">{code}<")) == parse(CII)
+
+
+@pytest.mark.parametrize(
+    ("new", "kind"),
+    [
+        (">325<", "proforma"),
+        (">380</TypeCode><Name>PROFORMARECHNUNG</Name><TypeCode>380<", "proforma"),
+        (">220<", "order"),
+        (">310<", "quote"),
+        (">270<", "deliverynote"),
+    ],
+)
+def test_what_is_no_bill_keeps_its_values_and_gets_its_kind(new, kind):
+    assert parse(CII.replace(">380<", new)) == parse(CII) | {"kind": kind}
+
+
+def enveloped(*invoices):
+    inside = "".join(text.partition("?>")[2] for text in invoices)
+    return (
+        '<StandardBusinessDocument xmlns="http://www.unece.org/cefact/namespaces/'
+        f'StandardBusinessDocumentHeader"><StandardBusinessDocumentHeader/>{inside}'
+        "</StandardBusinessDocument>"
+    )
+
+
+@pytest.mark.parametrize("text", [UBL, UBL_CREDIT_NOTE, CII], ids=["ubl", "credit", "cii"])
+def test_peppols_envelope_is_opened(text):
+    assert parse(enveloped(text)) == parse(text)
+
+
+@pytest.mark.parametrize(
+    ("inside", "number"),
+    [
+        ("<ID>NA</ID>", None),
+        ("<ID>n/a</ID>", None),
+        ("<ID>NA</ID><SalesOrderID>S-5</SalesOrderID>", "S-5"),
+        ("<ID>NA-7</ID>", "NA-7"),
+    ],
+)
+def test_a_placeholder_is_no_order_number(inside, number):
+    assert parse(UBL.replace("<ID>B-9</ID>", inside))["fields"]["ordernumber"] == number
+
+
+def test_the_iban_may_be_the_second_account():
+    giro = "<PaymentMeans><PayeeFinancialAccount><ID>5402</ID></PayeeFinancialAccount>"
+    assert parse(UBL.replace("<PaymentMeans>", f"{giro}</PaymentMeans><PaymentMeans>")) == parse(
+        UBL
+    )
 
 
 def test_an_allowance_written_with_a_minus_is_still_a_discount():
@@ -92,6 +141,8 @@ def test_an_embedded_attachment_of_twelve_megabytes_is_no_obstacle():
     [
         (CII[:900], "truncated"),
         ("<html/>", "<html> is not"),
+        (enveloped("?><Order/>"), "<Order> is not"),
+        (enveloped(UBL, CII), "several invoices"),
         (UBL.replace("122.57", "122,57"), "'122,57' in place of a number"),
         (UBL.replace("122.57", "NaN"), "in place of a number"),
         (UBL.replace("122.57", "1e999999999"), "in place of a number"),
@@ -132,7 +183,7 @@ def test_ocr_finds_the_xml_in_files_and_in_pdfs(run, tmp_path):
         "bom.bin": b"\xef\xbb\xbf" + CII.encode(),
         "utf16.xml": CII.replace("UTF-8", "UTF-16").encode("utf-16"),
         "hybrid.pdf": pdf_with({"terms.xml": "<terms/>", "Factur-X.xml": CII}),
-        "renamed.pdf": pdf_with({"a.xml": "<terms/>", "rechnung-42.xml": CII}),
+        "renamed.pdf": pdf_with({"a.xml": "<terms/>", "42.xml": CII}, relationship="Alternative"),
         "broken.pdf": pdf_with({"factur-x.xml": CII[:900]}),
         "plain.pdf": pdf_with({"terms.xml": "<terms/>"}),
     }

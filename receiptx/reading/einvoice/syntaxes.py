@@ -16,6 +16,7 @@ class LinePaths:
     """How many units the price is for."""
     amount: str
     adjustments: str
+    served: str
     role: str | None = None
 
 
@@ -39,15 +40,50 @@ class TaxPaths:
 
 
 @dataclass(frozen=True)
+class TotalPaths:
+    """The sums between the lines and the amount due, other than net and gross."""
+
+    lines: str
+    charges: str
+    allowances: str
+    tax: str
+    prepaid: str
+    rounding: str
+    due: str
+
+
+@dataclass(frozen=True)
+class TermPaths:
+    """Terms of payment."""
+
+    each: str
+    text: str
+    due: str
+    discount_percent: str
+    discount_start: str | None = None
+    discount_days: str | None = None
+    discount_end: str | None = None
+    invoice_due: str | None = None
+    """A due date outside the terms."""
+
+
+@dataclass(frozen=True)
 class Syntax:
     name: str
+    profile: str
     type_code: str
     fields: dict[str, str]
+    served: str
+    """The day of delivery, or the last day of the period billed."""
+    totals: TotalPaths
+    terms: TermPaths
     lines: LinePaths
     adjustments: AdjustmentPaths
     taxes: TaxPaths
     shipping: str | None = None
-    always_credit: bool = False
+    title: str | None = None
+    is_test: str | None = None
+    usual_kind: str = "invoice"
 
 
 def _cross_industry(
@@ -59,24 +95,48 @@ def _cross_industry(
     totals, line_total = (f"SpecifiedTradeSettlement{part}MonetarySummation" for part in sums)
     seller, order = f"{agreement}/SellerTradeParty", f"{agreement}/BuyerOrderReferencedDocument"
     price = f"Specified{line}TradeAgreement/NetPriceProductTradePrice"
+    totals = f"{settlement}/{totals}"
+    delivered = "ActualDeliverySupplyChainEvent/OccurrenceDateTime"
+    period, discount = "BillingSpecifiedPeriod/EndDateTime", "ApplicableTradePaymentDiscountTerms"
     return Syntax(
         name=name,
+        profile="*/GuidelineSpecifiedDocumentContextParameter/ID",
+        is_test="*/TestIndicator",
         type_code=f"{document}/TypeCode",
+        title=f"{document}/Name",
         fields={
             "invoicenumber": f"{document}/ID",
             "documentdate": f"{document}/IssueDateTime",
             "creditorname": f"{seller}/Name",
-            "grossamount": f"{settlement}/{totals}/GrandTotalAmount",
-            "netamount": f"{settlement}/{totals}/TaxBasisTotalAmount",
+            "grossamount": f"{totals}/GrandTotalAmount",
+            "netamount": f"{totals}/TaxBasisTotalAmount",
             "ordernumber": f"{order}/IssuerAssignedID|{order}/ID"
             f"|{agreement}/SellerOrderReferencedDocument/IssuerAssignedID",
             "customernumber": f"{agreement}/BuyerTradeParty/ID",
             "currency": f"{settlement}/InvoiceCurrencyCode",
-            "duedate": f"{settlement}/SpecifiedTradePaymentTerms/DueDateDateTime",
+            "buyername": f"{agreement}/BuyerTradeParty/Name",
             "vatid": f"{seller}/SpecifiedTaxRegistration/ID[@schemeID='VA']",
             "iban": f"{settlement}/SpecifiedTradeSettlementPaymentMeans"
             "/PayeePartyCreditorFinancialAccount/IBANID",
         },
+        served=f"{transaction}/Applicable{header}TradeDelivery/{delivered}|{settlement}/{period}",
+        totals=TotalPaths(
+            lines=f"{totals}/LineTotalAmount",
+            charges=f"{totals}/ChargeTotalAmount",
+            allowances=f"{totals}/AllowanceTotalAmount",
+            tax=f"{totals}/TaxTotalAmount",
+            prepaid=f"{totals}/TotalPrepaidAmount",
+            rounding=f"{totals}/RoundingAmount",
+            due=f"{totals}/DuePayableAmount",
+        ),
+        terms=TermPaths(
+            each=f"{settlement}/SpecifiedTradePaymentTerms",
+            text="Description",
+            due="DueDateDateTime",
+            discount_percent=f"{discount}/CalculationPercent",
+            discount_start=f"{discount}/BasisDateTime",
+            discount_days=f"{discount}/BasisPeriodMeasure[@unitCode='DAY']",
+        ),
         lines=LinePaths(
             each=f"{transaction}/IncludedSupplyChainTradeLineItem",
             description="SpecifiedTradeProduct/Name|SpecifiedTradeProduct/Description",
@@ -85,6 +145,8 @@ def _cross_industry(
             price_quantity=f"{price}/BasisQuantity",
             amount=f"Specified{line}TradeSettlement/{line_total}/LineTotalAmount",
             adjustments=f"Specified{line}TradeSettlement/SpecifiedTradeAllowanceCharge",
+            served=f"Specified{line}TradeDelivery/{delivered}"
+            f"|Specified{line}TradeSettlement/{period}",
             role="AssociatedDocumentLineDocument/LineStatusReasonCode",
         ),
         adjustments=AdjustmentPaths(
@@ -104,10 +166,12 @@ def _cross_industry(
     )
 
 
-_SELLER = "AccountingSupplierParty/Party"
+_SELLER, _BUYER = "AccountingSupplierParty/Party", "AccountingCustomerParty/Party"
+_SERVED = "Delivery/ActualDeliveryDate|InvoicePeriod/EndDate"
 _UBL = Syntax(
     name="ubl",
-    type_code="InvoiceTypeCode",
+    profile="CustomizationID",
+    type_code="InvoiceTypeCode|CreditNoteTypeCode",
     fields={
         "invoicenumber": "ID",
         "documentdate": "IssueDate",
@@ -115,12 +179,30 @@ _UBL = Syntax(
         "grossamount": "LegalMonetaryTotal/TaxInclusiveAmount",
         "netamount": "LegalMonetaryTotal/TaxExclusiveAmount",
         "ordernumber": "OrderReference/ID|OrderReference/SalesOrderID",
-        "customernumber": "AccountingCustomerParty/Party/PartyIdentification/ID",
+        "customernumber": f"{_BUYER}/PartyIdentification/ID",
         "currency": "DocumentCurrencyCode",
-        "duedate": "DueDate|PaymentMeans/PaymentDueDate",
+        "buyername": f"{_BUYER}/PartyLegalEntity/RegistrationName|{_BUYER}/PartyName/Name",
         "vatid": f"{_SELLER}/PartyTaxScheme/TaxScheme[ID='VAT']/../CompanyID",
         "iban": "PaymentMeans/PayeeFinancialAccount/ID",
     },
+    served=_SERVED,
+    totals=TotalPaths(
+        lines="LegalMonetaryTotal/LineExtensionAmount",
+        charges="LegalMonetaryTotal/ChargeTotalAmount",
+        allowances="LegalMonetaryTotal/AllowanceTotalAmount",
+        tax="TaxTotal/TaxAmount",
+        prepaid="LegalMonetaryTotal/PrepaidAmount",
+        rounding="LegalMonetaryTotal/PayableRoundingAmount",
+        due="LegalMonetaryTotal/PayableAmount",
+    ),
+    terms=TermPaths(
+        each="PaymentTerms",
+        text="Note",
+        due="PaymentDueDate",
+        discount_percent="SettlementDiscountPercent",
+        discount_end="SettlementPeriod/EndDate",
+        invoice_due="DueDate|PaymentMeans/PaymentDueDate",
+    ),
     lines=LinePaths(
         each="InvoiceLine|CreditNoteLine",
         description="Item/Name|Item/Description",
@@ -129,6 +211,7 @@ _UBL = Syntax(
         price_quantity="Price/BaseQuantity",
         amount="LineExtensionAmount",
         adjustments="AllowanceCharge",
+        served=_SERVED,
     ),
     adjustments=AdjustmentPaths(
         each="AllowanceCharge",
@@ -160,7 +243,26 @@ SYNTAXES = {
     ),
     "{urn:oasis:names:specification:ubl:schema:xsd:Invoice-2}Invoice": _UBL,
     "{urn:oasis:names:specification:ubl:schema:xsd:CreditNote-2}CreditNote": (
-        replace(_UBL, always_credit=True)
+        replace(_UBL, usual_kind="creditnote")
     ),
 }  # fmt: skip
 """By the root element's qualified name."""
+
+ENVELOPE = (
+    "{http://www.unece.org/cefact/namespaces/StandardBusinessDocumentHeader}"
+    "StandardBusinessDocument"
+)
+"""Peppol's wrapper: a header, and then the invoice."""
+
+KINDS = {
+    str(code): kind
+    for kind, codes in {
+        "creditnote": (81, 83, 261, 262, 296, 308, 381, 396, 420, 458, 502, 503, 532),
+        "proforma": (325,),
+        "order": (220, 230, 231),
+        "quote": (310,),
+        "deliverynote": (270, 351),
+    }.items()
+    for code in codes
+}
+"""By type code (UNTDID 1001). Every other code is the usual kind of its root element."""

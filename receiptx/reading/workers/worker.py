@@ -40,15 +40,14 @@ def read_document(data: bytes, options: ReadOptions, on_page: Callable[[], None]
         return {"pages": [], "einvoice": parse_einvoice(data)}
 
     from receiptx.layout import arrange
-    from receiptx.reading.pdf.attachments import attached_einvoice
+    from receiptx.reading.pdf import attachments
 
-    einvoice = attached_einvoice(data)
-    needs_words = einvoice is None or "error" in einvoice
+    attached = attachments.invoice_attachments(data)
+    needs_words = not attachments.speak_for_the_pages(attached)
     reading = _reader(options).read(data, on_page=on_page, ocr=needs_words)
     _check_size(reading.pages)
     found: Record = {"pages": [arrange(page) for page in reading.pages]}
-    if einvoice:
-        found["einvoice"] = einvoice
+    found.update(attachments.einvoice_keys(attached, found["pages"]))
     if reading.codes:
         found["codes"] = reading.codes
     return found
