@@ -1,6 +1,7 @@
 """The record that passes from stage to stage: one JSON object per document.
 
-Records are plain dicts, so each stage passes on the keys that it does not know.
+Records are plain dicts, so each stage passes on the keys that it does not know. These types
+are their only declaration: `shapes.checked` validates against them.
 """
 
 from typing import Any, Literal, NotRequired, TypedDict
@@ -54,7 +55,8 @@ class Page(TypedDict):
     words: list[Word]
     lines: NotRequired[list[PageLine]]
     paragraphs: NotRequired[list[Paragraph]]
-    origin: NotRequired[Literal["ocr", "pdf"]]
+    origin: NotRequired[str]
+    """One of ocr and pdf, or what another tool calls itself."""
     scale: NotRequired[float]
     turn: NotRequired[float]
     crop: NotRequired[Box]
@@ -64,7 +66,8 @@ class Page(TypedDict):
 class Field(TypedDict):
     value: str | None
     confidence: float
-    origin: Literal["text", "derived", "qr", "xml"]
+    origin: str
+    """One of text, derived, qr and xml, or what another tool calls itself."""
     page: NotRequired[int]
     box: NotRequired[Box]
 

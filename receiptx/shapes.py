@@ -1,15 +1,34 @@
-"""Checks that a JSON object is a record, so that no stage has to doubt its keys."""
+"""Checks that a JSON object is a record, so that no stage has to doubt its keys.
 
-from collections.abc import Callable
-from typing import Any, cast
+The types in `record.py` are the only declaration, and msgspec validates against them. This
+module first mends what other tools write differently. It keeps the mended value and not the
+copy that msgspec makes, which would lack the keys that are not declared.
+"""
+
+import math
+import re
+from functools import cache
+from typing import Any, cast, get_args, get_type_hints
+
+import msgspec
+from msgspec import inspect as types
 
 from receiptx import limits
 from receiptx.errors import DocumentError
-from receiptx.record import VERSION, Record, with_error
+from receiptx.record import VERSION, Page, PageLine, Paragraph, Record, with_error
 
-_NUMBER = (int, float)
+_HINTS = get_type_hints(Record)
+_BOXES = ("box", "crop")
+_DEFAULTS = {"confidence": 0.0, "origin": "text", "width": 0, "height": 0}
+"""What a required key is where it is absent. Any other is null."""
 _FRACTION_PAGE = 1000
 """The size of a page whose boxes are fractions of it, where it states none."""
+_PLAIN_WORDS = {
+    "str": "text", "int": "a whole number", "float": "a number", "bool": "true or false",
+    "array": "a list", "object": "an object",
+}  # fmt: skip
+
+_type_of = cache(types.type_info)
 
 
 def check_is_record(value: Any) -> None:
@@ -30,100 +49,116 @@ def checked(value: Any) -> Record:
     """Return the record in its normal form, or as an error record without its unsound keys.
 
     In normal form there is a `source`, each page has its size, boxes are whole pixels with
-    their corners in order, and a known key that was null is absent. `value` is not changed.
+    their corners in order, and a known key that was null is absent, unless null is one of its
+    values. `value` is not changed.
     """
     check_is_record(value)
     record = dict(value)
     problem = None
-    for key in value:
-        if key in _CHECKS and value[key] is None:
-            del record[key]
-        elif key in _CHECKS:
-            try:
-                record[key] = _CHECKS[key](value[key])
-            except DocumentError as error:
-                problem = problem or f"'{key}': {error}"
+    for key, given in value.items():
+        if key not in _HINTS:
+            continue
+        try:
+            if given is None and not _fits(None, _HINTS[key]):
                 del record[key]
+            else:
+                record[key] = _pages(given) if key == "pages" else _conformed(given, _HINTS[key])
+        except DocumentError as error:
+            problem = problem or f"'{key}': {error}"
+            del record[key]
     record.setdefault("source", "-")
     return with_error(cast(Record, record), problem) if problem else cast(Record, record)
 
 
-def _of(kinds: type | tuple[type, ...], name: str) -> Callable[[Any], Any]:
-    def check(value: Any) -> Any:
-        if not isinstance(value, kinds):
-            raise DocumentError(f"expected {name}, not {_sketch(value)}")
-        return value
+def _fits(value: Any, hint: Any) -> bool:
+    try:
+        msgspec.convert(value, hint)
+    except msgspec.ValidationError:
+        return False
+    return True
 
-    return check
+
+def _conformed(value: Any, hint: Any, place: str = "") -> Any:
+    """Return the value mended to fit the type, or raise DocumentError."""
+    kind = _type_of(hint)
+    mended = _mended(value, kind)
+    try:
+        msgspec.convert(mended, hint)
+    except msgspec.ValidationError as error:
+        if isinstance(kind, types.LiteralType):
+            choices = " or ".join(get_args(hint))
+            raise DocumentError(f"expected {choices}, not {value!r:.30}") from None
+        raise DocumentError(_in_plain_words(str(error), place)) from None
+    return mended
 
 
-def _sketch(value: Any) -> str:
-    return {dict: "an object", list: "a list", type(None): "null"}.get(type(value)) or (
-        f"{value!r:.30}"
+def _in_plain_words(message: str, place: str) -> str:
+    problem, _, path = message.replace(", got ", ", not ").partition(" - at `$")
+    problem = re.sub(
+        r"`(.*?)`",
+        lambda names: " or ".join(_PLAIN_WORDS.get(name, name) for name in names[1].split(" | ")),
+        problem,
     )
+    place += path.rstrip("`")
+    return problem[0].lower() + problem[1:200] + (f", at {place}" if place else "")
 
 
-_text = _of(str, "text")
-_number = _of(_NUMBER, "a number")
-_flag = _of(bool, "true or false")
-_list = _of((list, tuple), "a list")
-_dict = _of(dict, "an object")
-_class = _of((str, type(None)), "a class name or null")
-
-
-def _each(check: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda values: [check(value) for value in _list(values)]
-
-
-def _by_name(check: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda values: {name: check(value) for name, value in _dict(values).items()}
-
-
-def _one_of(*choices: str) -> Callable[[Any], Any]:
-    def check(value: Any) -> Any:
-        if value not in choices:
-            raise DocumentError(f"expected {' or '.join(choices)}, not {_sketch(value)}")
+def _mended(value: Any, kind: types.Type) -> Any:
+    """Respell a value as its type would have it. What cannot be is left for msgspec to name."""
+    if type(value) is str:
         return value
-
-    return check
-
-
-def _object(defaults: dict[str, Any], **checks: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Check the keys named. One that is null or absent gets its default, or else is absent."""
-
-    def check(value: Any) -> Any:
-        sound = dict(_dict(value))
-        for key, check_key in checks.items():
-            if sound.get(key) is not None:
-                sound[key] = check_key(sound[key])
-            elif key in defaults:
-                sound[key] = defaults[key]
-            else:
-                sound.pop(key, None)
-        return sound
-
-    return check
-
-
-def _value(value: Any) -> str | None:
-    """Take a number as its text, since jq and other tools write amounts so."""
-    if value is None:
-        return None
-    text: str = str(value) if type(value) in _NUMBER else _text(value)
-    return text
+    if isinstance(kind, types.UnionType):
+        kind = kind.types[0]
+    if isinstance(value, dict):
+        if isinstance(kind, types.TypedDictType):
+            return _with_declared_keys(value, kind)
+        if isinstance(kind, types.DictType):
+            absent: Any = {} if isinstance(kind.value_type, types.TypedDictType) else None
+            return {
+                name: _mended(absent if each is None else each, kind.value_type)
+                for name, each in value.items()
+            }
+    elif isinstance(value, list | tuple):
+        if isinstance(kind, types.ListType):
+            return [_mended(each, kind.item_type) for each in value]
+    elif isinstance(kind, types.StrType):
+        if type(value) in (int, float):  # jq and other tools write amounts so
+            return str(value)
+    elif isinstance(value, float):
+        return _coordinate(value) if isinstance(kind, types.IntType) else float(value)
+    return value
 
 
-def _coordinate(value: Any) -> int:
-    if value != value:
+def _with_declared_keys(given: dict[str, Any], kind: types.TypedDictType) -> dict[str, Any]:
+    mended = dict(given)
+    for field in kind.fields:
+        value = given.get(field.name)
+        if value is None and not field.required:
+            if not (isinstance(field.type, types.UnionType) and field.type.includes_none):
+                mended.pop(field.name, None)
+        elif field.name in _BOXES:
+            mended[field.name] = _box(value)
+        elif value is None:
+            mended[field.name] = _DEFAULTS.get(field.name)
+        else:
+            mended[field.name] = _mended(value, field.type)
+    return mended
+
+
+def _coordinate(value: float) -> int:
+    limits.COORDINATE.check(abs(value))
+    if type(value) is int:
+        return value
+    if math.isnan(value):
         raise DocumentError("a coordinate is not a number")
-    limits.COORDINATE.check(abs(_number(value)))
-    return int(round(value))  # noqa: RUF046 (round keeps some numpy types)
+    return round(float(value))
 
 
 def _corners(box: Any) -> Any:
-    if not isinstance(box, list | tuple) or len(box) != 4:
-        raise DocumentError("a box must be [x0, y0, x1, y1]")
-    return box
+    match box:
+        case [int() | float(), int() | float(), int() | float(), int() | float()]:
+            return box
+    raise DocumentError("a box must be [x0, y0, x1, y1]")
 
 
 def _box(box: Any) -> list[int]:
@@ -131,123 +166,80 @@ def _box(box: Any) -> list[int]:
     return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
 
 
-def _pages(pages: Any) -> list[Any]:
-    limits.PAGES.check(len(_list(pages)))
-    limits.WORDS.check(sum(len(_list(_dict(page).get("words"))) for page in pages))
-    return [_page(page) for page in pages]
+def _pages(given: Any) -> list[Page]:
+    pages = given if type(given) is list else _conformed(given, list[Any])
+    limits.PAGES.check(len(pages))
+    words = (page.get("words") for page in pages if isinstance(page, dict))
+    limits.WORDS.check(sum(len(each) for each in words if isinstance(each, list | tuple)))
+    return [_page(page, f"[{number}]") for number, page in enumerate(pages)]
 
 
-def _page(given: Any) -> Any:
-    page = _page_keys(given)
-    if not _are_normal(page["words"]):
-        page["words"] = [_word(word) for word in _in_pixels(page)]
-    for size, far_edge in (("width", 2), ("height", 3)):
-        if page.get(size, 0) <= 0:
-            page[size] = max([1, *(word["box"][far_edge] for word in page["words"])])
-    # Stale where a tool has dropped words, and of any shape from someone else's OCR.
-    if not _is_partition(page.get("lines"), "words", len(page["words"])):
+def _page(given: Any, place: str) -> Page:
+    page: Page = given.copy() if _is_normal(given) else _mended_page(given, place)
+    # Stale where a tool has dropped words.
+    if not _is_partition([line["words"] for line in page.get("lines", ())], len(page["words"])):
         page.pop("lines", None)
-    if "lines" not in page or not _is_partition(
-        page.get("paragraphs"), "lines", len(page["lines"])
-    ):
+    paragraphs = [paragraph["lines"] for paragraph in page.get("paragraphs", ())]
+    if "lines" not in page or not _is_partition(paragraphs, len(page["lines"])):
         page.pop("paragraphs", None)
     return page
 
 
-def _are_normal(words: list[Any]) -> bool:
-    """Tell words that need no change. Nearly all of a record is words, so this is the hot loop."""
+def _is_normal(page: Any) -> bool:
+    """Tell a page that needs no mending. Nearly all of a record is words, so this must be fast."""
+    if not isinstance(page, dict) or not _fits(page, Page):
+        return False
     far, longest = limits.COORDINATE.most, limits.WORD_LENGTH.most
     try:
-        for word in words:
-            text = word["text"]
+        for word in page["words"]:
             x0, y0, x1, y1 = word["box"]
-            if not (
-                type(text) is str
-                and len(text) <= longest
-                and type(x0 + y0 + x1 + y1) is int
-                and -far <= x0 <= x1 <= far
-                and -far <= y0 <= y1 <= far
-                and type(word.get("confidence", 1.0)) in _NUMBER
-                and type(word.get("label") or "") is str
-                and type(word.get("predicted") or "") is str
+            if not (-far <= x0 <= x1 <= far and -far <= y0 <= y1 <= far) or (
+                len(word["text"]) > longest
             ):
                 return False
-    except (KeyError, TypeError, ValueError):
+    except ValueError:
         return False
-    return True
+    sized = 0 < page["width"] <= far and 0 < page["height"] <= far
+    return sized and ("crop" not in page or page["crop"] == _box(page["crop"]))
 
 
-def _in_pixels(page: Any) -> list[Any]:
-    """Return the words, with boxes scaled up where all are fractions of the page, as docTR's."""
-    words: list[Any] = page["words"]
-    boxes = [[_number(n) for n in _corners(_dict(word).get("box"))] for word in words]
-    if not all(-1 < n < 1.5 for box in boxes for n in box):
-        return words
+def _mended_page(given: Any, place: str) -> Page:
+    draft = _conformed(given, dict[str, Any], place)
+    # Someone else's OCR may mean anything by these. They are then found anew.
+    for key, hint in (("lines", list[PageLine]), ("paragraphs", list[Paragraph])):
+        try:
+            draft[key] = _conformed(draft.get(key), hint)
+        except DocumentError:
+            draft.pop(key, None)
+    _scale_fractions(draft)
+    page: Page = _conformed(draft, Page, place)
+    boxes = [word["box"] for word in page["words"]]
+    limits.WORD_LENGTH.check(max((len(word["text"]) for word in page["words"]), default=0))
+    limits.COORDINATE.check(max(page["width"], page["height"]))
+    if page["width"] <= 0:
+        page["width"] = max([1, *(box[2] for box in boxes)])
+    if page["height"] <= 0:
+        page["height"] = max([1, *(box[3] for box in boxes)])
+    return page
+
+
+def _scale_fractions(page: dict[str, Any]) -> None:
+    """Scale the boxes up where all are fractions of the page, as docTR's."""
+    if not _fits(words := page.get("words"), list[dict[str, Any]]) or not words:
+        return
+    numbers = [n for word in words for n in _corners(word.get("box"))]
+    if not all(-1 < n < 1.5 for n in numbers) or all(isinstance(n, int) for n in numbers):
+        return
     for size in ("width", "height"):
-        page[size] = page[size] if page.get(size, 0) > 1 else _FRACTION_PAGE
+        stated = _conformed(page.get(size) or 0, int, f".{size}")
+        page[size] = stated if stated > 1 else _FRACTION_PAGE
     sizes = [page["width"], page["height"]] * 2
-    return [
-        {**word, "box": [n * size for n, size in zip(box, sizes, strict=True)]}
-        for word, box in zip(words, boxes, strict=True)
+    page["words"] = [
+        {**word, "box": [n * size for n, size in zip(word["box"], sizes, strict=True)]}
+        for word in words
     ]
 
 
-def _word(given: Any) -> Any:
-    word = _word_keys(given)
-    limits.WORD_LENGTH.check(len(_text(word.get("text"))))
-    for key in ("label", "predicted"):
-        _class(word.get(key))
-    return word
-
-
-def _is_partition(groups: Any, key: str, count: int) -> bool:
+def _is_partition(groups: list[list[int]], count: int) -> bool:
     """Tell whether the groups refer to each of `count` things once, and none is empty."""
-    try:
-        indexes = [index for group in groups for index in group[key] or [-1]]
-        classes = {group.get(name, "") for group in groups for name in ("label", "predicted")}
-        return (
-            type(groups) is list
-            and type(sum(indexes)) is int
-            and sorted(indexes) == list(range(count))
-            and all(name is None or type(name) is str for name in classes)
-        )
-    except (KeyError, TypeError):
-        return False
-
-
-_PLACE = {"page": _coordinate, "box": _box}
-_ITEM_KEYS = ("description", "quantity", "unitprice", "discount", "amount")
-_TAX_KEYS = ("rate", "net", "tax")
-_word_keys = _object({}, text=_value, box=_box, confidence=_number)
-_page_keys = _object(
-    {}, width=_coordinate, height=_coordinate, scale=_number, turn=_number, crop=_box
-)
-_field = _object(
-    {"value": None, "confidence": 0.0, "origin": "text"},
-    value=_value, confidence=_number, origin=_text, **_PLACE,
-)  # fmt: skip
-_items = _each(_object(dict.fromkeys(_ITEM_KEYS), **dict.fromkeys(_ITEM_KEYS, _value), **_PLACE))
-_taxes = _each(_object(dict.fromkeys(_TAX_KEYS), **dict.fromkeys(_TAX_KEYS, _value)))
-
-_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "source": _text,
-    "sha256": _text,
-    "pages": _pages,
-    "einvoice": _object(
-        {}, kind=_text, fields=_by_name(_value), items=_items, taxes=_taxes, error=_text
-    ),
-    "codes": _each(_text),
-    "generated": _flag,
-    "truth": _dict,
-    "unmatched": _each(_text),
-    "split": _one_of("train", "test"),
-    "kind": _text,
-    "fields": _by_name(lambda field: _field({} if field is None else field)),
-    "items": _items,
-    "taxes": _taxes,
-    "confidence": _number,
-    "trained_on": _flag,
-    "status": _one_of("accept", "review", "error"),
-    "reasons": _each(_text),
-    "error": _text,
-}
+    return all(groups) and sorted([i for group in groups for i in group]) == list(range(count))

@@ -45,6 +45,30 @@ def test_boxes_in_fractions_of_the_page_become_pixels():
     assert page["words"][0]["box"] == [20, 80, 100, 100]
 
 
+def test_other_tools_keep_their_own_keys_and_may_write_numbers_and_nulls():
+    word = {"text": 7, "box": [0, 0, 9, 9], "confidence": None, "label": None, "font": "Courier"}
+    record = checked(
+        {
+            "pages": [{"words": [word], "origin": "tesseract", "lines": ["7"]}],
+            "fields": {"grossamount": {"value": 4.73, "by": "me"}, "netamount": None},
+            "kind": None,
+            "items_add_up": None,
+        }
+    )
+    assert record == {
+        "source": "-",
+        "pages": [{
+            "words": [{"text": "7", "box": [0, 0, 9, 9], "label": None, "font": "Courier"}],
+            "origin": "tesseract", "width": 9, "height": 9,
+        }],
+        "fields": {
+            "grossamount": {"value": "4.73", "by": "me", "confidence": 0.0, "origin": "text"},
+            "netamount": {"value": None, "confidence": 0.0, "origin": "text"},
+        },
+        "items_add_up": None,
+    }  # fmt: skip
+
+
 def test_lines_that_no_longer_fit_the_words_are_dropped():
     page = arrange(GOOD["pages"][0])
     assert checked({"source": "a", "pages": [page]})["pages"] == [page]
@@ -64,6 +88,9 @@ def test_lines_that_no_longer_fit_the_words_are_dropped():
         ({"pages": [{"words": [0] * 150_001}]}, "150,000 words"),
         ({"fields": {"grossamount": "4.73"}}, "expected an object"),
         ({"split": "dev"}, "train or test"),
+        ({"parts": "two"}, "'parts': expected a whole number, not text"),
+        ({"items": [{}, {"printed": []}]}, "expected text, not a list, at [1].printed"),
+        ({"pages": [{"words": [], "sheet": "a"}]}, "at [0].sheet"),
     ],
 )
 def test_a_record_with_an_unsound_key_becomes_an_error_record(keys, cause):
