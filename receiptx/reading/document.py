@@ -21,7 +21,7 @@ from receiptx.reading.pdf.digital import DigitalPage, complete
 from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale, usual_scale
 from receiptx.reading.pdf.textlayer import read_text_layer, shown_text
 from receiptx.reading.picture.codes import erased, find_codes
-from receiptx.reading.picture.decoding import picture_pages
+from receiptx.reading.picture.decoding import Pick, picture_pages
 from receiptx.reading.picture.frames import Frame, resized
 from receiptx.record import Page
 
@@ -51,19 +51,27 @@ class Reader:
     ) -> Reading:
         """Read a PDF or a picture. With `ocr` off, a PDF's pages hold only their own text."""
         pages, codes = [], []
-        for page, found in self._pdf_pages(data, ocr) if is_pdf(data) else self._pictures(data):
-            pages.append(page)
-            codes += found
+        for reading in self.sheets(data, range, ocr):
+            pages += reading.pages
+            codes += reading.codes
             on_page()
         return Reading(pages, list(dict.fromkeys(codes)))
 
-    def _pictures(self, data: bytes) -> Iterator[tuple[Page, list[str]]]:
-        return (self._scan(picture, 1) for picture in picture_pages(data, "L"))
+    def sheets(self, data: bytes, pick: Pick, ocr: bool = True) -> Iterator[Reading]:
+        """Yield one reading for each sheet picked, before the next is picked.
 
-    def _pdf_pages(self, data: bytes, ocr: bool) -> Iterator[tuple[Page, list[str]]]:
+        Several processes share a file's sheets, so no reading may depend on another sheet's.
+        """
+        found = self._pdf_pages(data, pick, ocr) if is_pdf(data) else self._pictures(data, pick)
+        return (Reading([page], codes) for page, codes in found)
+
+    def _pictures(self, data: bytes, pick: Pick) -> Iterator[tuple[Page, list[str]]]:
+        return (self._scan(picture, 1) for picture in picture_pages(data, "L", pick))
+
+    def _pdf_pages(self, data: bytes, pick: Pick, ocr: bool) -> Iterator[tuple[Page, list[str]]]:
         with open_pdf(data) as document:
-            for number, source in enumerate(document):
-                with closing(source):
+            for number in pick(len(document)):
+                with closing(document[number]) as source:
                     yield self._pdf_page(source, number == 0, ocr)
 
     def _pdf_page(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> tuple[Page, list[str]]:

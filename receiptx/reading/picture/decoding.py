@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -19,14 +19,17 @@ SIGNATURES = {
 }
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
+Pick = Callable[[int], Iterable[int]]
+"""From the number of a file's sheets to those that are wanted, in rising order."""
 
-def picture_pages(data: bytes, mode: str) -> Iterator[Image.Image]:
+
+def picture_pages(data: bytes, mode: str, pick: Pick = range) -> Iterator[Image.Image]:
     """Yield each page in mode "L" or "RGB", turned as its EXIF data says."""
     kind = _format_of(data)
     with _naming_damage(kind):
         picture = Image.open(io.BytesIO(data), formats=[kind])
         count = _count_pages(picture) if kind == "TIFF" else 1
-    for number in range(count):
+    for number in pick(count):
         with _naming_damage(kind):
             if kind == "TIFF":
                 picture.seek(number)
