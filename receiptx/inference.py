@@ -1,8 +1,10 @@
 """Run ONNX networks. No other module imports ONNX Runtime, which ruff enforces."""
 
+from typing import TypeAlias
+
 import onnxruntime  # noqa: TID251 - the package's __init__ has switched its telemetry off
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 # For a program that imported ONNX Runtime before receiptx: nothing is reported of our networks.
 onnxruntime.disable_telemetry_events()

@@ -17,9 +17,8 @@ from receiptx.reading.ocr.easy import EasyOcr
 from receiptx.reading.ocr.ppocr import PpOcr
 from receiptx.reading.ocr.upright import upright
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.pdf.digital import DigitalPage, complete
-from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale, usual_scale
-from receiptx.reading.pdf.textlayer import read_text_layer, shown_text
+from receiptx.reading.pdf.digital import complete, digital_page
+from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale
 from receiptx.reading.picture.codes import erased, find_codes
 from receiptx.reading.picture.decoding import Pick, picture_pages
 from receiptx.reading.picture.frames import Frame, resized
@@ -77,13 +76,11 @@ class Reader:
     def _pdf_page(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> tuple[Page, list[str]]:
         objects = list(source.get_objects())
         scale = scan_scale(source, objects)
-        shown = shown_text(source, objects)
-        if shown or not ocr:
-            page = _digital_page(source, shown)
-            if not ocr:
-                return page, []
-            if page["words"] and (codes := complete(DigitalPage(source, page), first)) is not None:
-                return page, codes
+        digital = digital_page(source, objects)
+        if not ocr:
+            return digital.page, []
+        if digital.page["words"] and (codes := complete(digital, first)) is not None:
+            return digital.page, codes
         return self._scan(render(source, scale, "L"), scale)
 
     def _scan(self, picture: Image.Image, scale: float) -> tuple[Page, list[str]]:
@@ -105,14 +102,6 @@ class Reader:
                 min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
             ]
         return page, texts
-
-
-def _digital_page(source: pdfium.PdfPage, shown: list[pdfium.PdfObject]) -> Page:
-    scale = usual_scale(source)
-    layer = read_text_layer(source, shown, scale)
-    size = [math.ceil(side * scale) for side in source.get_size()]
-    page = _page(size[::-1] if layer.turn % 180 else size, Frame(scale, layer.turn))
-    return {**page, "words": [] if layer.broken else layer.words, "origin": "pdf"}
 
 
 def _page(size: Sequence[int], frame: Frame) -> Page:

@@ -109,7 +109,7 @@ def _due_sums(invoice: Node, syntax: Syntax) -> Iterator[_Sum]:
     profile = (invoice.text(syntax.profile) or "").lower()
     # Factur-X MINIMUM has no place for a prepayment, and without a profile none is prescribed.
     may_be_prepaid = prepaid is None and (not profile or profile.endswith("minimum"))
-    if due is None or (may_be_prepaid and min(gross, 0) <= due <= max(gross, 0)):
+    if due is None or (may_be_prepaid and due * gross >= 0 and abs(due) <= abs(gross)):
         return
     parts = gross - total([prepaid])
     if due != parts:

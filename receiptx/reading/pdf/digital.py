@@ -1,5 +1,6 @@
 """Read a digital PDF's page: its own text, checked against its pixels, and its logos by OCR."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from receiptx.reading.ocr.detection import detect
 from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
 from receiptx.reading.ocr.segmenting import lies_in
 from receiptx.reading.ocr.spacing import words_of
+from receiptx.reading.pdf.opening import usual_scale
+from receiptx.reading.pdf.textlayer import read_text_layer
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.codes import erased, find_codes
 from receiptx.reading.picture.frames import cropped
@@ -23,6 +26,8 @@ from receiptx.record import Box, Page, Word
 PROOF = 0.4
 """The size, as a share of the page's, of the proof on which text is checked and pictures found."""
 LOGO_CONFIDENCE = 0.8
+SUREST_OCR = 0.999
+"""Only the PDF's own text has a confidence of 1."""
 CODE_SIDE = 110
 """A centimetre, the least that a QR code measures."""
 
@@ -31,6 +36,7 @@ CODE_SIDE = 110
 class DigitalPage:
     source: pdfium.PdfPage
     page: Page
+    covered: list[Box]
 
     def draw(self, box: Box, zoom: float) -> Grey:
         """Draw a part of the upright page."""
@@ -43,6 +49,17 @@ class DigitalPage:
             grayscale=True,
         )
         return np.array(bitmap.to_numpy()).squeeze()
+
+
+def digital_page(source: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> DigitalPage:
+    """Return a page with the words of its own text that are shown, of which a scan has none."""
+    scale = usual_scale(source)
+    layer = read_text_layer(source, objects, scale)
+    size = [math.ceil(side * scale) for side in source.get_size()]
+    wide, tall = size[::-1] if layer.turn % 180 else size
+    page = Page(width=wide, height=tall, words=layer.words, origin="pdf")
+    page["scale"], page["turn"] = scale, layer.turn
+    return DigitalPage(source, page, layer.covered)
 
 
 def complete(digital: DigitalPage, first: bool) -> list[str] | None:
@@ -64,18 +81,19 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
         return None
     codes = []
     for box in _regions(graphics):
-        if share <= 0.5 and sum(lies_in(word["box"], box, 0.9) for word in words) > 3:
+        patch = any(lies_in(covered, box, 0.3) for covered in digital.covered)
+        if share <= 0.5 and not patch and sum(lies_in(word["box"], box, 0.9) for word in words) > 3:
             continue  # a pattern behind the text
         wide, tall, foot = box[2] - box[0], box[3] - box[1], digital.page["height"]
         square = wide < 1.5 * tall and min(wide, tall) > CODE_SIDE
         letterhead = first and (box[1] < 0.25 * foot or box[1] > 0.85 * foot)
-        if not (letterhead or share > 0.5 or min(wide, tall) > CODE_SIDE):
+        if not (letterhead or patch or share > 0.5 or min(wide, tall) > CODE_SIDE):
             continue
         pixels = digital.draw(box, 1)
         found = find_codes(pixels, retries=0) if min(wide, tall) > CODE_SIDE else []
         codes += [code.text for code in found]
         busy = cropped(graphics, [round(v * PROOF) for v in box]).mean() > 0.45
-        if share > 0.5 or (letterhead and not (square and (found or busy))):
+        if share > 0.5 or ((letterhead or patch) and not (square and (found or busy))):
             seen = _picture_words(erased(pixels, found), box)
             words += [word for word in seen if not _overlaps(word, words)]
     return codes
@@ -122,6 +140,7 @@ def _picture_words(pixels: Grey, box: Box) -> Iterator[Word]:
                 transcript = recognize(cutout, SECOND)
             if transcript.confidence >= LOGO_CONFIDENCE:
                 for word in words_of(cutout, transcript):
+                    word["confidence"] = min(word["confidence"], SUREST_OCR)
                     yield {**word, "box": [v + box[k % 2] for k, v in enumerate(word["box"])]}
 
 
