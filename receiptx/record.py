@@ -61,6 +61,7 @@ class Page(TypedDict):
     turn: NotRequired[float]
     crop: NotRequired[Box]
     sheet: NotRequired[int]
+    codes: NotRequired[list[str]]
 
 
 class Field(TypedDict):

@@ -129,6 +129,17 @@ def test_each_page_of_a_tiff_is_read_and_backs_are_empty():
     assert len(done) == 4
 
 
+@pytest.mark.parametrize("kind", ["TIFF", "PDF"])
+def test_any_of_the_pages_can_be_drawn_again(kind):
+    first, *others = (receipt(ROWS[:count]) for count in (2, 3, 4))
+    data = saved(first, kind, save_all=True, append_images=others)
+    pages = read(data).pages
+    assert [page["sheet"] for page in pages] == [0, 1, 2]
+    drawn = list(page_pictures(data, pages))
+    assert list(page_pictures(data, [pages[2], pages[0]])) == [drawn[2], drawn[0]]
+    assert list(page_pictures(data, [pages[1], {**pages[0], "sheet": 3}])) == [drawn[1]]
+
+
 def test_the_back_showing_through_is_not_read():
     back = receipt([("Vielen Dank für Ihren Einkauf", "")] * 12, pitch=1.3)
     page = ImageOps.mirror(back).point(lambda grey: 205 + grey * 50 // 255)
@@ -157,7 +168,7 @@ def test_a_qr_code_is_kept_and_gives_no_words():
     page.paste(receipt())
     page.paste(Image.fromarray(np.asarray(code)), (200, 420))
     reading = read(saved(page))
-    assert reading.codes == [text]
+    assert reading.codes == reading.pages[0]["codes"] == [text]
     assert texts(reading.pages[0]) == WORDS
 
 

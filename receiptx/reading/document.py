@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -61,8 +62,16 @@ class Reader:
 
         Several processes share a file's sheets, so no reading may depend on another sheet's.
         """
-        found = self._pdf_pages(data, pick, ocr) if is_pdf(data) else self._pictures(data, pick)
-        return (Reading([page], codes) for page, codes in found)
+        sheet = 0
+
+        def noting(count: int) -> Iterator[int]:
+            nonlocal sheet
+            for sheet in pick(count):  # noqa: UP028
+                yield sheet
+
+        found = self._pdf_pages(data, noting, ocr) if is_pdf(data) else self._pictures(data, noting)
+        for page, codes in found:
+            yield Reading([{**page, "sheet": sheet, "codes": codes}], codes)
 
     def _pictures(self, data: bytes, pick: Pick) -> Iterator[tuple[Page, list[str]]]:
         return (self._scan(picture, 1) for picture in picture_pages(data, "L", pick))
@@ -113,21 +122,39 @@ def _page(size: Sequence[int], frame: Frame) -> Page:
 
 
 def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
-    """Yield the upright pages again, in colour, each as large as its record says."""
-    for page, (picture, scale) in zip(pages, _colour_pages(data, pages), strict=False):
-        frame = Frame(page.get("scale", scale) / scale, page.get("turn", 0), page.get("crop"))
-        pixels = frame.apply(np.asarray(picture))
-        yield Image.fromarray(resized(pixels, int(page["width"]), int(page["height"])))
+    """Yield any of a file's upright pages again, in colour, each as large as its record says.
+
+    They end at the first page whose sheet the file does not have.
+    """
+    with _drawing(data) as draw:
+        for sheet, group in groupby(enumerate(pages), lambda pair: pair[1].get("sheet", pair[0])):
+            on_sheet = [page for _, page in group]
+            if not (drawn := draw(sheet, max(page.get("scale", math.inf) for page in on_sheet))):
+                return
+            pixels, scale = np.asarray(drawn[0]), drawn[1]
+            for page in on_sheet:
+                own = page.get("scale", scale) / scale
+                framed = Frame(own, page.get("turn", 0), page.get("crop")).apply(pixels)
+                yield Image.fromarray(resized(framed, int(page["width"]), int(page["height"])))
 
 
-def _colour_pages(data: bytes, pages: Sequence[Page]) -> Iterator[tuple[Image.Image, float]]:
-    if not is_pdf(data):
-        yield from ((picture, 1) for picture in picture_pages(data, "RGB"))
-        return
-    with open_pdf(data) as document:
-        for page, source in zip(pages, document, strict=False):
-            with closing(source):
-                scale = min(
-                    page.get("scale", math.inf), scan_scale(source, list(source.get_objects()))
-                )
-                yield render(source, scale, "RGB"), scale
+@contextmanager
+def _drawing(data: bytes) -> Iterator[Callable[[int, float], tuple[Image.Image, float] | None]]:
+    """Give what draws a sheet in colour, no finer than wanted, and tells the scale that it took."""
+
+    def picture(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
+        found = list(picture_pages(data, "RGB", lambda count: [sheet] * (0 <= sheet < count)))
+        return (found[0], 1) if found else None
+
+    def pdf_page(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
+        if not 0 <= sheet < len(document):
+            return None
+        with closing(document[sheet]) as source:
+            scale = min(wanted, scan_scale(source, list(source.get_objects())))
+            return render(source, scale, "RGB"), scale
+
+    if is_pdf(data):
+        with open_pdf(data) as document:
+            yield pdf_page
+    else:
+        yield picture
