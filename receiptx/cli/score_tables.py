@@ -12,6 +12,7 @@ from receiptx.cli.pipes import printable
 from receiptx.record import FIELDS
 from receiptx.scoring.counts import Hits, Share
 from receiptx.scoring.report import Failure, Report
+from receiptx.scoring.resampling import Estimate
 
 
 def figure(value: float | None) -> str:
@@ -80,6 +81,13 @@ def _share(share: Share) -> list[str]:
     return [figure(share.value), interval, f"{share.part} of {share.whole}"]
 
 
+def _estimate(mean: Estimate | None) -> list[str]:
+    if mean is None:
+        return ["-", "", ""]
+    interval = f"{figure(mean.low)} to {figure(mean.high)}"
+    return [figure(mean.value), interval, f"{mean.creditors} creditors"]
+
+
 def _class_tables(report: Report) -> Iterator[Table]:
     heads = ["wanted", "precision", "recall", "F1"]
     names = {
@@ -124,4 +132,6 @@ def _document_tables(report: Report) -> Iterator[Table]:
         "dip of the accepted": report.right_accepted,
     }
     rows = [[name, *_share(share)] for name, share in figures.items()]
+    rows.insert(1, ["dip, mean over creditors", *_estimate(report.creditor_dip)])
+    rows.append(["the same, mean over creditors", *_estimate(report.creditor_dip_accepted)])
     yield table("Document Integrity Precision (DIP)", ["figure", *heads], rows)

@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from statistics import NormalDist
 
-_Z = 1.959964
-"""The normal quantile of a 95 % interval."""
+
+def wilson(share: float, size: float, level: float = 0.95) -> tuple[float, float]:
+    """Return Wilson's interval, which stays sound for few documents and near 0 or 1."""
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    spread = z * sqrt(share * (1 - share) * size + z**2 / 4)
+    low, high = ((share * size + z**2 / 2 + s) / (size + z**2) for s in (-spread, spread))
+    return low if share > 0 else 0.0, high if share < 1 else 1.0
 
 
 @dataclass
@@ -24,13 +30,7 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Wilson's 95 % interval, which stays sound for few documents and near 0 or 1."""
-        if not self.whole:
-            return None
-        wrong = self.whole - self.part
-        spread = _Z * sqrt(self.part * wrong / self.whole + _Z**2 / 4)
-        low, high = ((self.part + _Z**2 / 2 + s) / (self.whole + _Z**2) for s in (-spread, spread))
-        return low if self.part else 0.0, high if wrong else 1.0
+        return wilson(self.part / self.whole, self.whole) if self.whole else None
 
 
 @dataclass

@@ -10,6 +10,7 @@ from receiptx.creditors import creditor_name, spellings
 from receiptx.record import FIELDS, Record, failed, value_of
 from receiptx.scoring.counts import Hits, Share
 from receiptx.scoring.items import COLUMNS, ItemScores
+from receiptx.scoring.resampling import Estimate, over_creditors
 from receiptx.scoring.words import WordScores
 from receiptx.values.compare import accepted_values, is_right
 
@@ -37,6 +38,7 @@ class Failure:
 class CreditorScores:
     name: str
     dip: Share = field(default_factory=Share)
+    accepted: Share = field(default_factory=Share)
     wrong: Counter[str] = field(default_factory=Counter)
 
 
@@ -63,7 +65,8 @@ class Report:
         self.accuracy = {name: Share() for name in self.fields}
         self.words = WordScores(self.counted, ignore_none_words)
         self.items = ItemScores()
-        self.creditors: dict[str, CreditorScores] | None = {} if by_creditor else None
+        self.creditors: dict[str, CreditorScores] = {}
+        self.by_creditor = by_creditor
 
     @property
     def documents(self) -> int:
@@ -86,6 +89,15 @@ class Report:
     def dip_accepted(self) -> float | None:
         return self.right_accepted.value
 
+    @property
+    def creditor_dip(self) -> Estimate | None:
+        """The mean of the creditors' DIPs, in which a large creditor weighs no more than others."""
+        return over_creditors(one.dip for one in self.creditors.values())
+
+    @property
+    def creditor_dip_accepted(self) -> Estimate | None:
+        return over_creditors(one.accepted for one in self.creditors.values())
+
     def of_documents(self, part: int) -> Share:
         return Share(part, self.documents)
 
@@ -94,7 +106,7 @@ class Report:
         return [self.of_documents(part) for part in accumulate(self.by_wrong_fields[:-1])]
 
     def worst_creditors(self) -> list[CreditorScores]:
-        scores = (self.creditors or {}).values()
+        scores = self.creditors.values() if self.by_creditor else ()
         return sorted(scores, key=lambda one: (one.dip.part - one.dip.whole, one.name))
 
     def add(self, record: Record) -> Failure | None:
@@ -113,16 +125,16 @@ class Report:
         self.right.add(not misses)
         self.by_wrong_fields[len(misses)] += 1
         self.trained_on += bool(record.get("trained_on"))
+        key = "".join(next(iter(spellings(record)), ()))
+        creditor = self.creditors.setdefault(key, CreditorScores(creditor_name(record)))
+        creditor.dip.add(not misses)
+        creditor.wrong.update(miss.field for miss in misses)
         if record.get("status") == "accept":
             self.right_accepted.add(not misses)
+            creditor.accepted.add(not misses)
         for threshold, share in self.right_from.items():
             if not failed(record) and (record.get("confidence") or 0) >= threshold:
                 share.add(not misses)
-        if self.creditors is not None:
-            key = "".join(next(iter(spellings(record)), ()))
-            creditor = self.creditors.setdefault(key, CreditorScores(creditor_name(record)))
-            creditor.dip.add(not misses)
-            creditor.wrong.update(miss.field for miss in misses)
         if not misses:
             return None
         return Failure(record.get("source"), record.get("status"), record.get("error"), misses)
@@ -151,6 +163,9 @@ class Report:
             "token_dip_any_value": self.words.dip_any_value.value,
             "accepted": self.accepted,
             "dip_accepted": self.dip_accepted,
+            "creditor_count": len(self.creditors),
+            **_estimate_as_json("creditor_dip", self.creditor_dip),
+            **_estimate_as_json("creditor_dip_accepted", self.creditor_dip_accepted),
             "trade_off": [
                 {"confidence": at, "accepted": self.of_documents(s.whole).value, "dip": s.value}
                 for at, s in self.right_from.items()
@@ -169,9 +184,14 @@ class Report:
                 for name in COLUMNS
             },
         }
-        if self.creditors is not None:
+        if self.by_creditor:
             figures["creditors"] = [
                 {"creditor": c.name, "documents": c.dip.whole, "dip": c.dip.value, "wrong": c.wrong}
                 for c in self.worst_creditors()
             ]
         return figures
+
+
+def _estimate_as_json(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    interval = estimate and (estimate.low, estimate.high)
+    return {name: estimate and estimate.value, f"{name}_interval": interval}
