@@ -1,24 +1,14 @@
 """Which records are of one creditor, however its name is spelled, and which are one file."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import orjson
 
 from receiptx.record import Record, Truth
-from receiptx.values.compare import accepted_values, fold
-
-_LEGAL_FORM = re.compile(
-    r"(?<=\w)[\s,]+(?:g?gmbh|mbh|ag|kg|kgaa|ohg|gbr|ug|se|e\.? ?[kv]|ltd|limited|llc|inc|plc"
-    r"|corp|sdn|bhd|s\.?a\.?r\.?l|s\.?a\.?s|s\.?r\.?l|s\.?p\.?a|[bn]\.?v)\b.*",
-    re.IGNORECASE,
-)
-_UMLAUT = re.compile(r"(?<=[aou])e")
-
-Spelling = tuple[str, ...]
-"""The words of a name, without case, accents, "and" or the legal form."""
+from receiptx.values.compare import accepted_values
+from receiptx.values.names import Spelling, spelling_of
 
 
 def identity(record: Record) -> str:
@@ -41,13 +31,8 @@ def spellings(record: Record) -> list[Spelling]:
 
 
 def _spellings(truth: Truth, key: str) -> list[Spelling]:
-    found = []
-    for name in accepted_values(truth, key):
-        words = map(fold, re.split(r"[\s-]+", _LEGAL_FORM.sub("", str(name))))
-        spelling = tuple(_UMLAUT.sub("", word) for word in words if word not in ("", "und", "and"))
-        if name is not None and spelling:
-            found.append(spelling)
-    return found
+    names = (str(name) for name in accepted_values(truth, key) if name is not None)
+    return list(filter(None, map(spelling_of, names)))
 
 
 def creditor_groups(records: Sequence[Record]) -> list[str]:

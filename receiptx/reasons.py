@@ -124,6 +124,103 @@ class Reason(Enum):
     BLANK = "not a bill, but a blank page", "keine Rechnung, sondern eine leere Seite"
     OTHER = "not a bill, but another kind of document", "keine Rechnung, sondern etwas anderes"
 
+    # The books
+    OWN_FIRM = (
+        "this is your own firm, so it seems to be an outgoing invoice",
+        "das ist die eigene Firma, also wohl eine Ausgangsrechnung",
+    )
+    OTHER_IBAN = (
+        "{iban} is not on the list for {creditor}; ask them before you pay",
+        "{iban} steht nicht in der Liste für {creditor}; vor dem Zahlen nachfragen",
+    )
+    OTHER_VATID = (
+        "the list gives it to {listed}, but the name is that of {named}",
+        "laut Liste die von {listed}, der Name ist aber der von {named}",
+    )
+    NOT_PREDICTED = (
+        "no values: the record has not been through receiptx predict",
+        "keine Werte: der Datensatz lief nicht durch receiptx predict",
+    )
+    SAME_BILL = "the same bill as {original}", "derselbe Beleg wie {original}"
+    MAYBE_SAME = "it may be the same bill as {original}", "vielleicht derselbe Beleg wie {original}"
+    COPY_OF_EXCLUDED = (
+        "a copy of {original}, which is not to be booked",
+        "eine Kopie von {original}, das nicht gebucht werden soll",
+    )
+    REMINDS_OF = "a reminder to pay {original}", "eine Mahnung zu {original}"
+    INVOICE_MISSING = "its invoice is not in the books", "die Rechnung dazu fehlt"
+    NOT_TO_BOOK = "marked as not to be booked", "soll nicht gebucht werden"
+    NOT_TICKED = (
+        "changed in the sheet, but the row is not ticked",
+        "in der Tabelle geändert, aber die Zeile ist nicht als geprüft markiert",
+    )
+    SHARES_MISFIT = (
+        "the amounts per tax rate do not fit the total of {gross}",
+        "die Beträge je Steuersatz passen nicht zur Summe {gross}",
+    )
+    SHARES_REDONE = (
+        "the amounts per tax rate did not fit the corrected totals, and now follow from those",
+        "die Beträge je Steuersatz passten nicht zu den korrigierten Summen und folgen nun daraus",
+    )
+    KEPT = (
+        "not in this export, and kept for what was typed here",
+        "nicht in diesem Export, wegen der Eingaben aber behalten",
+    )
+    FURTHER_IBAN = "a bill also gave the IBAN {iban}", "ein Beleg nannte auch die IBAN {iban}"
+    ONLY_IN_REVIEW = "only from bills to review", "nur aus ungeprüften Belegen"
+
+    # What keeps a bill out of a DATEV batch
+    NO_SHARES = (
+        "its tax rates are not known; fill in the amounts per rate, or taxkey 0 for foreign VAT",
+        "Steuersätze unbekannt; Beträge je Satz eintragen, im Ausland Steuerschlüssel 0",
+    )
+    NO_KEY_FOR_RATE = (
+        "there is no tax key for {rate} % on its date; set taxkey, 0 for foreign VAT",
+        "kein Steuerschlüssel für {rate} % an diesem Datum; einen eintragen, im Ausland 0",
+    )
+    WHOSE_TAX = (
+        "a German rate, but a VAT id of {country}; set taxkey 9 if it is input tax, or else 0",
+        "deutscher Satz, aber USt-IdNr. aus {country}; Steuerschlüssel 9 bei Vorsteuer, sonst 0",
+    )
+    WHO_OWES_TAX = (
+        "you may owe its tax; set taxkey 94 for reverse charge, 19 for goods from the EU, or 0",
+        "Steuerschuld unklar; Steuerschlüssel 94 für § 13b, 19 für EU-Erwerb oder 0 eintragen",
+    )
+    TAX_DESPITE_KEY = (
+        "it shows tax, but the key {key} is for bills without any",
+        "Steuer ist ausgewiesen, der Schlüssel {key} gilt aber für Belege ohne Steuer",
+    )
+    ONE_KEY = (
+        "it has several tax rates, and the key {key} can stand for only one",
+        "mehrere Steuersätze, der Schlüssel {key} gilt aber nur für einen",
+    )
+    KEY_NEEDS_VATID = (
+        "goods from the EU need the seller's VAT id",
+        "ein EU-Erwerb braucht die USt-IdNr. des Verkäufers",
+    )
+    OTHER_AUTOMATIC = (
+        "the automatic account {account} does not fit the tax key {key}; set another expense",
+        "das Automatikkonto {account} passt nicht zum Steuerschlüssel {key}",
+    )
+    NO_CREDITOR_ACCOUNT = (
+        "{account} is no creditor's account, with accounts of this length",
+        "{account} ist bei dieser Kontenlänge kein Kreditorenkonto",
+    )
+    TOO_LONG = (
+        "{number} has too many digits for its expense account or tax key",
+        "{number} ist zu lang für ein Aufwandskonto oder einen Steuerschlüssel",
+    )
+    ODD_AMOUNT = "DATEV cannot take {amount}", "DATEV nimmt {amount} nicht an"
+    NO_CURRENCY = '"{currency}" is no code such as USD', '"{currency}" ist kein Kürzel wie USD'
+    NO_RATE = (
+        "it is in {currency}; fill in euroamount, or set the rate for {month} in receiptx.toml",
+        "Beleg in {currency}; Eurobetrag oder in receiptx.toml den Kurs für {month} eintragen",
+    )
+    OTHER_YEAR = (
+        "it is of another fiscal year than the batch; export it with --month",
+        "anderes Wirtschaftsjahr als der Stapel; mit --month exportieren",
+    )
+
     def __call__(self, field: str | None = None, /, **values: object) -> str:
         """Return the English sentence, about a field if one is given."""
         sentence: str = self.value[0].format(**values)

@@ -102,6 +102,16 @@ class EInvoice(TypedDict, total=False):
     error: str
 
 
+class Origin(TypedDict, total=False):
+    """Where a bill was read, before `file` gave it a file of its own."""
+
+    source: str
+    member: str
+    sha256: str
+    part: int
+    parts: int
+
+
 class Record(TypedDict, total=False):
     version: int
     source: str
@@ -110,6 +120,7 @@ class Record(TypedDict, total=False):
     part: int
     parts: int
     done_parts: list[int]
+    filed_from: Origin
     pages: list[Page]
     einvoice: EInvoice
     einvoices: list[EInvoice]

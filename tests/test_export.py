@@ -19,6 +19,7 @@ from receiptx.truth.table import attach_truth
 from tests.bills import bill, failure, hash_of, lines_of
 
 RISKY = ["=1+1", "+49 30", "-2+3", "@SUM(A1)", "'=1", "a;=1+1", "{=1}", "<r>&</r>"]
+PART_1, PART_2 = ({"part": part, "parts": 2} for part in (1, 2))
 AWKWARD = [
     bill("a.png"),
     bill("b.png", "review", invoicenumber="12345678901234567890", grossamount="-4.70"),
@@ -42,7 +43,8 @@ def cells_of(book):
 
 
 def ticked_csv(data, delimiter):
-    rows = [row | {"checked": "x"} for row in rows_of(data, delimiter)]
+    tick = {"Geprüft" if delimiter == ";" else "checked": "x"}
+    rows = [row | tick for row in rows_of(data, delimiter)]
     writer = csv.DictWriter(text := io.StringIO(), rows[0], delimiter=delimiter)
     writer.writeheader()
     writer.writerows(rows)
@@ -62,7 +64,8 @@ def assert_truth_is_the_prediction(records, path):
 
 
 def test_a_row_a_document_in_input_order(run):
-    done = run("export", stdin=lines_of(bill("a.png", "review"), failure("b.png"), bill("c.png")))
+    other = bill("c.png", invoicenumber="7")
+    done = run("export", stdin=lines_of(bill("a.png", "review"), failure("b.png"), other))
     assert (done.returncode, done.stderr) == (0, b"")
     first, second, third = rows_of(done.stdout)
     assert first.items() >= {
@@ -83,7 +86,7 @@ def test_a_row_an_item(run):
 
 def test_german_excel_gets_a_mark_semicolons_and_decimal_commas(run):
     done = run("export", "--locale", "de", stdin=lines_of(bill(grossamount="-1234.50")))
-    assert done.stdout.startswith("\ufeffsource;".encode())
+    assert done.stdout.startswith("\ufeffDatei;Geprüft;".encode())
     assert ";Bäckerei Lindenhof;0042;09.06.2026;-1234,50;".encode() in done.stdout
     assert b"--format xlsx keeps them" in done.stderr
 
@@ -129,20 +132,14 @@ def test_text_is_no_formula_in_xlsx():
         ([failure(), failure(sha256="aa"), failure(sha256="aa")], ["error"]),
         ([failure(sha256="aa"), failure(sha256="bb")], ["error", "error"]),
         ([bill(), failure(sha256="aa")], ["accept", "error"]),
-        ([bill(), bill(status="review") | {"sha256": "aa"}], ["accept", "review"]),
+        ([bill(), bill(status="review") | {"sha256": "aa"}], ["accept", "duplicate"]),
+        ([failure(sha256="aa"), bill()], ["error", "accept"]),
+        ([bill() | PART_1, failure(sha256=hash_of("a.png")) | PART_2], ["accept", "error"]),
         ([failure("-", sha256="aa"), bill("-")], ["error", "accept"]),
     ],
 )
 def test_a_file_that_was_tried_again_appears_once(records, statuses):
     assert [row["status"] for row in rows_of(exported(records))] == statuses
-
-
-def test_a_row_says_so_when_it_replaces_a_failure_with_other_bytes():
-    records = [failure(sha256="aa"), bill()]
-    before = copy.deepcopy(records)
-    [row] = rows_of(exported(records))
-    assert row["reasons"] == "an earlier file of this name could not be read"
-    assert records == before
 
 
 def test_the_same_bill_scanned_twice_is_marked():
@@ -200,7 +197,7 @@ def test_a_corrected_sheet_saved_by_libreoffice_is_truth(tmp_path):
 def test_memory_does_not_grow_with_the_records(tmp_path, kind):
     def peak(count):
         one = bill()
-        records = (one | {"source": f"{n}.png"} if n else failure() for n in range(count))
+        records = (one | {"source": f"scan-{n}"} if n else failure() for n in range(count))
         with (tmp_path / "out").open("wb") as file:
             tracemalloc.start()
             export(records, file, format=kind)

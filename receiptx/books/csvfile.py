@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import BinaryIO
 
 from receiptx.books.rows import Cell, Row
+from receiptx.truth.columns import heading_of
 from receiptx.truth.guard import guard
 
 
@@ -17,10 +18,9 @@ def write_csv(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO, germa
     writer = csv.writer(
         text, delimiter=";" if german else ",", lineterminator="\r\n" if german else "\n"
     )
-    writer.writerow(columns)
+    writer.writerow([guard(heading_of(column, german)) for column in columns])
     for row in rows:
         writer.writerow([_spelled(row.get(column), german) for column in columns])
-        file.flush()
 
 
 def _spelled(cell: Cell, german: bool) -> str:

@@ -1,82 +1,106 @@
-"""The columns of an export, and a record's cells in them."""
+"""The columns of an export, and a booking's cells in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 
-from receiptx.record import (
-    AMOUNT_FIELDS,
-    DATE_FIELDS,
-    EXTRA_FIELDS,
-    FIELDS,
-    Record,
-    failed,
-    value_of,
-)
+from receiptx.books.booking import Booking
+from receiptx.books.shares import decimal_of, rates_of
+from receiptx.reasons import translate
+from receiptx.record import DATE_FIELDS
+from receiptx.truth.columns import GERMAN, is_number, rate_column, rate_of
+from receiptx.truth.keys import ITEM_KEYS
 
 Cell = str | Decimal | date | None
 Row = dict[str, Cell]
 
-_BILL = ("source", "checked", "status", "creditorname", "invoicenumber", "documentdate")
-DOCUMENT_COLUMNS = (
+_BILL = ("source", "checked", "book", "status", "creditorname", "invoicenumber", "documentdate")
+_NAMING = ("member", "part", "sha256", "seal")
+_BEFORE_RATES = (
     *_BILL, "grossamount", "netamount", "currency", "duplicate", "reasons", "taxamount", "taxrates",
-    "kind", "duedate", "ordernumber", "customernumber", "freight", "vatid", "iban", "confidence",
-    "sha256",
 )  # fmt: skip
-_ITEM = ("description", "quantity", "unitprice", "discount", "amount")
-ITEM_COLUMNS = (*_BILL, *_ITEM, "currency", "duplicate", "reasons", "sha256")
-MONEY_COLUMNS = (*AMOUNT_FIELDS, "taxamount", "unitprice", "discount", "amount")
-NUMBER_COLUMNS = (*MONEY_COLUMNS, "quantity", "confidence")
+_USUAL_RATES = ("net_19", "tax_19", "net_7", "tax_7", "net_0")
+_AFTER_RATES = (
+    "kind", "duedate", "amountdue", "discountpercent", "discountdate", "servicedate", "ordernumber",
+    "customernumber", "freight", "buyername", "vatid", "iban", "account", "expense", "taxkey",
+    "tip", "euroamount", "confidence", *_NAMING,
+)  # fmt: skip
+ITEM_COLUMNS = (*_BILL, *ITEM_KEYS, "currency", "duplicate", "reasons", *_NAMING)
 
 _NUMBER = re.compile(r"-?[0-9]{1,13}(\.[0-9]{1,20})?")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
-def reasons_of(record: Record) -> list[str]:
-    """Say why a person must look at a document."""
-    if failed(record):
-        return [record.get("error") or "failed"]
-    if "fields" not in record:
-        return ["no values: the record has not been through receiptx predict"]
-    return record.get("reasons") or []
+def document_columns(filled: Iterable[str]) -> list[str]:
+    """Return the columns, with the rates of other countries last where any row has them."""
+    rated = {column: rated for column in filled if (rated := rate_of(column))}
+    further = sorted(rated.keys() - _USUAL_RATES, key=lambda c: (-Decimal(rated[c][1]), c))
+    return [*_BEFORE_RATES, *_USUAL_RATES, *_AFTER_RATES, *further]
 
 
-def document_row(record: Record, duplicate: str | None) -> Row:
-    texts = {f: None if failed(record) else value_of(record, f) for f in (*FIELDS, *EXTRA_FIELDS)}
+def document_row(booking: Booking, german: bool) -> Row:
+    record, book = booking.record, booking.instruction("book")
     confidence = record.get("confidence")
-    texts |= {
+    no, yes = ("nein", "ja") if german else ("no", "yes")
+    texts = booking.values | booking.correction.instructions
+    row = {column: cell_of(column, text) for column, text in texts.items()}
+    for column, value in {
         "source": record.get("source"),
-        "status": record.get("status", "review"),
-        "duplicate": duplicate,
-        "reasons": "; ".join(reasons_of(record)),
-        "taxrates": _rates(record),
-        "kind": record.get("kind"),
-        "confidence": None if confidence is None else f"{confidence:.2f}",
+        "member": record.get("member"),
+        "part": record.get("part") if record.get("parts", 1) > 1 else None,
         "sha256": record.get("sha256"),
-    }
-    row = {column: _cell(column, text) for column, text in texts.items()}
-    gross, net = row["grossamount"], row["netamount"]
-    if isinstance(gross, Decimal) and isinstance(net, Decimal):
-        row["taxamount"] = gross - net
-    return row
+        "checked": "x" if booking.correction.truth else None,
+        "book": None if book is None else yes if book else no,
+        "status": booking.status,
+        "duplicate": booking.duplicate,
+        "reasons": worded(booking.reasons, german),
+        "kind": booking.kind,
+        "account": booking.creditor.account if booking.creditor else None,
+        "confidence": None if confidence is None else f"{confidence:.2f}",
+    }.items():
+        row[column] = cell_of(column, value)
+    gross, net = booking.gross, booking.net
+    row["taxamount"] = None if gross is None or net is None else gross - net
+    return row | _rate_cells(booking, german)
 
 
-def item_rows(record: Record, bill: Row) -> Iterator[Row]:
-    for item in [] if failed(record) else record.get("items") or []:
-        yield bill | {column: _cell(column, item.get(column)) for column in _ITEM}
+def item_rows(booking: Booking, bill: Row) -> Iterator[Row]:
+    # A tick here would vouch for the items, which those who checked the totals have not seen.
+    ticked = bill["checked"] if "items" in booking.correction.truth else None
+    for item in booking.items:
+        cells = {column: cell_of(column, item.get(column)) for column in ITEM_KEYS}
+        yield bill | cells | {"checked": ticked}
 
 
-def _rates(record: Record) -> str:
-    return " / ".join(f"{tax['rate']} %" for tax in record.get("taxes") or [] if tax.get("rate"))
+def worded(reasons: Iterable[str], german: bool) -> str:
+    return "; ".join(translate(one, "de", GERMAN) if german else one for one in reasons)
 
 
-def _cell(column: str, value: object) -> Cell:
+def _rate_cells(booking: Booking, german: bool) -> Row:
+    """Give the amounts per rate. Where they do not fit, give them as read, to be mended."""
+    amounts: list[tuple[Decimal, Decimal | None, Decimal | None]]
+    amounts = [(share.rate, share.net, share.tax) for share in booking.shares] or [
+        (rate, decimal_of(row.get("net")), decimal_of(row.get("tax")))
+        for row in booking.taxes
+        for rate in rates_of([row])
+    ]
+    rates = " / ".join(f"{rate.normalize():f} %" for rate, *_ in amounts)
+    sums: dict[str, Decimal] = {}
+    for rate, net, tax in amounts:
+        for part, amount in (("net", net), ("tax", tax if rate else None)):
+            if amount is not None:
+                column = rate_column(part, rate)
+                sums[column] = sums.get(column, 0) + amount
+    return {**sums, "taxrates": (rates.replace(".", ",") if german else rates) or None}
+
+
+def cell_of(column: str, value: object) -> Cell:
     """Type a value by its column. One that does not fit stays text, so that nothing is lost."""
     if value is None or value == "":
         return None
     text = str(value)
-    if column in NUMBER_COLUMNS and _NUMBER.fullmatch(text):
+    if is_number(column) and _NUMBER.fullmatch(text):
         return Decimal(text)
     if column in DATE_FIELDS:
         try:

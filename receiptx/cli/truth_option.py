@@ -1,4 +1,4 @@
-"""`--truth FILE`, which `match` and `score` share."""
+"""The options that several commands share: `--truth FILE` and `--config FILE`."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,17 @@ truth_option = click.option(
     "--truth",
     metavar="FILE",
     help="Take the truth from JSON Lines or CSV with a source column.",
+)
+corrections_option = click.option(
+    "--truth",
+    metavar="FILE",
+    multiple=True,
+    help="Take checked values from a sheet or truth.jsonl. Of several files the later wins.",
+)
+config_option = click.option(
+    "--config",
+    metavar="FILE",
+    help="The firm, its creditors and its accounts.  [default: receiptx.toml, if it is there]",
 )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from receiptx.books.ledger import once_each, with_duplicates
+from receiptx.books.ledger import bookings
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
 from receiptx.shapes import checked
@@ -41,8 +41,8 @@ def show(
         if cause and record.get("source") != "-":
             warn(f"{record.get('source')}: redrawn from its words: {cause}")
 
-    bills = with_duplicates(once_each(map(checked, records)))
-    documents = ((record, first, pictures(record)) for record, first in bills)
+    bills = bookings(map(checked, records))
+    documents = ((bill.record, bill.duplicate, pictures(bill.record)) for bill in bills)
     try:
         if html is None:
             Path(output).mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
 
-from receiptx.books.rows import reasons_of
+from receiptx.books.booking import reasons_of
 from receiptx.geometry import union
 from receiptx.record import FIELDS, Box, Item, Page, Record
 from receiptx.showing.colours import (

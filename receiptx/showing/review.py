@@ -14,7 +14,7 @@ from typing import BinaryIO
 import orjson
 from PIL import Image
 
-from receiptx.books.rows import reasons_of
+from receiptx.books.booking import reasons_of
 from receiptx.record import Record, failed
 from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
 from receiptx.showing.pictures import Picture, text_height

@@ -1,73 +1,126 @@
-"""A `--truth` file as a list of documents with their truth."""
+"""A `--truth` file as a list of bills with their truth, and what a person says about booking."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from receiptx.record import DATE_FIELDS, Truth
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, normalise
+from receiptx.record import DATE_FIELDS, FIELDS, Truth
+from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, rate_of
+from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, normalise, read_value
 from receiptx.truth.objects import decode, json_values
-from receiptx.truth.sheets import Row, Warn, csv_rows, xlsx_rows
-from receiptx.truth.typed import UnreadableError, shown, shows_month_first, text_of
+from receiptx.truth.seals import is_typed
+from receiptx.truth.sheets import Row, Warn, is_workbook, sheet_rows
+from receiptx.truth.typed import (
+    UnreadableError,
+    amount_of,
+    digits_of,
+    shown,
+    shows_month_first,
+    text_of,
+)
 
 _TICKS = {"x", "1", "true", "wahr", "yes", "y", "ja", "j", "ok", "checked", *"×✓✔☑☒✅"}
-_CROSSES = {"", "0", "false", "falsch", "no", "n", "nein", "none", "-", "☐"}
+_NOES = {"0", "false", "falsch", "no", "n", "nein"}
+_BLANKS = {"", "none", "-", "☐"}
 _JSON = re.compile(r'\A\s*(\[\s*)?([{\]]|\Z)|\n\{"')
 _PROBLEMS_SHOWN = 5
 
 
-@dataclass(frozen=True, eq=False)
+class Name(NamedTuple):
+    """Which bill a row means. What it leaves open is empty, or 0."""
+
+    source: str
+    member: str
+    part: int
+    sha256: str
+
+
+@dataclass(eq=False)
 class Entry:
     place: str
-    source: str
-    sha256: str
-    truth: Truth
+    name: Name
+    truth: Truth = field(default_factory=dict)
+    """Empty unless the row is ticked."""
+    instructions: dict[str, str | bool] = field(default_factory=dict)
+    unticked: dict[str, object] = field(default_factory=dict)
+    """The five fields' cells of an exported row that was changed and not ticked."""
 
 
 def read_entries(data: bytes, warn: Warn) -> list[Entry]:
-    """Return the documents of a truth file, or raise with the rows that cannot be read."""
-    rows = list(_rows(data, warn))
-    ticks_count = any("checked" in row.values for row in rows)
-    orders = {shows_month_first(row.values.get(key)) for row in rows for key in DATE_FIELDS}
-    orders.discard(None)
-    month_first = orders.pop() if len(orders) == 1 else None
+    """Return the bills of a truth file, or raise with the rows that cannot be read."""
+    rows = list(read_rows(data, warn))
+    entries = entries_of(rows, warn)
+    if any(entry.truth for entry in entries):
+        return entries
+    if any("checked" in row.values for row in rows):
+        raise UnreadableError("no document is ticked; put an x in the column 'checked'")
+    raise UnreadableError("it holds no document with values, and a source or a sha256")
 
-    documents: dict[tuple[str, str], Entry] = {}
-    unfinished: dict[tuple[str, str], str] = {}
+
+def read_rows(data: bytes, warn: Warn) -> Iterator[Row]:
+    if not is_workbook(data) and _JSON.search((text := decode(data))[:4096]):
+        return _json_rows(text)
+    return sheet_rows(data, BILL_HEADINGS, warn)
+
+
+def entries_of(rows: list[Row], warn: Warn) -> list[Entry]:
+    """Return the bills about which the rows say something."""
+    ticks_count = any("checked" in row.values for row in rows)
+    month_first = _month_first(rows)
+    entries: dict[Name, Entry] = {}
+    unfinished: dict[Name, str] = {}
+    kept: set[Name] = set()
     problems = []
     for row in rows:
         try:
-            name = _name(row, "source"), _name(row, "sha256").lower()
-            if ticks_count and not _ticked(row.values.get("checked")):
-                if _is_item(row):
-                    unfinished[name] = row.place
-            elif any(name):
-                entry = Entry(row.place, *name, _truth(row, month_first))
-                _add(documents.setdefault(name, entry), entry, _is_item(row))
+            ticked = not ticks_count or is_ticked(row)
+            entry = _entry(row, ticked, month_first)
+            if _is_item(row) and not ticked:
+                unfinished[entry.name] = row.place
+            if not _is_item(row) and entry.instructions.get("book") is not False:
+                kept.add(entry.name)
+            if not (ticked or entry.instructions or entry.unticked):
+                continue
+            if entry.name.source or entry.name.sha256:
+                _add(entries.setdefault(entry.name, entry), entry, _is_item(row))
             else:
                 warn(f"{row.place} is left out: it has neither a source nor a sha256")
         except UnreadableError as error:
             problems.append(f"{row.place}: {error}")
+    refuse(problems)
+    for name, entry in entries.items():
+        if name in unfinished and entry.truth:
+            entry.truth = {}
+            warn(f"{name.source} is left out: its item in {unfinished[name]} is not ticked")
+        # A file that was read twice has two rows, and a "no" in one of them means the copy.
+        if name in kept and entry.instructions.get("book") is False:
+            del entry.instructions["book"]
+    return list(entries.values())
+
+
+def refuse(problems: list[str]) -> None:
+    """Raise with the first few problems, if there are any."""
     if problems:
         more = len(problems) - _PROBLEMS_SHOWN
         raise UnreadableError(". ".join(problems[:_PROBLEMS_SHOWN] + [f"{more} more"] * (more > 0)))
-    for name, place in unfinished.items():
-        if documents.pop(name, None):
-            warn(f"{name[0]} is left out: its item in {place} is not ticked")
-    if not documents and ticks_count:
-        raise UnreadableError("no document is ticked; put an x in the column 'checked'")
-    if not documents:
-        raise UnreadableError("it holds no document with a source or a sha256")
-    return list(documents.values())
 
 
-def _rows(data: bytes, warn: Warn) -> Iterator[Row]:
-    if data.startswith(b"PK\x03\x04"):
-        return xlsx_rows(data, warn)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UnreadableError("an xls or password-protected workbook; save it as plain xlsx")
-    text = decode(data)
-    return _json_rows(text) if _JSON.search(text[:4096]) else csv_rows(text, warn)
+def name_of(row: Row) -> Name:
+    cells = (row.values.get(key) for key in ("source", "member", "sha256"))
+    source, member, sha256 = ("" if cell is None else text_of(cell) for cell in cells)
+    part = read_value("part", row.values.get("part"), digits_of)
+    return Name(source, member, int(part or 0), sha256.lower())
+
+
+def is_ticked(row: Row) -> bool:
+    return bool(_answer(row, "checked", "a tick (x)"))
+
+
+def _month_first(rows: Iterable[Row]) -> bool | None:
+    orders = {shows_month_first(row.values.get(key)) for row in rows for key in DATE_FIELDS}
+    orders.discard(None)
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -78,22 +131,18 @@ def _json_rows(text: str) -> Iterator[Row]:
             if not isinstance(each, dict):
                 raise UnreadableError(f"{place}: {shown(each)} is not an object")
             if isinstance(each.get("truth"), dict):  # a record, whose other keys are predictions
-                each = {key: each.get(key) for key in ("source", "sha256")} | each["truth"]
+                each = {key: each.get(key) for key in NAMING} | each["truth"]
             elif "fields" in each:
                 raise UnreadableError(f"{place} holds the output of predict, which is no truth")
             yield Row(place, {key: v for key, v in each.items() if key not in ITEM_KEYS})
 
 
-def _name(row: Row, key: str) -> str:
-    value = row.values.get(key)
-    return "" if value is None else text_of(value)
-
-
-def _ticked(value: object) -> bool:
+def _answer(row: Row, column: str, expected: str) -> bool | None:
+    value = row.values.get(column)
     text = str(value).strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
-    if text not in _TICKS and text not in _CROSSES:
-        raise UnreadableError(f"checked: {shown(value)} is neither a tick (x) nor empty")
-    return text in _TICKS
+    if text not in _TICKS | _NOES | _BLANKS:
+        raise UnreadableError(f"{column}: {shown(value)} is neither {expected} nor empty")
+    return None if text in _BLANKS else text in _TICKS
 
 
 def _is_item(row: Row) -> bool:
@@ -101,22 +150,50 @@ def _is_item(row: Row) -> bool:
     return "amount" in row.values and "grossamount" not in row.values
 
 
+def _entry(row: Row, ticked: bool, month_first: bool | None) -> Entry:
+    entry = Entry(row.place, name_of(row))
+    for key in INSTRUCTIONS:
+        read = amount_of if key in ("tip", "euroamount") else digits_of
+        cell = row.values.get(key)
+        said = _answer(row, key, "yes nor no") if key == "book" else read_value(key, cell, read)
+        if said is not None:
+            entry.instructions[key] = said
+    if ticked and (entry.name.source or entry.name.sha256):
+        entry.truth = _truth(row, month_first)
+    elif "seal" in row.values and is_typed(row.values | row.others):
+        entry.unticked = {key: row.values[key] for key in FIELDS if key in row.values}
+    return entry
+
+
 def _truth(row: Row, month_first: bool | None) -> Truth:
     if row.flaw:
         raise UnreadableError(row.flaw)
-    values = row.values
+    values = dict(row.values)
     if _is_item(row):
         item = {key: values[key] for key in ITEM_KEYS if values.get(key) is not None}
-        values = {**values, "items": [item] if item else []}
-    if not any(key in values for key in JUDGED_KEYS):
+        values["items"] = [item] if item else []
+    if "taxes" not in values and any(map(rate_of, values)):
+        values["taxes"] = _taxes(row)
+    if not any(key in values for key in (*JUDGED_KEYS, *INSTRUCTIONS, "taxes", "kind")):
         raise UnreadableError("it holds no known field, such as grossamount")
     return normalise(values, month_first)
 
 
+def _taxes(row: Row) -> list[dict[str, object]]:
+    """Gather the columns such as net_19 and tax_19 into a row for each rate."""
+    taxes: dict[str, dict[str, object]] = {}
+    for column, cell in row.values.items():
+        if (rated := rate_of(column)) and (amount := read_value(column, cell, amount_of)):
+            part, rate = rated
+            taxes.setdefault(rate, {"rate": rate, "net": None, "tax": None})[part] = amount
+    return list(taxes.values())
+
+
 def _add(first: Entry, later: Entry, is_item: bool) -> None:
-    """Merge a further row of a document into its first."""
+    """Merge a further row of a bill into its first."""
     if later is first:
         return
+    first.instructions = later.instructions | first.instructions
     for key, value in later.truth.items():
         if is_item and key == "items":
             first.truth[key] = first.truth.get(key) or []

@@ -48,19 +48,22 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
         read: _Read = amount_of if key in AMOUNT_FIELDS else text_of
         if key in DATE_FIELDS:
             read = partial(date_of, month_first=month_first)
+        if key == "discountpercent":
+            read = measure_of
         if key in _TABLES:
             truth[key] = _table(key, value)
         elif key in ("creditor", "kind"):
-            if text := _one(key, value, read):
+            if text := read_value(key, value, read):
                 truth[key] = text.lower() if key == "kind" else text
         elif key in TRUTH_KEYS and isinstance(value, list):
-            truth[key] = [_one(key, each, read) for each in value]
+            truth[key] = [read_value(key, each, read) for each in value]
         elif key in TRUTH_KEYS:
-            truth[key] = _one(key, value, read)
+            truth[key] = read_value(key, value, read)
     return truth
 
 
-def _one(key: str, value: object, read: _Read) -> str | None:
+def read_value(key: str, value: object, read: _Read) -> str | None:
+    """Read one value, or None where the cell says that there is none."""
     if value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING):
         return None
     try:
@@ -76,6 +79,6 @@ def _table(name: str, rows: object) -> list[dict[str, str | None]] | None:
         raise UnreadableError(f"{name}: {shown(rows)} is not a list of objects")
     readers = _TABLES[name]
     return [
-        {k: _one(f"{k} {n} of {name}", v, readers[k]) for k, v in row.items() if k in readers}
+        {k: read_value(f"{k} {n} of {name}", v, readers[k]) for k, v in row.items() if k in readers}
         for n, row in enumerate(rows, 1)
     ]

@@ -2,32 +2,49 @@
 
 import csv
 import io
+import os
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
 from itertools import islice, zip_longest
 from typing import Any
 
 from receiptx import limits
+from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.truth.guard import unguard
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of
-from receiptx.truth.objects import json_values
+from receiptx.truth.keys import key_of
+from receiptx.truth.objects import decode, json_values
 from receiptx.truth.typed import UnreadableError
 
-_COLUMNS = (*TRUTH_KEYS, *ITEM_KEYS, "source", "sha256", "checked")
-_EXPORT_ONLY = ("status", "duplicate", "reasons", "confidence", "taxamount", "taxrates")
 _ROWS_ABOVE_HEADER = 100
-_NO_HEADER = (
-    "no header row found; it needs a column named source or sha256, "
-    "and one for a field, such as grossamount"
-)
+_WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _Grid = Iterable[Sequence[object]]
 Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Headings:
+    """The columns of one kind of sheet."""
+
+    column_of: Callable[[str], str | None]
+    needed: Sequence[Collection[str]]
+    """A header has a column of each of these groups."""
+    needs: str
+    """The same in words."""
+    known: Collection[str]
+
+    def are_in(self, cells: Sequence[object]) -> bool:
+        columns = {self.column_of(str(cell)) for cell in cells}
+        return not any(columns.isdisjoint(group) for group in self.needed)
+
+    def missing(self) -> UnreadableError:
+        return UnreadableError(f"no header row found; it needs {self.needs}")
 
 
 @dataclass(frozen=True)
@@ -35,13 +52,45 @@ class Row:
     place: str
     values: dict[str, object]
     flaw: str = ""
-    """Why the values cannot be trusted. It matters only if the row counts as truth."""
+    """Why the values cannot be trusted. It matters only if the row counts."""
+    others: dict[str, object] = field(default_factory=dict)
+    """The cells of a person's own columns, by their headings."""
 
 
-def csv_rows(text: str, warn: Warn) -> Iterator[Row]:
+@contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
+    """Give a file's bytes, and name the file in an error that comes of them."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limits.BYTES.most + 1)
+        limits.BYTES.check(len(data))
+        yield data
+    except (OSError, UnreadableError, DocumentError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ReceiptxError(f"{path}: {cause}") from None
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_WORKBOOK, _OLD_WORKBOOK))
+
+
+def sheet_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
+    """Yield the rows of a CSV file, or of every visible sheet of a workbook that has a header."""
+    if data.startswith(_OLD_WORKBOOK):
+        raise UnreadableError("an xls or password-protected workbook; save it as plain xlsx")
+    if is_workbook(data):
+        return _xlsx_rows(data, headings, warn)
+    return _csv_rows(decode(data), headings, warn)
+
+
+def _csv_rows(text: str, headings: Headings, warn: Warn) -> Iterator[Row]:
     def grid(delimiter: str, strict: bool) -> Iterator[list[str]]:
         file = io.StringIO(text, newline="")
         return csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    def width(delimiter: str) -> int:
+        rows = islice(grid(delimiter, False), _ROWS_ABOVE_HEADER)
+        return len(next(filter(headings.are_in, rows), []))
 
     number = 0
 
@@ -52,62 +101,68 @@ def csv_rows(text: str, warn: Warn) -> Iterator[Row]:
             yield row
 
     try:
-        for delimiter in ",;\t|":
-            if any(map(_is_header, islice(grid(delimiter, False), _ROWS_ABOVE_HEADER))):
-                yield from _under_header(counted(grid(delimiter, True)), "row", warn)
-                return
+        # A single column has no delimiter, and its commas are text.
+        delimiter = max(";,\t|", key=width)
+        if not width(delimiter):
+            raise headings.missing()
+        yield from _under_header(counted(grid(delimiter, True)), "row", headings, warn)
     except csv.Error as error:
         raise UnreadableError(f"row {number + 1}: check its quotation marks ({error})") from None
-    raise UnreadableError(_NO_HEADER)
 
 
-def xlsx_rows(data: bytes, warn: Warn) -> Iterator[Row]:
-    """Yield the rows of every visible sheet that has a header."""
+def _xlsx_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
     try:
         sheets = _sheets(data)
     except Exception as error:  # openpyxl lets the errors of zipfile, XML and its own through
         raise UnreadableError(f"not a readable xlsx workbook ({error}); save it as xlsx") from None
-    tables = {name: g for name, g in sheets.items() if any(map(_is_header, g[:_ROWS_ABOVE_HEADER]))}
+    tables = {n: g for n, g in sheets.items() if any(map(headings.are_in, g[:_ROWS_ABOVE_HEADER]))}
     if not tables:
-        raise UnreadableError(_NO_HEADER)
+        raise headings.missing()
     for name, grid in tables.items():
-        yield from _under_header(grid, f"sheet {name}, row" if len(tables) > 1 else "row", warn)
+        label = f"sheet {name}, row" if len(tables) > 1 else "row"
+        yield from _under_header(grid, label, headings, warn)
 
 
-def _is_header(cells: Sequence[object]) -> bool:
-    keys = {key_of(cell) for cell in cells}
-    return bool(keys & {"source", "sha256"} and keys & {*JUDGED_KEYS, "amount"})
-
-
-def _under_header(grid: _Grid, label: str, warn: Warn) -> Iterator[Row]:
-    header: list[str] = []
+def _under_header(grid: _Grid, label: str, headings: Headings, warn: Warn) -> Iterator[Row]:
+    titles: list[object] = []
+    columns: list[str | None] = []
     for number, raw in enumerate(grid, 1):
         place = f"{label} {number}"
         cells = [_typed(cell) for cell in raw]
         if all(cell is None for cell in cells):
             continue
         # Files that were joined repeat their header.
-        if (not header or key_of(cells[0]) == header[0]) and _is_header(cells):
-            header = _header(cells, place, warn)
+        if (not titles or key_of(cells[0]) == key_of(titles[0])) and headings.are_in(cells):
+            titles, columns = cells, _columns(cells, place, headings, warn)
             continue
-        if not header:
+        if not titles:
             continue
-        values = {key: cell for key, cell in zip_longest(header, cells) if key in _COLUMNS}
+        values, others = {}, {}
+        for x, (column, title, cell) in enumerate(zip_longest(columns, titles, cells), 1):
+            if column:
+                values[column] = cell
+            elif title or cell is not None:
+                others[str(title) if title and str(title) not in others else f"({x})"] = cell
         flaws = [f"{k}: {v}" for k, v in values.items() if isinstance(v, UnreadableError)]
-        if isinstance(raw, list) and any(cell is not None for cell in cells[len(header) :]):
+        if isinstance(raw, list) and any(cell is not None for cell in cells[len(titles) :]):
             flaws.append("it has more cells than the header; put a decimal comma in quotes")
-        yield Row(place, values, flaws[0] if flaws else "")
+        yield Row(place, values, flaws[0] if flaws else "", others)
 
 
-def _header(cells: Sequence[object], place: str, warn: Warn) -> list[str]:
+def _columns(cells: list[object], place: str, headings: Headings, warn: Warn) -> list[str | None]:
     keys = ["" if cell is None else key_of(cell) for cell in cells]
+    columns: list[str | None] = []
     for cell, key in zip(cells, keys, strict=True):
-        if key in _COLUMNS and keys.count(key) > 1:
-            raise UnreadableError(f"{place}: the column {key} is there twice")
-        if key and key not in (*_COLUMNS, *_EXPORT_ONLY):
-            near = get_close_matches(key[:100], _COLUMNS, 1)
+        column = headings.column_of(str(cell)) if key else None
+        if column != key and column in keys:  # a column's own name outranks its translation
+            column = None
+        if column and column in columns:
+            raise UnreadableError(f"{place}: the column {column} is there twice")
+        if key and not column:
+            near = get_close_matches(key[:100], headings.known, 1)
             warn(f"the column '{cell}' is ignored" + (f"; is it {near[0]}?" if near else ""))
-    return keys
+        columns.append(column)
+    return columns
 
 
 def _typed(cell: object) -> object:

@@ -14,6 +14,7 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _SPACE_INSIDE = re.compile(r"\d\s+\d\d?(?!\d)")  # "12 50" is not 1250
 _EITHER_ORDER = re.compile(r"(\d{1,2})([/-])(\d{1,2})\2(\d{4}|\d\d)")
 _TIME = re.compile(r"(T|,? +)\d\d?:\d\d[\d:.]*( ?[AP]M| Uhr|Z|[+-][\d:]+)?\Z", re.IGNORECASE)
+_DIGITS = re.compile(r"([0-9]{1,3}(?:[.,'’][0-9]{3}){1,2}|[0-9]{1,9})(?:[.,]00?)?")
 _EXACT_DIGITS = 15  # what a spreadsheet keeps of a number
 
 
@@ -48,6 +49,14 @@ def text_of(value: object) -> str:
         f"a spreadsheet has turned it into the number {shown(value)}, and digits are lost; "
         "format the column as text and type it again"
     )
+
+
+def digits_of(value: object) -> str:
+    """Read an account or a tax key, which a spreadsheet may show as 70.001 or 70001,00."""
+    match = _DIGITS.fullmatch(text := "".join(text_of(value).split()))
+    if not match:
+        raise UnreadableError(f"{shown(text)} is not a number of up to nine digits")
+    return str(int(re.sub(r"\D", "", match[1])))
 
 
 def amount_of(value: object) -> str:

@@ -1,0 +1,103 @@
+"""The list of creditors, as a bookkeeper keeps it in a CSV file or a workbook."""
+
+import os
+import re
+from dataclasses import replace
+
+from stdnum import iban
+
+from receiptx.firm import Creditor, compact
+from receiptx.truth.entries import refuse
+from receiptx.truth.keys import key_of, read_value
+from receiptx.truth.sheets import Headings, Row, Warn, reading, sheet_rows
+from receiptx.truth.typed import UnreadableError, digits_of, text_of
+from receiptx.values.compare import fold
+
+_HEADINGS = {
+    "name": "creditorname creditor firma firmenname kreditor kreditorname lieferant beschriftung",
+    "account": "konto kreditorenkonto kreditorkonto kreditorennummer kreditornummer kreditorennr",
+    "expense": "expenseaccount aufwandskonto aufwand sachkonto gegenkonto",
+    "taxkey": "steuerschlüssel steuerschluessel buschlüssel bu",
+    "vatid": "vatids vatnumber ustidnr ustid umsatzsteuerid",
+    "iban": "ibans",
+    "bills": "belege",
+    "note": "hinweis",
+}
+_COLUMNS = {
+    key_of(h): column for column, more in _HEADINGS.items() for h in [column, *more.split()]
+}
+_LIST = Headings(
+    lambda heading: _COLUMNS.get(key_of(heading)),
+    needed=[["name"]],
+    needs="a column named name, and any of account, expense, taxkey, vatid and iban",
+    known=_HEADINGS,
+)
+_NUMBERS = ("account", "expense", "taxkey")
+# A space parts two IBANs only before a country's letters and check digits, after a whole IBAN.
+_BETWEEN = re.compile(r"[,;/|\n]")
+_NEXT_IBAN = re.compile(r" (?=[A-Za-z]{2}\d\d)")
+
+
+def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, ...]:
+    """Return a file's creditors. Rows with one name and account are one creditor."""
+    creditors: dict[tuple[str, str | None], Creditor] = {}
+    problems = []
+    with reading(path) as data:
+        for row in sheet_rows(data, _LIST, lambda message: warn(f"{path}: {message}")):
+            try:
+                if creditor := _creditor(row):
+                    key = fold(creditor.name), creditor.account
+                    creditors[key] = _merged(creditors.get(key, creditor), creditor)
+            except UnreadableError as error:
+                problems.append(f"{row.place}: {error}")
+                continue
+            for number in creditor.ibans if creditor else ():
+                if not iban.is_valid(number, check_country=False):
+                    warn(f"{path}: {row.place}: the IBAN {number} has a typing error")
+        refuse(problems)
+    return tuple(creditors.values())
+
+
+def _creditor(row: Row) -> Creditor | None:
+    if row.flaw:
+        raise UnreadableError(row.flaw.replace("a decimal comma", "a name with a comma"))
+    name, vatids, ibans = (
+        read_value(key, row.values.get(key), text_of) or "" for key in ("name", "vatid", "iban")
+    )
+    numbers = [read_value(key, row.values.get(key), digits_of) for key in _NUMBERS]
+    if not name:
+        if vatids or ibans or any(numbers):
+            raise UnreadableError("it has no name")
+        return None
+    account, expense, taxkey = numbers
+    each_iban = [one for text in _BETWEEN.split(ibans) for one in _spaced_ibans(text)]
+    return Creditor(
+        " ".join(name.split()),
+        account,
+        expense,
+        taxkey,
+        tuple(filter(None, map(compact, _BETWEEN.split(vatids)))),
+        tuple(filter(None, map(compact, each_iban))),
+    )
+
+
+def _spaced_ibans(text: str) -> list[str]:
+    found = [""]
+    for piece in _NEXT_IBAN.split(text):
+        if iban.is_valid(found[-1], check_country=False):
+            found.append("")
+        found[-1] += piece
+    return found
+
+
+def _merged(first: Creditor, later: Creditor) -> Creditor:
+    for key in ("expense", "taxkey"):
+        if len({getattr(first, key), getattr(later, key)} - {None}) > 1:
+            raise UnreadableError(f"an earlier row gives {first.name} another {key}")
+    return replace(
+        first,
+        expense=first.expense or later.expense,
+        taxkey=first.taxkey or later.taxkey,
+        vatids=tuple(dict.fromkeys(first.vatids + later.vatids)),
+        ibans=tuple(dict.fromkeys(first.ibans + later.ibans)),
+    )

@@ -1,0 +1,1 @@
+"""Bookings as a batch for a tax adviser's DATEV."""

@@ -1,0 +1,114 @@
+"""Which tax key each part of a bill gets."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+
+from stdnum.eu.vat import MEMBER_STATES
+
+from receiptx.books.booking import Booking
+from receiptx.books.datev.charts import (
+    INTRA_EU,
+    NO_KEY,
+    REDUCED,
+    REVERSE_CHARGE,
+    SELF_ASSESSED,
+    STANDARD,
+)
+from receiptx.books.shares import german_rates, rates_of
+from receiptx.errors import DocumentError
+from receiptx.reasons import Reason
+from receiptx.values.compare import fold
+
+# As `fold` spells them. The first are the words that article 226 of the VAT directive demands.
+_REVERSED = re.compile(
+    "reversecharge|steuerschuldnerschaft|steuerschuld(geht|desleistungs|ner)|umkehrdersteuerschuld"
+    "|13b(abs\\w{1,12}?)?ustg|autoliquidation|btwverlegd|inversionecontabile|inversiondelsujetopasivo"
+)
+_GOODS = re.compile(
+    "innergemeinschaftlichen?(waren)?lieferung|intra(community|eu)(supply|delivery)(?!ofservices)"
+    "|livraisonintracommunautaire|intracommunautairelevering|cessioneintracomunitaria"
+    "|entregaintracomunitaria|art(icle|ikel)?138"
+)
+_PAID_ON_THE_SPOT = ("receipt", "ticket", "cardslip")
+
+
+def in_the_eu(country: str | None) -> bool:
+    return (country or "").lower() in (*MEMBER_STATES, "el")
+
+
+def amounts_by_key(booking: Booking, gross: Decimal, given: str | None) -> dict[str, Decimal]:
+    """Split the gross by tax key, or raise DocumentError. `given` is the key that a person set."""
+    rates = [s.rate for s in booking.shares] if booking.shares else rates_of(booking.taxes)
+    rates = [rate for rate in rates if rate]
+    taxed = bool(rates) or booking.net not in (None, gross)
+    if given in SELF_ASSESSED and taxed:
+        raise DocumentError(Reason.TAX_DESPITE_KEY(key=given))
+    if given in (STANDARD, REDUCED):
+        if taxed:
+            return _with_input_tax(booking, gross)
+        return {given if booking.net is None else NO_KEY: gross}
+    if given:
+        if given != NO_KEY and len(booking.shares) > 1:
+            raise DocumentError(Reason.ONE_KEY(key=given))
+        return {given: gross}
+    if not taxed:
+        return {_key_without_tax(booking): gross}
+
+    german = german_rates(booking.day)
+    if booking.country == "DE":
+        return _with_input_tax(booking, gross)
+    if (
+        rates
+        and all(rate in german for rate in rates)
+        and booking.values["currency"] in (None, "EUR")
+    ):
+        if booking.country:
+            raise DocumentError(Reason.WHOSE_TAX(country=booking.country))
+        return _with_input_tax(booking, gross)
+    # Foreign VAT is a cost. Germany's own odd rates, for farmers and of 2020, are no sign of it.
+    if _is_abroad(booking) or (rates and _has_foreign_rate(booking, rates)):
+        return {NO_KEY: gross}
+    return _with_input_tax(booking, gross)
+
+
+def _is_abroad(booking: Booking) -> bool:
+    if booking.country:
+        return booking.country != "DE"
+    return booking.values["currency"] not in (None, "EUR")
+
+
+def _has_foreign_rate(booking: Booking, rates: list[Decimal]) -> bool:
+    once_german = {Decimal(rate) for rate in ("19", "16", "7", "5", "10.7", "9.5", "7.8")}
+    banks_at_home = (booking.values["iban"] or "").upper().startswith("DE")
+    return not banks_at_home and not once_german.issuperset(rates)
+
+
+def _with_input_tax(booking: Booking, gross: Decimal) -> dict[str, Decimal]:
+    if not booking.shares:
+        misfit = rates_of(booking.taxes)
+        raise DocumentError(Reason.SHARES_MISFIT(gross=gross) if misfit else Reason.NO_SHARES())
+    keys = dict(zip(german_rates(booking.day), (STANDARD, REDUCED), strict=True))
+    amounts: dict[str, Decimal] = defaultdict(Decimal)
+    for share in booking.shares:
+        if share.rate and share.rate not in keys:
+            raise DocumentError(Reason.NO_KEY_FOR_RATE(rate=f"{share.rate.normalize():f}"))
+        amounts[keys.get(share.rate, NO_KEY)] += share.gross
+    return amounts
+
+
+def _key_without_tax(booking: Booking) -> str:
+    """Tell a bill that is free of tax from one on which the buyer owes it."""
+    pages = booking.record.get("pages", [])
+    text = fold("".join(word["text"] for page in pages for word in page["words"]))
+    reversed_, goods = bool(_REVERSED.search(text)), bool(_GOODS.search(text))
+    abroad = _is_abroad(booking)
+    if abroad and reversed_ and not goods:
+        return REVERSE_CHARGE
+    if abroad and goods and in_the_eu(booking.country):
+        return INTRA_EU
+    # An XML file has no text that could say so.
+    silent = not text and "einvoice" in booking.record
+    if reversed_ or goods or silent or (abroad and booking.kind not in _PAID_ON_THE_SPOT):
+        raise DocumentError(Reason.WHO_OWES_TAX())
+    return NO_KEY

@@ -1,0 +1,27 @@
+"""The table [datev] of receiptx.toml."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Account = Annotated[int, Meta(ge=1, le=999_999_999)]
+Month = Annotated[str, Meta(pattern=r"^[0-9]{4}-(0[1-9]|1[0-2])$")]
+Currency = Annotated[str, Meta(pattern="^[A-Z]{3}$")]
+Digits = Annotated[str, Meta(pattern="^[0-9]{1,8}$")]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    consultant: Annotated[int, Meta(ge=1001, le=9_999_999)]
+    client: Annotated[int, Meta(ge=1, le=99_999)]
+    chart: Literal["skr03", "skr04"]
+    account_length: Annotated[int, Meta(ge=4, le=8)] = 4
+    first_month: Annotated[int, Meta(ge=1, le=12)] = 1
+    """Of the fiscal year."""
+    expense: Account | None = None
+    """For a creditor that has no expense account."""
+    creditor: Account | None = None
+    """For a creditor that has no account."""
+    automatic: dict[Digits, int] = {}
+    """The firm's own automatic accounts, each with the tax key that it stands for."""
+    rates: dict[Month, dict[Currency, Annotated[float, Meta(gt=0)]]] = {}
+    """What one euro is worth."""

@@ -1,0 +1,105 @@
+"""What people typed into a table that `export --output` is about to replace."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+from receiptx.books.booking import Booking
+from receiptx.books.rows import Cell, Row, cell_of, worded
+from receiptx.errors import ReceiptxError
+from receiptx.reasons import Reason
+from receiptx.record import value_of
+from receiptx.truth import sheets
+from receiptx.truth.columns import BILL_HEADINGS, EDITABLE, rate_of
+from receiptx.truth.entries import Name, entries_of, is_ticked, name_of
+from receiptx.truth.joining import Join, names_of
+from receiptx.truth.seals import is_changed, is_intact, is_typed
+from receiptx.truth.typed import UnreadableError
+
+
+class EarlierTable:
+    """A table's rows that hold a tick or anything typed. `EarlierTable()` has none."""
+
+    def __init__(self) -> None:
+        self.own_columns: list[str] = []
+        self.copied: list[Join] = []
+        """Ticks that an export took over from other truth files, to which they yield."""
+        self.typed: list[Join] = []
+        self.is_edited = False
+        """Whether it may hold more than a new table can take over, such as a comment."""
+        self._rows: dict[Name, list[sheets.Row]] = {}
+
+    @classmethod
+    def read(cls, path: Path, items: bool) -> "EarlierTable":
+        table = cls()
+        if not path.is_file() or not path.stat().st_size:
+            return table
+        try:
+            with sheets.reading(path) as data:
+                table._take(data, path, items)
+        except ReceiptxError as error:
+            raise ReceiptxError(f"{error}. So it is not replaced") from None
+        return table
+
+    def _take(self, data: bytes, path: Path, items: bool) -> None:
+        rows = list(sheets.sheet_rows(data, BILL_HEADINGS, _quiet))
+        typed = [row for row in rows if is_typed(row.values | row.others)]
+        copied = [row for row in rows if not is_typed(row.values | row.others) and _speaks(row)]
+        if (typed or copied) and (items or "grossamount" not in rows[0].values):
+            raise UnreadableError(
+                "what it holds does not fit into this table; give it to --truth, and write to "
+                "another file"
+            )
+        self.copied = [Join(entries_of(copied, _quiet), path, _quiet)]
+        self.typed = [Join(entries_of(typed, _quiet), path, _quiet)]
+        self.own_columns = list(dict.fromkeys(title for row in rows for title in row.others))
+        for row in typed + copied:
+            self._rows.setdefault(name_of(row), []).append(row)
+        if sheets.is_workbook(data):
+            from receiptx.books.workbook import is_as_written
+
+            self.is_edited = not is_as_written(data)
+        else:
+            titled = bool(rows) and rows[0].place != "row 2"
+            self.is_edited = titled or not all(is_intact(r.values | r.others) for r in typed)
+
+    def carry_over(self, booking: Booking, row: Row) -> bool:
+        """Put into a booking's new row what its old one held. Tell whether that was typed."""
+        waiting = next(filter(None, map(self._rows.get, names_of(booking.record))), None)
+        if not waiting:
+            return False
+        old = waiting.pop(0)
+        if not is_typed(old.values | old.others):
+            return False
+        row |= {title: _as_cell(cell) for title, cell in old.others.items()}
+        if not row["checked"]:  # A ticked row's values have come as corrections.
+            for column, cell in old.values.items():
+                known = row.get(column), value_of(booking.record, column) or row.get(column)
+                editable = (column in EDITABLE and column != "book") or rate_of(column)
+                if editable and all(is_changed(column, cell, value) for value in known):
+                    row[column] = _as_cell(cell)
+        return True
+
+    def left_over(self, german: bool) -> Iterator[Row]:
+        """Yield the rows that no booking took, such as another month's or a person's own."""
+        for name, rows in self._rows.items():
+            for old in rows:
+                row = {column: _as_cell(cell) for column, cell in (old.values | old.others).items()}
+                if name.source or name.sha256:
+                    row |= {"status": "kept", "reasons": worded([Reason.KEPT()], german)}
+                yield row
+
+
+def _speaks(row: sheets.Row) -> bool:
+    return is_ticked(row) or bool(entries_of([row], _quiet))
+
+
+def _as_cell(cell: object) -> Cell:
+    if isinstance(cell, datetime):
+        return cell.date()
+    return cell if isinstance(cell, Decimal | date) else cell_of("", cell)
+
+
+def _quiet(_: str) -> None:
+    """Nothing in the table is a fault, since all of it is kept."""

@@ -1,0 +1,127 @@
+"""Which row of a truth file means which record."""
+
+import os
+import posixpath
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+
+from receiptx.errors import ReceiptxError
+from receiptx.record import Record, value_of
+from receiptx.truth.entries import Entry, Name
+from receiptx.truth.sheets import Warn
+
+_ROWS_NAMED = 20
+
+
+def names_of(record: Record) -> list[Name]:
+    """Return a record's name, and after it the one that it had before it was filed."""
+    return [
+        Name(
+            each.get("source", ""),
+            each.get("member", ""),
+            each.get("part", 1) if each.get("parts", 1) > 1 else 0,
+            each.get("sha256", "").lower(),
+        )
+        for each in (record, record.get("filed_from"))
+        if each is not None
+    ]
+
+
+class Join:
+    """The entries of one file, to be looked up by record."""
+
+    def __init__(self, entries: list[Entry], path: str | os.PathLike[str], warn: Warn) -> None:
+        self.entries, self.path, self.warn = entries, Path(path), warn
+        self.by_hash: dict[str, list[Entry]] = defaultdict(list)
+        self.by_path: dict[str, list[Entry]] = defaultdict(list)
+        self.taken_by: dict[Entry, tuple[str, str]] = {}
+        for entry in entries:
+            source, _, _, sha256 = entry.name
+            if sha256:
+                self.by_hash[sha256].append(entry)
+            if source:
+                for spelling in {_plain(source), _absolute(source, self.path.parent)}:
+                    self.by_path[spelling].append(entry)
+
+    def find(self, record: Record) -> list[Entry]:
+        """Return the entries of a record's bill, which agree on its truth. Its own come first."""
+        for name in names_of(record):
+            if found := self._by_bytes(name) or self._by_name(name):
+                own = [entry for entry in found if entry.name[:2] == name[:2]]
+                checked = [e for e in own if e.truth] or [e for e in found if e.truth]
+                self._check_agreement(checked, name)
+                return own + [entry for entry in found if entry not in own]
+        return []
+
+    def check_zeros(self, entry: Entry, record: Record) -> None:
+        true, read = entry.truth.get("invoicenumber"), value_of(record, "invoicenumber")
+        if read and read.isdigit() and true != read and true == read.lstrip("0"):
+            self.warn(
+                f"{entry.place} has the invoicenumber {true} where {read} was read; "
+                "a spreadsheet may have dropped the leading zeros"
+            )
+
+    def report_unmatched(self) -> None:
+        left = [entry for entry in self.entries if entry not in self.taken_by]
+        for entry in left[:_ROWS_NAMED]:
+            source, _, part, sha256 = entry.name
+            key = ("sha256" if sha256 else "source") + (" and part" if part else "")
+            self.warn(f"{entry.place} ({source or sha256}) matches no document by {key}")
+        if len(left) > _ROWS_NAMED:
+            self.warn(f"{len(left) - _ROWS_NAMED} more rows match no document")
+
+    def _by_bytes(self, name: Name) -> list[Entry]:
+        found = self._of_part(self.by_hash.get(name.sha256, []), name)
+        self.taken_by.update(dict.fromkeys(found, (name.source, name.sha256)))
+        return found
+
+    def _by_name(self, name: Name) -> list[Entry]:
+        whole = _absolute(name.source, Path())
+        steps = whole.split("/")
+        endings = ("/".join(steps[start:]) for start in range(len(steps)))
+        for spelling in (_plain(name.source), *endings):
+            fits = [
+                entry
+                for entry in self.by_path.get(spelling, ())
+                if not (entry.name.sha256 and name.sha256)
+                and entry.name.member in ("", name.member)
+            ]
+            if fits := self._of_part(fits, name):
+                for entry in fits:
+                    self._take(entry, posixpath.join(whole, name.member).rstrip("/"), name.sha256)
+                return fits
+        return []
+
+    def _of_part(self, entries: list[Entry], name: Name) -> list[Entry]:
+        """Keep a document's entries for one of its bills. The only bill counts as the first."""
+        if not name.part and all(entry.name.part <= 1 for entry in entries):
+            return entries
+        return [entry for entry in entries if entry.name.part == name.part]
+
+    def _take(self, entry: Entry, path: str, sha256: str) -> None:
+        """Note that a row fits a document by name, which proves nothing if it fits another."""
+        first_path, first_hash = self.taken_by.setdefault(entry, (path, sha256))
+        if first_hash != sha256 if first_hash and sha256 else first_path != path:
+            raise ReceiptxError(
+                f"{self.path}: {entry.place} ({entry.name.source}) fits two different documents, "
+                f"{first_path} and {path}; give the whole path and the member, or add a sha256 "
+                "column"
+            )
+
+    def _check_agreement(self, entries: list[Entry], name: Name) -> None:
+        for other in entries[1:]:
+            if other.truth != entries[0].truth:
+                raise ReceiptxError(
+                    f"{self.path}: {entries[0].place} and {other.place} "
+                    f"give different values for {name.source}"
+                )
+
+
+def _plain(source: str) -> str:
+    """Spell a path from Windows or macOS as this machine does."""
+    return posixpath.normpath(unicodedata.normalize("NFC", source).replace("\\", "/"))
+
+
+def _absolute(source: str, folder: Path) -> str:
+    return _plain(posixpath.join(folder.absolute().as_posix(), _plain(source)))
