@@ -122,7 +122,7 @@ def worker_megabytes(paths: list[Path]) -> float:
     """Return the peak of a process that reads the files as a worker does."""
     script = (
         "import sys; from receiptx.reading.workers.worker import ReadOptions, read_document\n"
-        "for p in sys.argv[1:]: read_document(open(p, 'rb').read(), ReadOptions(), lambda: None)\n"
+        "for p in sys.argv[1:]: read_document(open(p, 'rb').read(), ReadOptions())\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     return int(timed(shlex.join([sys.executable, "-c", script]) + ' "$@"', paths).output) / 1024

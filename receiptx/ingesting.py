@@ -1,21 +1,31 @@
-"""`ocr`: from files to records."""
+"""`ocr`: from files to records.
 
-import hashlib
+A background thread opens the files and hands their documents to the workers. The caller's
+thread takes the results in order, and settles which of them become records.
+"""
+
 import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
+from itertools import chain, islice
 
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.reading.files.documents import Document, File, OpenedMail, Opener, settled
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
-from receiptx.reading.files.walking import STANDARD_INPUT, PathName, read_bytes, walk
+from receiptx.reading.files.walking import STANDARD_INPUT, PathName, walk
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.workers.pool import Pool, Worker, usable_cores
-from receiptx.record import VERSION, Record, failed, with_error
-from receiptx.truth.files import truth_beside
+from receiptx.reading.workers.ahead import ahead
+from receiptx.reading.workers.pool import Pool, usable_cores
+from receiptx.reading.workers.process import Worker
+from receiptx.record import Record, Truth, failed, with_error
+from receiptx.truth.files import json_beside, truths_beside, truths_in
+
+_LEAD = 256
+"""How far each worker may run ahead of a slow document, which bounds the memory. A document
+counts one, and so do the start and the end of a file."""
 
 
 def ocr(
@@ -30,14 +40,16 @@ def ocr(
 ) -> Generator[Record, None, None]:
     """Yield one record a document, in the order of `paths`. One that fails gets an error record.
 
+    A mail or an archive gives a record for each document in it.
+
     Args:
         paths: Files, folders, or "-" for standard input. A background thread iterates over them.
         options: The engine and its settings.
         jobs: How many worker processes to use. By default one a core, or one for EasyOCR.
-        skip: A file of records. Documents with a good record in it are left out, and so are
-            files still being written.
+        skip: A file of records. Documents that are done in it are left out, and so are errors
+            that it holds already, and files still being written.
         timeout: The seconds that one page may take.
-        warn: Receives a message for each broken line of `skip`.
+        warn: Receives a message for each broken line of `skip`, and for truth that is not used.
         on_file: Called as each file is done or left out.
     """
     options = options or ReadOptions()
@@ -47,38 +59,64 @@ def ocr(
     seconds = timeout if timeout is not None else limits.SECONDS_A_PAGE * (10 if heavy else 1)
     if jobs < 1 or not seconds > 0:
         raise ReceiptxError("jobs and timeout must be above zero")
-    pool = Pool(
-        partial(_record_of, rerun=None if skip is None else Rerun(skip, warn), seconds=seconds),
-        partial(Worker, options, seconds, threads=max(1, cores // jobs) if heavy else 1),
-        jobs,
-    )
+    rerun = None if skip is None else Rerun(skip, warn)
+    threads = max(1, cores // jobs) if heavy else 1
+    pool = Pool(partial(Worker, options, seconds, threads), jobs)
     files = walk([paths] if isinstance(paths, str | os.PathLike) else paths)
-    with closing(pool.run(files)) as records:
-        for record in records:
+    opened = chain.from_iterable(map(Opener(pool, rerun, seconds).open, files))
+    with closing(pool), closing(ahead(opened, _LEAD * jobs)) as events:
+        for file in events:
+            assert isinstance(file, File)
+            yield from _records(file, settled(_until_end(events)), rerun, warn)
             on_file()
-            if record is not None:
-                yield record
 
 
-def _record_of(path: str, worker: Worker, rerun: Rerun | None, seconds: float) -> Record | None:
-    record: Record = {"version": VERSION, "source": escape_name(path)}
+def _until_end(events: Iterator[object]) -> Iterator[Document | OpenedMail]:
+    while isinstance(event := next(events), Document | OpenedMail):
+        yield event
+
+
+def _records(
+    file: File, documents: Iterator[Document], rerun: Rerun | None, warn: Callable[[str], None]
+) -> Iterator[Record]:
+    """Yield a file's records. The last says what a mail or an archive holds."""
+    first_two = list(islice(documents, 2))
+    truths = cache(partial(_truths, file.path, len(first_two) == 1, warn))
+    hashes: list[str] = []
+    held: Record | None = None
+    for document in chain(first_two, documents):
+        hashes.append(document.name.get("sha256", ""))
+        if document.is_done:
+            continue
+        record = _with_truth(document, truths)
+        if rerun and rerun.repeats(record):
+            continue
+        if rerun and not failed(record) and (done := rerun.done_parts(record["sha256"])):
+            record["done_parts"] = done
+        if held:
+            yield held
+        held = record
+    if held and "member" in held and all(hashes):
+        held["container"] = {"sha256": file.sha256, "documents": hashes}
+    if held:
+        yield held
+
+
+def _truths(path: str, is_only: bool, warn: Callable[[str], None]) -> Callable[[str], Truth | None]:
+    """Return what gives each member its truth from the JSON file beside `path`."""
+    truths = {} if path == STANDARD_INPUT else truths_beside(path)
+    if "" in truths and not is_only:
+        warn(f"{escape_name(path)} holds several documents, so its truth must name a 'member'")
+    return lambda member: truths.get(member, truths.get("") if is_only else None)
+
+
+def _with_truth(document: Document, truths: Callable[[], Callable[[str], Truth | None]]) -> Record:
+    """Return a document's record. One that failed gets its truth too, since it counts in DIP."""
+    record, member = document.record, document.name.get("member", "")
     try:
-        data = read_bytes(path, seconds)
-        record["sha256"] = hashlib.sha256(data).hexdigest()
-        if rerun and (record["sha256"] in rerun.hashes or rerun.is_being_written(path, data)):
-            return None
-        if not data:
-            raise DocumentError("the file is empty")
-        record.update(worker.read(data))
-    except DocumentError as error:
-        record = with_error(record, str(error))
-    # A failed document gets its truth too, since it counts in the score.
-    return record if path == STANDARD_INPUT else _with_truth(record, Path(path))
-
-
-def _with_truth(record: Record, path: Path) -> Record:
-    try:
-        truth = truth_beside(path)
+        truth = truths()(member)
+        if not truth and document.truth_file:
+            truth = truths_in(document.truth_file, json_beside(member)).get("")
     except DocumentError as error:
         return record if failed(record) else with_error(record, escape_name(str(error)))
     return {**record, "truth": truth} if truth else record

@@ -56,7 +56,7 @@ class Page(TypedDict):
     lines: NotRequired[list[PageLine]]
     paragraphs: NotRequired[list[Paragraph]]
     origin: NotRequired[str]
-    """One of ocr and pdf, or what another tool calls itself."""
+    """One of ocr, pdf and mail, or what another tool calls itself."""
     scale: NotRequired[float]
     turn: NotRequired[float]
     crop: NotRequired[Box]
@@ -112,11 +112,19 @@ class Origin(TypedDict, total=False):
     parts: int
 
 
+class Container(TypedDict):
+    """A mail or an archive: its hash, and those of all its documents."""
+
+    sha256: str
+    documents: list[str]
+
+
 class Record(TypedDict, total=False):
     version: int
     source: str
     member: str
     sha256: str
+    container: Container
     part: int
     parts: int
     done_parts: list[int]
@@ -160,3 +168,9 @@ def bill_key(record: Record) -> str | None:
     """Return what identifies a bill: its document's hash, and its part where there are several."""
     sha256 = record.get("sha256")
     return f"{sha256}#{record.get('part', 1)}" if sha256 and record.get("parts", 1) > 1 else sha256
+
+
+def name_of(record: Record) -> str:
+    """Return what a message calls a record's document."""
+    source = record.get("source", "-")
+    return f"{source}: {record['member']}" if "member" in record else source

@@ -17,6 +17,9 @@ from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.record import VERSION, Page, PageLine, Paragraph, Record, with_error
 
+NAMING_KEYS = ("source", "pages", "einvoice", "fields")
+"""An object with none of these is no record."""
+
 _HINTS = get_type_hints(Record)
 _BOXES = ("box", "crop")
 _DEFAULTS = {"confidence": 0.0, "origin": "text", "width": 0, "height": 0}
@@ -35,7 +38,7 @@ def check_is_record(value: Any) -> None:
     """Raise DocumentError unless this is a record, sound or not, of a version that we know."""
     if not isinstance(value, dict):
         raise DocumentError("not a record: it is not a JSON object")
-    if value.keys().isdisjoint(("source", "pages", "einvoice", "fields")):
+    if value.keys().isdisjoint(NAMING_KEYS):
         raise DocumentError("not a record: it has neither 'source' nor 'pages'")
     version = value.get("version")
     if version is not None and version != VERSION:

@@ -1,5 +1,6 @@
 """Records as JSON Lines."""
 
+import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
@@ -8,11 +9,19 @@ import orjson
 
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.record import Record, failed
-from receiptx.shapes import checked
+from receiptx.record import FIELDS, Record, failed
+from receiptx.shapes import NAMING_KEYS, checked
 
 _DOCUMENT_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF", b"<?xml")
 _REPORTS_BEFORE_A_RECORD = 10
+_CONTROLS = (
+    re.compile(rb"\x7f"),
+    re.compile(rb"\xc2[\x80-\x9f]"),
+    re.compile(rb"\xe2(?:\x80[\x8e\x8f\xa8-\xae]|\x81[\xa6-\xa9])"),
+)
+"""DEL, C1, and what breaks or reorders a line. Each starts with one byte, which is fast to find."""
+
+HEAD_BYTES = 65_536
 
 
 def read_records(
@@ -58,6 +67,26 @@ def read_records(
         )
 
 
+def starts_as_records(head: bytes) -> bool:
+    """Tell by its first `HEAD_BYTES` whether a file is one of records, or still empty.
+
+    A kill may have torn a line, and a redirection may have mixed our messages in.
+    """
+    lines = (line.strip() for line in head.removeprefix(BOM_UTF8).split(b"\n"))
+    others = [line for line in lines if line and not line.startswith(b"receiptx: ")]
+    if not others or (others == [b"{"] and head.endswith(b"{")):
+        return True
+    for line in others:
+        if re.match(rb'{\s*"', line):
+            try:
+                value = orjson.loads(line)
+            except orjson.JSONDecodeError:
+                return b"\0" not in head[: head.index(line)]  # Binary files hold anything.
+            is_truth = "version" not in value and not value.keys().isdisjoint(FIELDS)
+            return not is_truth and not value.keys().isdisjoint(NAMING_KEYS)
+    return False
+
+
 def _refuse(message: str) -> None:
     raise ReceiptxError(message) from None
 
@@ -97,5 +126,13 @@ def encode(record: Record) -> bytes:
         line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError as error:
         raise DocumentError(f"cannot be written as JSON: {error}") from None
+    line = without_controls(line)
     limits.LINE_BYTES.check(len(line))
     return line
+
+
+def without_controls(json: bytes) -> bytes:
+    """Escape the control characters that JSON allows raw, and that a terminal would obey."""
+    for control in _CONTROLS:
+        json = control.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), json)
+    return json

@@ -82,7 +82,7 @@ def test_a_gross_is_doubted_exactly_where_it_is_not_net_plus_tax(cents, rate, er
 
 
 def read(attachments, **options):
-    return read_document(pdf_with(attachments, **options), ReadOptions(), lambda: None)
+    return read_document(pdf_with(attachments, **options), ReadOptions())
 
 
 def test_a_hybrid_pdf_keeps_the_text_of_its_pages():

@@ -131,6 +131,51 @@ def test_a_file_name_cannot_drive_the_terminal(run):
     assert b"\x1b" not in run("ocr", "\x1b[2Jgone.png").stderr
 
 
+def test_json_holds_no_control_character_raw(run):
+    name = "a\x9b2J\x7f\u202e.png"
+    output = run("ocr", name).stdout
+    assert output.isascii()
+    assert b"\x7f" not in output
+    assert json.loads(output)["source"] == name
+    line = json.dumps(record_of("Summe 4,73", truth={"creditorname": name}))
+    _, shown = on_terminal(f"printf %s '{line}' | {IN_SHELL} predict | {IN_SHELL} score --json")
+    assert "documents" in shown
+    assert "\x9b" not in shown
+
+
+def test_documents_in_place_of_a_command_are_read_and_predicted(run, tmp_path):
+    (path,) = write_invoices(tmp_path, 1)
+    direct = run(path, "gone.pdf", "--min-confidence", 0.5)
+    piped = run("predict", "--min-confidence", 0.5, stdin=run("ocr", path, "gone.pdf").stdout)
+    assert (direct.returncode, direct.stdout) == (1, piped.stdout)
+    assert direct.stderr == b"receiptx: gone.pdf: cannot be read: no such file or directory\n"
+    assert b"No such command" in run("predikt").stderr
+
+
+def test_a_filter_takes_files_of_records(run, tmp_path):
+    (path := tmp_path / "words.jsonl").write_bytes(LINE + b"oops\n")
+    done = run("match", path, "-", stdin=LINE)
+    assert (done.returncode, len(records_in(done.stdout))) == (1, 2)
+    assert b"words.jsonl: line 2" in done.stderr
+    with path.open("ab") as same, started("match", path, stdout=same) as endless:
+        assert endless.wait(60) == 2
+    assert path.read_bytes() == LINE + b"oops\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "form"),
+    [
+        ("predict", b"receiptx ocr 0000.xml | receiptx predict\n"),
+        ("export", b"receiptx ocr 0000.xml | receiptx predict | receiptx export\n"),
+    ],
+)
+def test_a_filter_that_is_given_a_document_prints_the_right_form(run, tmp_path, command, form):
+    write_invoices(tmp_path, 1)
+    done = run(command, "0000.xml", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert done.stderr.endswith(form)
+
+
 def test_bash_completes_commands_options_and_choices(run):
     def complete(line):
         words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}

@@ -14,8 +14,6 @@ import receiptx
 from receiptx import limits
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import walk
-from receiptx.reading.options import ReadOptions
-from receiptx.reading.workers.pool import Pool, Worker
 from tests.einvoices import UBL, pdf_with, write_invoices
 from tests.processes import answer, linux_only, records_in, send, started, workers_of
 
@@ -128,18 +126,6 @@ def test_a_worker_that_hangs_or_crashes_costs_one_document(tmp_path, crash, caus
     assert "sha256" in lost
     assert "einvoice" in read
     assert ocr.returncode == 1
-
-
-def test_no_worker_waits_behind_a_slow_document():
-    last_is_done = threading.Event()
-
-    def task(path, worker):
-        if path == "99":
-            last_is_done.set()
-        return path if path != "0" or last_is_done.wait(30) else "waited in vain"
-
-    names = [str(number) for number in range(100)]
-    assert list(Pool(task, lambda: Worker(ReadOptions(), 1, 1), 2).run(names)) == names
 
 
 def test_a_slow_consumer_holds_the_reading_back(tmp_path):

@@ -7,8 +7,12 @@ import threading
 
 import pytest
 
+import receiptx
 from receiptx.cli.appending import mend
+from receiptx.record import failed, with_error
+from receiptx.stream import encode
 from tests.einvoices import UBL, pdf_with, write_invoices
+from tests.mails import RECEIPT, TERMS, invoice, mail, zipped
 from tests.processes import IN_SHELL, eventually, linux_only, records_in
 
 CRON = f"{IN_SHELL} ocr --jobs 1 --skip done.jsonl inbox/ | {IN_SHELL} predict >> done.jsonl"
@@ -29,7 +33,7 @@ def done_in(folder):
     return [record["source"] for record in records if record["status"] != "error"]
 
 
-def test_a_rerun_reads_only_what_is_new_or_failed(run, tmp_path):
+def test_a_rerun_reads_only_what_is_new(run, tmp_path):
     good, bad = write_invoices(tmp_path / "inbox", 2)
     bad.write_text("<cut")
     settled([good, bad])
@@ -37,9 +41,77 @@ def test_a_rerun_reads_only_what_is_new_or_failed(run, tmp_path):
     (tmp_path / "done.jsonl").write_bytes(first.stdout)
     good.rename(good.with_name("renamed.xml"))
     good.write_text(UBL)
+    bad.write_text("<cut elsewhere")
     expected = settled([good, bad])
     second = run("ocr", "--skip", "done.jsonl", "inbox", cwd=tmp_path)
     assert [record["source"] for record in records_in(second.stdout)] == expected
+
+
+def rerun(folder, *new):
+    """Append `new` to done.jsonl, and return what is then left to read."""
+    settled(list((folder / "inbox").iterdir()))
+    with (folder / "done.jsonl").open("ab") as file:
+        file.writelines(map(encode, new))
+    return list(receiptx.ocr(folder / "inbox", skip=folder / "done.jsonl", jobs=1))
+
+
+def test_a_hopeless_file_is_reported_once_but_is_read_as_soon_as_it_can_be(tmp_path):
+    hopeless, _, mistyped = write_invoices(tmp_path / "inbox", 3)
+    hopeless.write_text("<cut")
+    mistyped.with_suffix(".json").write_text('{"grossamount": "12 50"}')
+    first, second, third = rerun(tmp_path)
+    timed_out = with_error(second, "timed out: a page took over 60 s")
+    (again,) = rerun(tmp_path, first, timed_out, third)
+    assert again == second
+    mistyped.with_suffix(".json").write_text('{"grossamount": "12.50"}')
+    hopeless.write_text("<cut elsewhere")
+    assert [failed(record) for record in rerun(tmp_path, again)] == [True, False]
+
+
+def test_a_run_that_ends_between_members_or_parts_is_taken_up_there(tmp_path):
+    files = {path.name: path.read_bytes() for path in write_invoices(tmp_path / "loose", 3)}
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox" / "month.zip").write_bytes(zipped(files))
+    first, second, third = rerun(tmp_path)
+    assert rerun(tmp_path, first) == [second, third]
+    parts = [third | {"part": part, "parts": 3} for part in (1, 2, 3)]
+    assert rerun(tmp_path, second, *parts[:2]) == [third | {"done_parts": [1, 2]}]
+    assert rerun(tmp_path, parts[2]) == []
+
+
+def test_a_mail_is_judged_alike_when_its_attachments_are_done(tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    attached = {"a.pdf": invoice("K-1"), "agb.pdf": TERMS}
+    (inbox / "1.eml").write_bytes(bytes(mail("Netto 103,00\nSumme 122,57", attached)))
+    done = rerun(tmp_path)
+    (inbox / "2.eml").write_bytes(bytes(mail("Nochmals\nNetto 103,00\nSumme 122,57", attached)))
+    (inbox / "3.eml").write_bytes(bytes(mail(RECEIPT, {"agb.pdf": TERMS})))
+    (body,) = rerun(tmp_path, *done)
+    assert (body["source"], body["member"]) == (str(inbox / "3.eml"), "body.eml")
+    assert rerun(tmp_path, body) == []
+
+
+@pytest.mark.parametrize(
+    ("stages", "content"),
+    [
+        ("ocr --skip T inbox", b"source;grossamount\r\na.pdf;1,00"),
+        ("ocr --skip T inbox | predict", zipped({"sheet.xml": "<a/>" * 99})),
+        ("ocr --skip T inbox | predict | export", b"source,grossamount\n"),
+        ("ocr --skip T inbox", b'{"source": "a.pdf", "grossamount": "1.00"}\n'),
+        ("ocr --skip T inbox", b'{\n  "source": "a.pdf"\n}'),
+        pytest.param("ocr inbox | predict", b"my notes", marks=linux_only),
+    ],
+    ids=["csv", "xlsx", "export", "truth", "json", "no skip"],
+)
+def test_nothing_is_appended_to_a_file_of_another_kind(tmp_path, stages, content):
+    settled(write_invoices(tmp_path / "inbox", 1))
+    (tmp_path / "T").write_bytes(content)
+    script = f"{IN_SHELL} {stages.replace('|', f'| {IN_SHELL}')} >> T"
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", script], cwd=tmp_path, capture_output=True
+    )
+    assert (done.returncode, (tmp_path / "T").read_bytes()) == (2, content)
+    assert b"no file of records" in done.stderr
 
 
 @linux_only

@@ -115,8 +115,8 @@ def test_a_document_without_a_file_beside_it_has_no_truth(tmp_path):
         ('{"documentdate": "06/09/2026"}', "day or the month first"),
         ('{"documentdate": "2026-02-30"}', "not a date"),
         ('{"creditorname": "\\udc80"}', "surrogate"),
-        ('{"items": [1]}', "list of objects"),
-        ("[" * 5000, "too large"),
+        ('{"netamount": 1, "items": [1]}', "list of objects"),
+        ('{"netamount": ' + "[" * 5000, "too large"),
     ],
     ids=lambda value: value[:30],
 )

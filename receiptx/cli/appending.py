@@ -1,14 +1,37 @@
-"""Appending to a file whose last line a kill or a full disk has torn."""
+"""Appending to a file of records, whose last line a kill or a full disk may have torn."""
 
+import fcntl
 import os
 import stat
 
 import orjson
 
 from receiptx import limits
+from receiptx.errors import ReceiptxError
+from receiptx.stream import HEAD_BYTES, starts_as_records
 
 _RECORD_START = b'{"version":'
 _BLOCK = 1 << 16
+
+
+def is_appended_to(descriptor: int) -> bool:
+    """Tell a file that was opened by >> and holds something."""
+    facts = os.fstat(descriptor)
+    appending = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND
+    return bool(appending and stat.S_ISREG(facts.st_mode) and facts.st_size)
+
+
+def check_takes_records(descriptor: int) -> None:
+    """Refuse to append records to a file of another kind, which they would spoil."""
+    if not is_appended_to(descriptor):
+        return
+    try:
+        with open(f"/dev/fd/{descriptor}", "rb") as file:
+            head = os.pread(file.fileno(), HEAD_BYTES, 0)
+    except OSError:  # Only Linux can read through a write-only descriptor.
+        return
+    if not starts_as_records(head):
+        raise ReceiptxError("nothing is appended: the file after >> is no file of records")
 
 
 def mend(descriptor: int) -> None:

@@ -6,6 +6,8 @@ from importlib import import_module
 import click
 
 COMMANDS = ("ocr", "predict", "score", "export", "show", "match", "split", "train")
+FILES, OF_DOCUMENTS = "receiptx.files", "receiptx.of_documents"
+"""Keys of the context's `meta`: a filter's arguments, and whether they are documents."""
 _COMPLETE = "_RECEIPTX_COMPLETE"
 
 
@@ -17,17 +19,53 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"receiptx.cli.{cmd_name}").command
+        if not any(isinstance(each, click.Argument) for each in command.params):
+            command.params.append(_record_files())
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Take `receiptx bill.pdf` for `receiptx ocr bill.pdf | receiptx predict`."""
+        first = args[0]
+        if first not in COMMANDS and (
+            os.path.exists(first) or set(first) & set("./") or first == "-"
+        ):
+            if first.lower().endswith(".jsonl"):
+                ctx.fail(f"Name what to do with these records, as in: receiptx export {first}")
+            ctx.meta[OF_DOCUMENTS] = True
+            args = ["predict", *args]
+        return super().resolve_command(ctx, args)
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+
+def _record_files() -> click.Argument:
+    """The argument of every command that has none of its own. `Filter.read` takes it up."""
+    return click.Argument(
+        ["records"],
+        nargs=-1,
+        type=click.Path(readable=False, allow_dash=True),
+        expose_value=False,
+        callback=lambda context, _, paths: context.meta.update({FILES: paths}),
+    )
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="COMMAND [ARGS]... | DOCUMENT...",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="receiptx", message="receiptx %(version)s")
 def cli() -> None:
     """Read receipts and invoices, and say which need a second look.
 
+    Given documents or folders in place of a command, it runs ocr and predict on them. The
+    commands after ocr read records from standard input, or from the files named.
+
     \b
-    Example:
-      receiptx ocr inbox/ | receiptx predict | receiptx export > bookings.csv
+    Examples:
+      receiptx bill.pdf
+      receiptx ocr inbox/ | receiptx predict > done.jsonl
+      receiptx export done.jsonl > bookings.csv
 
     \b
     Shell completion, for bash (or zsh, with zsh_source):

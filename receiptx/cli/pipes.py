@@ -7,17 +7,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import click
 
-from receiptx.cli.appending import mend
+from receiptx.cli.appending import check_takes_records, is_appended_to, mend
+from receiptx.cli.inputs import records_for
 from receiptx.cli.terminal import Bar, Terminal
-from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.record import VERSION, Record, failed, with_error
-from receiptx.stream import encode, read_records
+from receiptx.errors import DocumentError
+from receiptx.record import VERSION, Record, failed, name_of, with_error
+from receiptx.stream import encode
 
 T = TypeVar("T")
+
+_IDENTITY = ("source", "member", "sha256", "part", "parts")
 
 
 def printable(text: str) -> str:
@@ -69,15 +72,16 @@ class Filter:
         self.status = 1
 
     def read(self) -> Iterator[Record]:
-        """Yield the records on standard input, and show progress."""
+        """Yield the records of the files named or of standard input, and show progress."""
         context = click.get_current_context(silent=True)
         name = context.info_name if context and context.info_name else "receiptx"
-        if os.isatty(0):
-            raise ReceiptxError(
-                f"{name} reads records, but standard input is a terminal. "
-                f"See receiptx {name} --help for a pipeline."
-            )
-        return self._noting_failures(progress(read_records(sys.stdin.buffer, self.fail), name))
+        records = records_for(name, self.output.fileno(), self.fail, warn)
+        if is_appended_to(self.output.fileno()):
+            # Not even a header is appended for no input, which is what a refused stage leaves.
+            if not (first := list(islice(records, 1))):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), self.output.fileno())
+            records = chain(first, records)
+        return self._noting_failures(progress(records, name))
 
     def _noting_failures(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -88,15 +92,17 @@ class Filter:
         """Report the documents on which this stage, and not an earlier one, failed."""
         for record in records:
             if failed(record) and not self._arrived_failed:
-                self.fail(f"{record.get('source')}: {record.get('error')}")
+                self.fail(f"{name_of(record)}: {record.get('error')}")
             yield record
 
     def write(self, records: Iterable[Record]) -> None:
         """Write each record as it comes, and leave no torn line in a file."""
         descriptor = self.output.fileno()
         self.output.flush()
-        mend(descriptor)
-        for record in records:
+        check_takes_records(descriptor)
+        for number, record in enumerate(records):
+            if not number:  # A run without a record leaves the file as it is.
+                mend(descriptor)
             line = self._encoded(record)
             try:
                 while line:  # Past the buffer, which would write a failed rest again at exit.
@@ -110,6 +116,7 @@ class Filter:
         try:
             return encode(record)
         except DocumentError as error:
-            self.fail(f"{record.get('source')}: {error}")
-            bare: Record = {"version": VERSION, "source": record.get("source", "-")}
+            self.fail(f"{name_of(record)}: {error}")
+            named = {key: value for key, value in record.items() if key in _IDENTITY}
+            bare = cast(Record, {"version": VERSION, "source": "-", **named})
             return encode(with_error(bare, str(error)))

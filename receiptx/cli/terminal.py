@@ -12,6 +12,8 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from receiptx.stream import without_controls
+
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
@@ -114,12 +116,12 @@ def _has_bar(descriptor: int) -> bool:
 
 
 class Terminal(io.FileIO):
-    """A terminal to write to, which erases a bar that is in the way."""
+    """A terminal to write to, which erases a bar that is in the way, and shows C1 as escapes."""
 
     def write(self, data: "ReadableBuffer") -> int:
-        text = bytes(data)
+        text = without_controls(bytes(data))
         with _drawing:
             rest = _ERASE + text if _has_bar(self.fileno()) else text
             while rest:
                 rest = rest[os.write(self.fileno(), rest) :]
-        return len(text)
+        return memoryview(data).nbytes

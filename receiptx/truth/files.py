@@ -1,33 +1,87 @@
-"""The truth file beside a document: a/b.json for a/b.png."""
+"""The truth file beside a document: a/b.json for a/b.png, and a/c.json for what a/c.eml holds."""
 
 import os
-from pathlib import Path
+import re
+from contextlib import suppress
 
 from receiptx import limits
 from receiptx.errors import DocumentError
-from receiptx.record import Truth
-from receiptx.truth.keys import JUDGED_KEYS, normalise
+from receiptx.record import FIELDS, Truth
+from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of, normalise
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.typed import UnreadableError
 
+_KNOWN = {*TRUTH_KEYS, *ITEM_KEYS, "rate", "net", "tax", "source", "sha256", "member", "checked"}
+_COMMON_WORDS = ("items", "currency", "freight", "iban")
+_OUR_SPELLING = re.compile(
+    rf"""(?<![^\s{{,"'])(?:{"|".join(k for k in JUDGED_KEYS if k not in _COMMON_WORDS)})["']?\s*:"""
+)
+_KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:""")
+
+
+def json_beside(path: str | os.PathLike[str]) -> str:
+    return os.path.splitext(path)[0] + ".json"
+
 
 def truth_beside(path: str | os.PathLike[str]) -> Truth | None:
-    """Return a document's truth, or None where no JSON file beside it holds a known field."""
-    file = Path(os.path.splitext(path)[0] + ".json")
-    if not os.path.isfile(file):
-        return None
+    """Return a document's truth, or None where no JSON file beside it is truth."""
+    return truths_beside(path).get("")
+
+
+def truths_beside(path: str | os.PathLike[str]) -> dict[str, Truth]:
+    """Return the truths beside a file by their `member`, which is empty where they name none."""
+    name = json_beside(path)
+    if not os.path.isfile(name):
+        return {}
     try:
-        limits.LINE_BYTES.check(file.stat().st_size)
-        found = [
-            each
-            for _, value in json_values(decode(file.read_bytes()))
-            for each in (value if isinstance(value, list) else [value])
-            if isinstance(each, dict) and any(key in each for key in JUDGED_KEYS)
-        ]
-        if len(found) > 1:
-            raise UnreadableError("it holds several documents; give such a file to --truth")
-        return normalise(found[0]) if found else None
-    except (OSError, UnreadableError, DocumentError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        name = file.name.encode(errors="replace").decode()
-        raise DocumentError(f"truth file {name}: {cause}") from None
+        with open(name, "rb") as file:
+            return truths_in(file.read(limits.LINE_BYTES.most + 1), name)
+    except OSError as error:
+        raise _error(name, error.strerror) from None
+
+
+def truths_in(data: bytes, name: str) -> dict[str, Truth]:
+    truths: dict[str, Truth] = {}
+    if not _is_meant_as_truth(data):
+        return truths
+    try:
+        limits.LINE_BYTES.check(len(data))
+        for each in _objects(data):
+            if any(key in each for key in JUDGED_KEYS):
+                member = str(each.get("member") or "")
+                if member in truths:
+                    raise UnreadableError("it holds several documents; give such a file to --truth")
+                truths[member] = normalise(each)
+    except (UnreadableError, DocumentError) as error:
+        raise _error(name, error) from None
+    return truths
+
+
+def _error(name: str, cause: object) -> DocumentError:
+    shown = os.path.basename(name).encode(errors="replace").decode()
+    return DocumentError(f"truth file {shown}: {cause}")
+
+
+def _objects(data: bytes) -> list[dict[str, object]]:
+    values = (
+        value if isinstance(value, list) else [value] for _, value in json_values(decode(data))
+    )
+    return [each for value in values for each in value if isinstance(each, dict)]
+
+
+def _is_meant_as_truth(data: bytes) -> bool:
+    """Tell truth, even with a typing error, from what a shop or a scanner put beside a document.
+
+    Those share some keys, such as `items` or `orderNumber`, but have more of their own.
+    """
+    text = data.replace(b"\0", b"").decode(errors="replace")
+    if _OUR_SPELLING.search(text):
+        return True
+    keys = top = {key_of(name) for name in set(_KEY.findall(text))}
+    with suppress(UnreadableError):
+        top = {key for each in _objects(data) for key in each}
+    if not top.isdisjoint(FIELDS):
+        return 2 * len(top & _KNOWN) >= len(top)
+    if keys == {"items"} and not re.search(r":\s*(\[\s*\]|null)", text):
+        return False
+    return top <= _KNOWN and 2 * len(keys & _KNOWN) > len(keys) and not keys.isdisjoint(JUDGED_KEYS)

@@ -1,30 +1,73 @@
-"""What `--skip` leaves out: documents that are done, and files still being written."""
+"""What `--skip` leaves out: what is done, errors that are known, and files being written."""
 
+import io
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from glob import iglob
 
 from receiptx.errors import ReceiptxError
+from receiptx.reading.files.formats import is_tar, is_zip
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName
-from receiptx.record import failed
-from receiptx.stream import read_records
+from receiptx.record import Record, failed
+from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
 
 _QUIET_SECONDS = 2.0
 _STALL_SECONDS = 60.0
-_END_MARKS = {b"%PDF": b"%%EOF", b"\xff\xd8": b"\xff\xd9", b"\x89PNG": b"IEND"}
+_END_MARKS = {b"%PDF": b"%%EOF", b"\xff\xd8": b"\xff\xd9", b"\x89PNG": b"IEND", b"PK": b"PK\5\6"}
 
 
 class Rerun:
     """One run's view of the records that earlier runs wrote."""
 
     def __init__(self, done: PathName, warn: Callable[[str], None]) -> None:
-        self.hashes = _good_hashes(os.fspath(done), warn)
+        self._done: set[str] = set()
+        self._begun: dict[str, tuple[int, set[int]]] = {}
+        """For a document with several bills: how many, and which of them are done."""
+        self._containers: dict[str, list[str]] = {}
+        self._failures: dict[tuple[str, str | None], tuple[str | None, str | None]] = {}
+        for record in _records_in(os.fspath(done), warn):
+            self._note(record)
         self._open_for_writing = _files_open_for_writing()
 
-    def is_being_written(self, path: str, data: bytes) -> bool:
+    def _note(self, record: Record) -> None:
+        if container := record.get("container"):
+            self._containers[container["sha256"]] = container["documents"]
+        if failed(record):
+            self._failures[_place(record)] = _failure(record)
+            return
+        self._failures.pop(_place(record), None)
+        if (sha256 := record.get("sha256")) is None or sha256 in self._done:
+            return
+        parts = record.get("parts", 1)
+        earlier, done = self._begun.pop(sha256, (parts, set()))
+        # Parts that another model cut differently say nothing about these.
+        done = (done if earlier == parts else set()) | {record.get("part", 1)}
+        if len(done) < parts:
+            self._begun[sha256] = parts, done
+        else:
+            self._done.add(sha256)
+
+    def is_done(self, sha256: str) -> bool:
+        return sha256 in self._done
+
+    def done_parts(self, sha256: str) -> list[int]:
+        return sorted(self._begun[sha256][1]) if sha256 in self._begun else []
+
+    def is_finished(self, sha256: str, data: bytes) -> bool:
+        """Tell a file in which nothing is left to do."""
+        if sha256 in self._containers:
+            return self._done.issuperset(self._containers[sha256])
+        # Version 0.1.0 wrote a good record for an archive of which it had read one PDF.
+        return sha256 in self._done and not (is_zip(data) or is_tar(data))
+
+    def repeats(self, record: Record) -> bool:
+        """Tell an error that is the last word on its document already."""
+        return failed(record) and self._failures.get(_place(record)) == _failure(record)
+
+    def must_wait(self, path: str, data: bytes) -> bool:
         """Tell whether `data`, just read from `path`, may be only a part of the file."""
         if path == STANDARD_INPUT or not os.path.isfile(path):
             return False
@@ -42,17 +85,26 @@ class Rerun:
         return (after.st_size, after.st_mtime_ns) != (len(data), before.st_mtime_ns)
 
 
-def _good_hashes(path: str, warn: Callable[[str], None]) -> set[str]:
+def _records_in(path: str, warn: Callable[[str], None]) -> Iterator[Record]:
     try:
-        with open(path, "rb") as file:
-            records = read_records(file, lambda message: warn(f"{path}: {message}"), torn=True)
-            return {r["sha256"] for r in records if "sha256" in r and not failed(r)}
+        with io.BufferedReader(io.FileIO(path), HEAD_BYTES) as file:
+            if not starts_as_records(file.peek(HEAD_BYTES)):
+                raise ReceiptxError("it is no file of records, such as receiptx predict writes")
+            yield from read_records(file, lambda message: warn(f"{path}: {message}"), torn=True)
     except FileNotFoundError:
-        return set()
+        return
     except OSError as error:
         raise ReceiptxError(f"cannot read {path}: {error.strerror}") from None
     except ReceiptxError as error:
         raise ReceiptxError(f"{path}: {error}") from None
+
+
+def _place(record: Record) -> tuple[str, str | None]:
+    return record["source"], record.get("member")
+
+
+def _failure(record: Record) -> tuple[str | None, str | None]:
+    return record.get("sha256"), record.get("error")
 
 
 def _files_open_for_writing() -> set[str]:

@@ -50,6 +50,12 @@ def _is_visible(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in _HIDDEN_ON_WINDOWS
 
 
+def is_document_name(path: str) -> bool:
+    """Tell whether a walk would come to this path within an archive."""
+    steps = (step for step in path.split("/") if step not in (".", ".."))
+    return all(map(_is_visible, steps)) and not path.lower().endswith(_TRUTH_AND_RECORDS)
+
+
 def _links_to_itself(path: str) -> bool:
     return os.path.islink(path) and os.path.islink(os.path.realpath(path))
 

@@ -1,7 +1,8 @@
 """The worker process: bytes in, words out, over the socket that is its standard input.
 
-A request is a pickled pair of options and bytes. The reply is an empty line for each page that
-is done, and then one line of JSON.
+A request is a pickled pair of options and bytes, and the replies are lines of JSON. Before each
+sheet the worker asks with `sheets` and `shared`, and gets the sheet's number or None. It sends
+each `piece` as it is read, and ends with `error`, `fatal` or an empty object.
 """
 
 import ctypes
@@ -13,44 +14,57 @@ import socket
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.reading.files.formats import is_mail
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.workers.pieces import joined
 from receiptx.record import Page, Record
 
 if TYPE_CHECKING:
     from receiptx.reading.document import Reader
 
+_Pick = Callable[[int, bool], Iterable[int]]
+
 _PR_SET_PDEATHSIG = 1
 _XML_STARTS = (b"<", b"\xff\xfe<\0", b"\xfe\xff\0<")
 
 
-def read_document(data: bytes, options: ReadOptions, on_page: Callable[[], None]) -> Record:
-    """Return `pages`, and `einvoice` and `codes` where there are any."""
+def read_document(data: bytes, options: ReadOptions) -> Record:
+    """Read a whole document in this process."""
+    return joined(_pieces(data, options, lambda sheets, shared: range(sheets)))
+
+
+def _pieces(data: bytes, options: ReadOptions, pick: _Pick) -> Iterator[Record]:
     # Each kind of document imports only what it needs, since start-up is much of a short run.
     if data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_XML_STARTS):
         from receiptx.reading.einvoice.values import parse_einvoice
 
-        return {"pages": [], "einvoice": parse_einvoice(data)}
+        yield {"einvoice": parse_einvoice(data)}
+        return
 
-    from receiptx.layout import arrange
+    if is_mail(data):
+        from receiptx.reading.mail.body import body_pages
+
+        yield {"pages": _arranged(body_pages(data))}
+        return
+
     from receiptx.reading.pdf import attachments
 
     attached = attachments.invoice_attachments(data)
     needs_words = not attachments.speak_for_the_pages(attached)
-    reading = _reader(options).read(data, on_page=on_page, ocr=needs_words)
-    _check_size(reading.pages)
-    found: Record = {"pages": [arrange(page) for page in reading.pages]}
-    found.update(attachments.einvoice_keys(attached, found["pages"]))
-    if reading.codes:
-        found["codes"] = reading.codes
-    return found
+    pages: list[Page] = []
+    # An attached invoice is compared with all pages, so one worker must see them all.
+    for reading in _reader(options).sheets(data, lambda n: pick(n, not attached), needs_words):
+        pages += (arranged := _arranged(reading.pages))
+        yield {"pages": arranged, "codes": reading.codes}
+    yield attachments.einvoice_keys(attached, pages)
 
 
 @cache
@@ -60,34 +74,38 @@ def _reader(options: ReadOptions) -> "Reader":
     return Reader(options)
 
 
-def _check_size(pages: list[Page]) -> None:
+def _arranged(pages: list[Page]) -> list[Page]:
+    from receiptx.layout import arrange
+
     limits.WORDS.check(sum(len(page["words"]) for page in pages))
     limits.WORD_LENGTH.check(max((len(w["text"]) for p in pages for w in p["words"]), default=0))
+    return [arrange(page) for page in pages]
 
 
-def _answer(data: bytes, options: ReadOptions, on_page: Callable[[], None]) -> bytes:
+def _answer(pieces: Iterator[Record], send: Callable[[object], None]) -> dict[str, str]:
+    """Send the pieces, and return the last reply."""
     try:
-        reply = orjson.dumps(read_document(data, options, on_page))
-        limits.LINE_BYTES.check(len(reply))
+        for piece in pieces:
+            send({"piece": piece})
     except DocumentError as error:
-        return orjson.dumps({"error": str(error)})
+        return {"error": str(error)}
     except ReceiptxError as error:
-        return orjson.dumps({"fatal": str(error)})
+        return {"fatal": str(error)}
     except ImportError as error:
-        return orjson.dumps({"fatal": f"the installation is incomplete: {error}"})
+        return {"fatal": f"the installation is incomplete: {error}"}
     except MemoryError:
-        return orjson.dumps({"error": "too large: out of memory"})
+        return {"error": "too large: out of memory"}
     except Exception as error:  # Decoders raise anything on damaged files.
         traceback.print_exc()
-        return orjson.dumps({"error": f"cannot be read: {error!r:.300}"})
-    return reply
+        return {"error": f"cannot be read: {error!r:.300}"}
+    return {}
 
 
 def serve() -> None:
     if sys.platform == "linux":  # Ends even a worker that hangs in native code with the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     parent = socket.socket(fileno=0)
-    requests: queue.SimpleQueue[tuple[ReadOptions, bytes]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
         # The socket closes however the parent ends, so even `kill -9` leaves no worker behind.
@@ -98,10 +116,22 @@ def serve() -> None:
         finally:
             os._exit(1)
 
+    def send(reply: object) -> None:
+        line = orjson.dumps(reply, option=orjson.OPT_APPEND_NEWLINE)
+        limits.LINE_BYTES.check(len(line))
+        parent.sendall(line)
+
+    def pick(sheets: int, shared: bool) -> Iterator[int]:
+        while True:
+            send({"sheets": sheets, "shared": shared})
+            if (number := requests.get()) is None:
+                return
+            yield number
+
     threading.Thread(target=listen, daemon=True).start()
     while True:
         options, data = requests.get()
-        parent.sendall(_answer(data, options, lambda: parent.sendall(b"\n")) + b"\n")
+        send(_answer(_pieces(data, options, pick), send))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,75 @@
+"""Where a filter's records come from: standard input, files of records, or documents."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+import click
+
+from receiptx.cli.commands import FILES, OF_DOCUMENTS
+from receiptx.errors import ReceiptxError
+from receiptx.record import Record, failed, name_of
+from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
+
+_BEFORE_PREDICTING = ("predict", "match", "split", "train")
+
+Report = Callable[[str], None]
+
+
+def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[Record]:
+    """Check what the command `name` was given, and return its records."""
+    context = click.get_current_context(silent=True)
+    given = context.meta if context else {}
+    paths: tuple[str, ...] = given.get(FILES) or ("-",)
+    if "-" in paths and os.isatty(0):
+        raise ReceiptxError(
+            f"{name} reads records, but standard input is a terminal. "
+            f"Name a file of records, or see receiptx {name} --help for a pipeline."
+        )
+    if given.get(OF_DOCUMENTS):
+        return _from_documents(paths, fail, warn)
+    for path in paths:
+        if path != "-":
+            _check_file(path, name, output)
+    return (record for path in paths for record in _from_file(path, fail))
+
+
+def _check_file(path: str, name: str, output: int) -> None:
+    facts = os.stat(path)
+    if os.path.isfile(path):
+        if os.path.samestat(facts, os.fstat(output)):
+            raise ReceiptxError(f"{path} is both input and output: write to another file")
+        with open(path, "rb") as file:
+            if starts_as_records(file.read(HEAD_BYTES)):
+                return
+    elif not os.path.isdir(path):
+        return  # A pipe can be read only once.
+    stages = [f"ocr {shlex.quote(path)}", *["predict"] * (name not in _BEFORE_PREDICTING), name]
+    form = " | ".join(f"receiptx {stage}" for stage in stages)
+    raise ReceiptxError(f"{path} is no file of records. To read documents, run: {form}")
+
+
+def _from_file(path: str, fail: Report) -> Iterator[Record]:
+    if path == "-":
+        yield from read_records(sys.stdin.buffer, fail)
+        return
+    with open(path, "rb") as file:
+        try:
+            yield from read_records(file, lambda message: fail(f"{path}: {message}"))
+        except ReceiptxError as error:
+            raise ReceiptxError(f"{path}: {error}") from None
+
+
+def _from_documents(paths: tuple[str, ...], fail: Report, warn: Report) -> Iterator[Record]:
+    from receiptx.ingesting import ocr
+
+    record = None
+    with closing(ocr(paths, warn=warn)) as records:
+        for record in records:
+            if failed(record):
+                fail(f"{name_of(record)}: {record['error']}")
+            yield record
+    if record is None:
+        warn(f"no documents in {', '.join(paths)}")

@@ -1,0 +1,121 @@
+"""A file's documents on their way through the workers.
+
+`Opener` runs in a background thread and starts the reading. `settled` takes up the results.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from receiptx.errors import DocumentError
+from receiptx.reading.files.names import escape_name
+from receiptx.reading.files.reruns import Rerun
+from receiptx.reading.files.unpacking import Mail, Member, unpack
+from receiptx.reading.files.walking import read_bytes
+from receiptx.reading.workers.pool import Pool
+from receiptx.record import VERSION, Record, with_error
+
+
+@dataclass
+class Document:
+    name: Record
+    """The keys that say which document it is."""
+    read: Callable[[], Record]
+    is_done: bool = False
+    """An earlier run wrote its records, so it is read only to judge the mail around it."""
+    incidental: bool = False
+    truth_file: bytes | None = None
+
+    @cached_property
+    def record(self) -> Record:
+        try:
+            return self.name | self.read()
+        except DocumentError as error:
+            return with_error(self.name, str(error))
+
+
+@dataclass(frozen=True)
+class OpenedMail:
+    attached: list["Document | OpenedMail"]
+    body: Document
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    sha256: str = ""
+
+
+class Opener:
+    def __init__(self, pool: Pool, rerun: Rerun | None, seconds: float) -> None:
+        self._pool, self._rerun, self._seconds = pool, rerun, seconds
+
+    def open(self, path: str) -> Iterator[File | Document | OpenedMail | None]:
+        """Yield the file, then what it holds, then None."""
+        source = escape_name(path)
+        try:
+            data = read_bytes(path, self._seconds)
+        except DocumentError as error:
+            yield from (File(path), self._document(source, Member("", None, str(error))), None)
+            return
+        yield (file := File(path, hashlib.sha256(data).hexdigest()))
+        rerun = self._rerun
+        if not (rerun and (rerun.is_finished(file.sha256, data) or rerun.must_wait(path, data))):
+            yield from (self._started(source, node) for node in unpack(data, source))
+        yield None
+
+    def _started(
+        self, source: str, node: Member | Mail, in_mail: bool = False
+    ) -> Document | OpenedMail:
+        if isinstance(node, Member):
+            return self._document(source, node, in_mail)
+        attached = [self._started(source, each, True) for each in node.attached]
+        return OpenedMail(attached, self._document(source, node.body, True))
+
+    def _document(self, source: str, member: Member, in_mail: bool = False) -> Document:
+        name: Record = {"version": VERSION, "source": source}
+        if member.path:
+            name["member"] = member.path
+        if member.data is not None:
+            name["sha256"] = hashlib.sha256(member.data).hexdigest()
+        if member.error or not member.data:
+            return Document(
+                name,
+                partial(_fail, member.error or "the file is empty"),
+                truth_file=member.truth_file,
+            )
+        start = partial(self._pool.submit, member.readable or member.data)
+        if self._rerun and self._rerun.is_done(name["sha256"]):
+            # Outside a mail nothing asks for it, and its bytes need not wait in memory.
+            return Document(name, partial(_on_demand, start) if in_mail else Record, is_done=True)
+        return Document(name, start().result, False, member.incidental, member.truth_file)
+
+
+def _fail(message: str) -> Record:
+    raise DocumentError(message)
+
+
+def _on_demand(start: Callable[[], Future[Record]]) -> Record:
+    return start().result()
+
+
+def settled(nodes: Iterable[Document | OpenedMail]) -> Iterator[Document]:
+    """Yield the documents, without the logos and the covering notes of mails."""
+    for node in nodes:
+        if isinstance(node, Document):
+            yield node
+            continue
+        from receiptx.reading.mail.sifting import is_covering_note, is_decoration
+
+        attached = [
+            each
+            for each in settled(node.attached)
+            if not (each.incidental and is_decoration(each.record))
+        ]
+        yield from attached
+        unread_last = sorted(attached, key=lambda each: each.is_done)
+        records = (each.record for each in unread_last)
+        if node.body.is_done or not is_covering_note(node.body.record, records):
+            yield node.body

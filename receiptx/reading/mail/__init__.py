@@ -1,0 +1,1 @@
+"""Mails: their attachments, and their text as pages."""

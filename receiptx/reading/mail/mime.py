@@ -1,0 +1,112 @@
+"""Mails in the internet's format: .eml files and mailboxes."""
+
+import base64
+import html
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.message import EmailMessage
+from email.policy import EmailPolicy
+from typing import cast
+
+from receiptx import limits
+from receiptx.errors import DocumentError
+from receiptx.reading.files.formats import mail_start
+from receiptx.reading.mail.letters import Attachment, Letter, decoded
+
+_LONGEST_HEADER = 4000
+_MAILBOX_ENTRY = re.compile(rb"\n(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)")
+_CONTENT_IDS = re.compile(r"""cid:([^"'\s>)]+)""")
+
+
+class _Policy(EmailPolicy):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        """Cut a header short, since the time to parse it grows faster than its length."""
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_LONGEST_HEADER]
+
+
+def split_mailbox(data: bytes) -> list[bytes]:
+    return _MAILBOX_ENTRY.split(data) if data.startswith(b"From ") else [data]
+
+
+def parse(data: bytes) -> Letter:
+    limits.MEMBERS.check(data.count(b"\n--") / 2)  # before the parts are built
+    return _letter(cast(EmailMessage, message_from_bytes(mail_start(data), policy=_Policy())))
+
+
+def _letter(message: EmailMessage) -> Letter:
+    texts = _texts(message)
+    is_html = any(part.get_content_subtype() == "html" for part in texts)
+    text = "\n".join(_text(part, is_html) for part in texts)
+    sent = getattr(message["Date"], "datetime", None)
+    return Letter(
+        _header(message, "From"),
+        sent.date().isoformat() if sent else _header(message, "X-Sent-On"),
+        _header(message, "Subject"),
+        text,
+        is_html,
+        _attachments(message, set(_CONTENT_IDS.findall(text))),
+    )
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    return _valid(str(message.get(name, "")))
+
+
+def _valid(text: str) -> str:
+    """Decode the raw bytes that a header may hold."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _is_text(part: EmailMessage) -> bool:
+    named = part.is_attachment() or part.get_filename()
+    return part.get_content_type() in ("text/plain", "text/html") and not named
+
+
+def _texts(part: EmailMessage) -> list[EmailMessage]:
+    """Return the parts that a mail program shows. Some split the text around attachments."""
+    if part.get_content_maintype() != "multipart":
+        return [part] if _is_text(part) else []
+    each = [texts for inner in _parts(part) if (texts := _texts(inner))]
+    if part.get_content_subtype() == "alternative":
+        each = [texts for texts in each if any(_bytes(text).strip() for text in texts)][-1:]
+    return [text for texts in each for text in texts]
+
+
+def _parts(part: EmailMessage) -> list[EmailMessage]:
+    if not part.is_multipart():
+        raise DocumentError("truncated or damaged mail: its parts cannot be found")
+    return cast(list[EmailMessage], part.get_payload())
+
+
+def _bytes(part: EmailMessage) -> bytes:
+    return cast(bytes | None, part.get_payload(decode=True)) or b""
+
+
+def _text(part: EmailMessage, as_html: bool) -> str:
+    text = decoded(_bytes(part), part.get_content_charset())
+    if as_html and part.get_content_subtype() != "html":
+        return f"<pre>{html.escape(text)}</pre>"
+    return text
+
+
+def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Attachment]:
+    kind = part.get_content_type()
+    if kind.startswith("multipart/"):
+        for inner in _parts(part):
+            yield from _attachments(inner, shown)
+        return
+    name = _valid(part.get_filename() or "")
+    if kind in ("message/rfc822", "message/global"):
+        yield Attachment(name or "forwarded.eml", _forwarded(part))
+    elif not _is_text(part):
+        embedded = not part.is_attachment() or _header(part, "Content-ID").strip("<> ") in shown
+        yield Attachment(name, _bytes(part), kind, part.get_content_charset(), embedded)
+
+
+def _forwarded(part: EmailMessage) -> Letter | bytes:
+    inner = _parts(part)[0]
+    if _header(part, "Content-Transfer-Encoding").lower() == "base64" and not inner.keys():
+        return base64.b64decode(_bytes(inner))  # against the standard, but mailers do it
+    return _letter(inner)

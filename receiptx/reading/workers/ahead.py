@@ -1,0 +1,39 @@
+"""Running an iterator ahead of its consumer."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def ahead(things: Iterable[T], lead: int) -> Generator[T, None, None]:
+    """Yield `things`, which a background thread draws at most `lead` in advance."""
+    drawn: queue.SimpleQueue[tuple[T] | Exception | None] = queue.SimpleQueue()
+    room = threading.Semaphore(lead)
+    ended = threading.Event()
+
+    def draw() -> None:
+        try:
+            for thing in things:
+                drawn.put((thing,))
+                room.acquire()
+                if ended.is_set():
+                    return
+        except Exception as error:
+            drawn.put(error)
+        finally:
+            drawn.put(None)
+
+    try:
+        # A daemon, because it can be stuck on a pipe or a dead file server at exit.
+        threading.Thread(target=draw, daemon=True).start()
+        while (next_one := drawn.get()) is not None:
+            if isinstance(next_one, Exception):
+                raise next_one
+            yield next_one[0]
+            room.release()
+    finally:
+        ended.set()
+        room.release()
