@@ -22,7 +22,7 @@ _DEFAULTS = ReadOptions()
 @click.option(
     "--skip",
     type=click.Path(dir_okay=False),
-    help="Leave out documents with a good record in FILE, and files still being written.",
+    help="Leave out what is done in FILE, its known errors, and files still being written.",
 )
 @click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Workers.  [default: one a core]"
@@ -74,7 +74,7 @@ def command(
     lang: tuple[str, ...],
     model_dir: Path | None,
 ) -> int:
-    """Read pictures, PDFs and e-invoices into records of words.
+    """Read pictures, PDFs, e-invoices, mails and archives into words.
 
     PATHS are files, folders, or - for a document on standard input. The truth for a/b.png is
     attached from a/b.json.
