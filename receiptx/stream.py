@@ -72,6 +72,8 @@ def starts_as_records(head: bytes) -> bool:
 
     A kill may have torn a line, and a redirection may have mixed our messages in.
     """
+    if b"\0" in head[:512]:  # An archive can hold a file of records.
+        return False
     lines = (line.strip() for line in head.removeprefix(BOM_UTF8).split(b"\n"))
     others = [line for line in lines if line and not line.startswith(b"receiptx: ")]
     if not others or (others == [b"{"] and head.endswith(b"{")):
@@ -81,7 +83,8 @@ def starts_as_records(head: bytes) -> bool:
             try:
                 value = orjson.loads(line)
             except orjson.JSONDecodeError:
-                return b"\0" not in head[: head.index(line)]  # Binary files hold anything.
+                is_torn_start = b'{"version":'.startswith(line[:11])
+                return is_torn_start or any(f'"{key}"'.encode() in line for key in NAMING_KEYS)
             is_truth = "version" not in value and not value.keys().isdisjoint(FIELDS)
             return not is_truth and not value.keys().isdisjoint(NAMING_KEYS)
     return False

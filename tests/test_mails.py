@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgforge._builder import _OleWriter
 
 import receiptx
+from receiptx.errors import DocumentError
 from receiptx.layout import arrange
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.unpacking import members_of, unpack
@@ -179,6 +180,25 @@ def test_a_forward_within_the_text_loses_the_forwarders_note_and_date():
 def test_the_text_is_decoded_as_mail_programs_do(charset, text):
     head = f"From: a@b.example\nContent-Type: text/plain; charset={charset}\n\n"
     assert rows(head.encode() + text)[0] == "Müsli 3,00 €"
+
+
+@pytest.mark.parametrize(
+    "parameter",
+    [
+        'filename="Büro März.pdf"',
+        'filename="=?iso-8859-1?Q?B=FCro_?=\r\n =?utf-8?B?TcOkcnoucGRm?="',
+        "filename*0*=utf-8''B%C3%BCro%20;\r\n filename*1*=M%C3%A4rz.pdf",
+    ],
+)
+def test_an_attachments_name_is_decoded(parameter):
+    data = f"From: a@b.example\r\nTo: c\r\nContent-Disposition: ATTACHMENT; {parameter}\r\n\r\nx"
+    assert next(members_of(unpack(data.encode(), "mail"))).path == "Büro März.pdf"
+
+
+def test_unclosed_tags_lose_no_text_in_silence():
+    assert "Summe 4,00" in rows(mail("<font>" * 300 + "Summe 4,00", subtype="html"))
+    with pytest.raises(DocumentError, match="nested too deeply"):
+        rows(mail("<font>" * 3000 + "Summe 4,00", subtype="html"))
 
 
 def test_outlook_gives_the_german_day_and_a_cut_file_is_an_error():

@@ -13,7 +13,7 @@ from receiptx.record import failed, with_error
 from receiptx.stream import encode
 from tests.einvoices import UBL, pdf_with, write_invoices
 from tests.mails import RECEIPT, TERMS, invoice, mail, zipped
-from tests.processes import IN_SHELL, eventually, linux_only, records_in
+from tests.processes import IN_SHELL, eventually, linux_only, records_in, started
 
 CRON = f"{IN_SHELL} ocr --jobs 1 --skip done.jsonl inbox/ | {IN_SHELL} predict >> done.jsonl"
 
@@ -68,6 +68,15 @@ def test_a_hopeless_file_is_reported_once_but_is_read_as_soon_as_it_can_be(tmp_p
     assert [failed(record) for record in rerun(tmp_path, again)] == [True, False]
 
 
+@linux_only
+def test_a_later_stage_appends_its_own_failure_once(tmp_path):
+    for _ in range(2):
+        with (tmp_path / "done.jsonl").open("ab") as done, started("predict", stdout=done) as stage:
+            stage.communicate(b'{"source": "a.png", "sha256": "0"}')
+        assert stage.returncode == 1
+    assert [r["status"] for r in records_in((tmp_path / "done.jsonl").read_bytes())] == ["error"]
+
+
 def test_a_run_that_ends_between_members_or_parts_is_taken_up_there(tmp_path):
     files = {path.name: path.read_bytes() for path in write_invoices(tmp_path / "loose", 3)}
     (tmp_path / "inbox").mkdir()
@@ -76,7 +85,8 @@ def test_a_run_that_ends_between_members_or_parts_is_taken_up_there(tmp_path):
     assert rerun(tmp_path, first) == [second, third]
     parts = [third | {"part": part, "parts": 3} for part in (1, 2, 3)]
     assert rerun(tmp_path, second, *parts[:2]) == [third | {"done_parts": [1, 2]}]
-    assert rerun(tmp_path, parts[2]) == []
+    filed = {"source": "2026/a.xml", "sha256": "0" * 64, "filed_from": parts[2]}
+    assert rerun(tmp_path, filed) == []
 
 
 def test_a_mail_is_judged_alike_when_its_attachments_are_done(tmp_path):

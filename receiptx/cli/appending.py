@@ -3,11 +3,14 @@
 import fcntl
 import os
 import stat
+from collections.abc import Callable
+from contextlib import suppress
 
 import orjson
 
 from receiptx import limits
 from receiptx.errors import ReceiptxError
+from receiptx.record import Record
 from receiptx.stream import HEAD_BYTES, starts_as_records
 
 _RECORD_START = b'{"version":'
@@ -32,6 +35,16 @@ def check_takes_records(descriptor: int) -> None:
         return
     if not starts_as_records(head):
         raise ReceiptxError("nothing is appended: the file after >> is no file of records")
+
+
+def known_failures(descriptor: int) -> Callable[[Record], bool]:
+    """Return what tells an error record that the file being appended to holds already."""
+    from receiptx.reading.files.reruns import Rerun
+
+    with suppress(ReceiptxError):
+        if is_appended_to(descriptor):
+            return Rerun(f"/dev/fd/{descriptor}", warn=lambda _: None).repeats
+    return lambda _: False
 
 
 def mend(descriptor: int) -> None:

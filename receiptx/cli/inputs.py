@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -31,16 +32,17 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
     if given.get(OF_DOCUMENTS):
         return _from_documents(paths, fail, warn)
     for path in paths:
+        facts = os.fstat(0) if path == "-" else os.stat(path)
+        if stat.S_ISREG(facts.st_mode) and os.path.samestat(facts, os.fstat(output)):
+            shown = "a file" if path == "-" else path
+            raise ReceiptxError(f"{shown} is both input and output: write to another file")
         if path != "-":
-            _check_file(path, name, output)
+            _check_kind(path, name)
     return (record for path in paths for record in _from_file(path, fail))
 
 
-def _check_file(path: str, name: str, output: int) -> None:
-    facts = os.stat(path)
+def _check_kind(path: str, name: str) -> None:
     if os.path.isfile(path):
-        if os.path.samestat(facts, os.fstat(output)):
-            raise ReceiptxError(f"{path} is both input and output: write to another file")
         with open(path, "rb") as file:
             if starts_as_records(file.read(HEAD_BYTES)):
                 return

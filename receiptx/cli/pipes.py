@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 
 import click
 
-from receiptx.cli.appending import check_takes_records, is_appended_to, mend
+from receiptx.cli.appending import check_takes_records, is_appended_to, known_failures, mend
 from receiptx.cli.inputs import records_for
 from receiptx.cli.terminal import Bar, Terminal
 from receiptx.errors import DocumentError
@@ -65,7 +65,7 @@ class Filter:
     def __init__(self) -> None:
         self.output = standard_output()
         self.status = 0
-        self._arrived_failed = False
+        self._has_input = self._arrived_failed = False
 
     def fail(self, message: str) -> None:
         warn(message)
@@ -85,7 +85,7 @@ class Filter:
 
     def _noting_failures(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
-            self._arrived_failed = failed(record)
+            self._has_input, self._arrived_failed = True, failed(record)
             yield record
 
     def watch(self, records: Iterable[Record]) -> Iterator[Record]:
@@ -100,7 +100,7 @@ class Filter:
         descriptor = self.output.fileno()
         self.output.flush()
         check_takes_records(descriptor)
-        for number, record in enumerate(records):
+        for number, record in enumerate(self._without_repeated_failures(records)):
             if not number:  # A run without a record leaves the file as it is.
                 mend(descriptor)
             line = self._encoded(record)
@@ -111,6 +111,14 @@ class Filter:
                 with suppress(OSError):
                     mend(descriptor)
                 raise
+
+    def _without_repeated_failures(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Append this stage's failure once, though `ocr --skip` brings the document on each run."""
+        known = cache(known_failures)
+        for record in records:
+            is_own = self._has_input and failed(record) and not self._arrived_failed
+            if not (is_own and known(self.output.fileno())(record)):
+                yield record
 
     def _encoded(self, record: Record) -> bytes:
         try:

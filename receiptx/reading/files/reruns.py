@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from glob import iglob
+from typing import cast
 
 from receiptx.errors import ReceiptxError
 from receiptx.reading.files.formats import is_tar, is_zip
@@ -27,9 +28,11 @@ class Rerun:
         self._begun: dict[str, tuple[int, set[int]]] = {}
         """For a document with several bills: how many, and which of them are done."""
         self._containers: dict[str, list[str]] = {}
-        self._failures: dict[tuple[str, str | None], tuple[str | None, str | None]] = {}
+        self._failures: dict[tuple[str, str | None, int], tuple[str | None, str | None]] = {}
         for record in _records_in(os.fspath(done), warn):
             self._note(record)
+            if origin := record.get("filed_from"):
+                self._note(cast(Record, {"source": record["source"], **origin}))
         self._open_for_writing = _files_open_for_writing()
 
     def _note(self, record: Record) -> None:
@@ -99,8 +102,8 @@ def _records_in(path: str, warn: Callable[[str], None]) -> Iterator[Record]:
         raise ReceiptxError(f"{path}: {error}") from None
 
 
-def _place(record: Record) -> tuple[str, str | None]:
-    return record["source"], record.get("member")
+def _place(record: Record) -> tuple[str, str | None, int]:
+    return record["source"], record.get("member"), record.get("part", 1)
 
 
 def _failure(record: Record) -> tuple[str | None, str | None]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from receiptx import limits
+from receiptx.errors import DocumentError
 from receiptx.reading.mail.letters import Letter
 from receiptx.reading.mail.mime import parse
 from receiptx.record import Page, Word
@@ -53,7 +54,9 @@ def _from_html(html: str) -> str:
 
     # Mail programs show what follows a stray </html>, and libxml2 drops it.
     whole = "<html><body>" + re.sub(r"</(?:html|body)\s*>", "", html, flags=re.IGNORECASE)
-    tree = document_fromstring(whole.encode(), HTMLParser(encoding="utf-8", no_network=True))
+    # Without huge_tree, all that follows a depth of 256 tags is dropped in silence.
+    parser = HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
+    tree = document_fromstring(whole.encode(), parser)
     styled = [each for each in tree.xpath("//*[@style]") if _VOID.search(each.get("style"))]
     for unseen in [*tree.xpath("//title | //s | //del | //strike | //*[@hidden]"), *styled]:
         if unseen.getparent() is not None:
@@ -68,7 +71,10 @@ def _from_html(html: str) -> str:
     for table in tree.xpath("//table"):
         table.addprevious(table.makeelement("div"))
     config = ParserConfig(css=CSS_PROFILES["strict"].copy(), table_cell_separator="    ")
-    text: str = Inscriptis(tree, config).get_text()
+    try:
+        text: str = Inscriptis(tree, config).get_text()
+    except RecursionError:
+        raise DocumentError("too large: the mail's HTML is nested too deeply") from None
     return text
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from email import message_from_bytes
 from email.message import EmailMessage
-from email.policy import EmailPolicy
+from email.policy import EmailPolicy, default
+from email.utils import parsedate_to_datetime
 from typing import cast
 
 from receiptx import limits
@@ -14,16 +15,15 @@ from receiptx.errors import DocumentError
 from receiptx.reading.files.formats import mail_start
 from receiptx.reading.mail.letters import Attachment, Letter, decoded
 
-_LONGEST_HEADER = 4000
+_LONGEST_HEADER = 2000
 _MAILBOX_ENTRY = re.compile(rb"\n(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)")
 _CONTENT_IDS = re.compile(r"""cid:([^"'\s>)]+)""")
 
 
 class _Policy(EmailPolicy):
-    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
-        """Cut a header short, since the time to parse it grows faster than its length."""
-        name, value = super().header_source_parse(sourcelines)
-        return name, value[:_LONGEST_HEADER]
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        """Give a header as plain text. The full parser is slow, and runs at each look."""
+        return value[:_LONGEST_HEADER].replace("\r", "").replace("\n", "")
 
 
 def split_mailbox(data: bytes) -> list[bytes]:
@@ -39,10 +39,9 @@ def _letter(message: EmailMessage) -> Letter:
     texts = _texts(message)
     is_html = any(part.get_content_subtype() == "html" for part in texts)
     text = "\n".join(_text(part, is_html) for part in texts)
-    sent = getattr(message["Date"], "datetime", None)
     return Letter(
         _header(message, "From"),
-        sent.date().isoformat() if sent else _header(message, "X-Sent-On"),
+        _day(message),
         _header(message, "Subject"),
         text,
         is_html,
@@ -50,17 +49,30 @@ def _letter(message: EmailMessage) -> Letter:
     )
 
 
+def _day(message: EmailMessage) -> str:
+    try:
+        return parsedate_to_datetime(message.get("Date", "")).date().isoformat()
+    except (ValueError, OverflowError):
+        return _header(message, "X-Sent-On")
+
+
 def _header(message: EmailMessage, name: str) -> str:
-    return _valid(str(message.get(name, "")))
+    return _spelled_out(message.get(name, "")).strip()
 
 
-def _valid(text: str) -> str:
-    """Decode the raw bytes that a header may hold."""
+def _spelled_out(text: str) -> str:
+    """Decode the encoded words and the raw bytes that a header may hold."""
+    if "=?" in text:
+        text = str(default.header_factory("Subject", text))
     return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
+def _is_attached(part: EmailMessage) -> bool:
+    return part.get_content_disposition() == "attachment"
+
+
 def _is_text(part: EmailMessage) -> bool:
-    named = part.is_attachment() or part.get_filename()
+    named = _is_attached(part) or part.get_filename()
     return part.get_content_type() in ("text/plain", "text/html") and not named
 
 
@@ -97,11 +109,11 @@ def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Attachment]:
         for inner in _parts(part):
             yield from _attachments(inner, shown)
         return
-    name = _valid(part.get_filename() or "")
+    name = _spelled_out(part.get_filename() or "")
     if kind in ("message/rfc822", "message/global"):
         yield Attachment(name or "forwarded.eml", _forwarded(part))
     elif not _is_text(part):
-        embedded = not part.is_attachment() or _header(part, "Content-ID").strip("<> ") in shown
+        embedded = not _is_attached(part) or _header(part, "Content-ID").strip("<> ") in shown
         yield Attachment(name, _bytes(part), kind, part.get_content_charset(), embedded)
 
 
