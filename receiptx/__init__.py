@@ -12,6 +12,7 @@ telemetry.switch_off()
 
 if TYPE_CHECKING:
     from receiptx.books.api import export as export
+    from receiptx.books.filing.api import file as file
     from receiptx.ingesting import ocr as ocr
     from receiptx.matching.api import match as match
     from receiptx.predicting import predict as predict
@@ -29,10 +30,22 @@ _HOMES = {
     "predict": "predicting",
     "score": "scoring.api",
     "export": "books.api",
+    "file": "books.filing.api",
     "show": "showing.api",
     "read_records": "stream",
 }
-__all__ = ["export", "match", "ocr", "predict", "read_records", "score", "show", "split", "train"]
+__all__ = [
+    "export",
+    "file",
+    "match",
+    "ocr",
+    "predict",
+    "read_records",
+    "score",
+    "show",
+    "split",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

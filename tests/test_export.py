@@ -1,6 +1,5 @@
 """`export`, and its way back as truth."""
 
-import copy
 import csv
 import io
 import json
@@ -17,29 +16,17 @@ from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS, value_of
 from receiptx.truth.table import attach_truth
 from tests.bills import bill, failure, hash_of, lines_of
+from tests.books import cells_of, exported, rows_of
 
 RISKY = ["=1+1", "+49 30", "-2+3", "@SUM(A1)", "'=1", "a;=1+1", "{=1}", "<r>&</r>"]
 PART_1, PART_2 = ({"part": part, "parts": 2} for part in (1, 2))
+FROM_A_MAIL = {"member": "a.png", "container": {"sha256": "aa", "documents": [hash_of("m.eml")]}}
 AWKWARD = [
     bill("a.png"),
     bill("b.png", "review", invoicenumber="12345678901234567890", grossamount="-4.70"),
     bill("c.png", invoicenumber=None, netamount=None),
     *(bill(f"{t}.png", creditorname=t + "x" * n, invoicenumber=t) for n, t in enumerate(RISKY)),
 ]
-
-
-def exported(records, **options):
-    export(records, file := io.BytesIO(), **options)
-    return file.getvalue()
-
-
-def rows_of(data, delimiter=","):
-    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=delimiter))
-
-
-def cells_of(book):
-    header, *rows = book.active.rows
-    return [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
 
 
 def ticked_csv(data, delimiter):
@@ -135,6 +122,7 @@ def test_text_is_no_formula_in_xlsx():
         ([bill(), bill(status="review") | {"sha256": "aa"}], ["accept", "duplicate"]),
         ([failure(sha256="aa"), bill()], ["error", "accept"]),
         ([bill() | PART_1, failure(sha256=hash_of("a.png")) | PART_2], ["accept", "error"]),
+        ([failure("m.eml", sha256="aa"), bill("m.eml") | FROM_A_MAIL], ["accept"]),
         ([failure("-", sha256="aa"), bill("-")], ["error", "accept"]),
     ],
 )

@@ -27,9 +27,9 @@ SCHEMA = """
 _FIRSTS = """
     SELECT f.at, role, as_read, f.creditor, f.vatid FROM firsts f JOIN copies USING (at)
     WHERE """
-_TURNS = {"forced": 0, "corrected": 1, "instructed": 2, "checked": 2, "lookalike": 4, "reminder": 5}
+_TURNS = {"corrected": 1, "checked": 2, "lookalike": 4, "reminder": 5}
 """Which copies become the original first. The others have turn 3. In a turn, quality decides."""
-_CHECKED = ("corrected", "instructed", "checked")
+_CHECKED = ("corrected", "checked")
 _IDENTIFYING = ("invoicenumber", "documentdate", "grossamount")
 _NO_BILLS = ("lookalike", "reminder")
 
@@ -91,11 +91,13 @@ class Duplicates:
 
     def settle(self) -> None:
         for copy in map(_Copy._make, self._run("SELECT * FROM copies ORDER BY turn, quality, at")):
-            link = None if copy.role == "forced" else self._find(copy)
+            link = self._find(copy)
             if link and link.certain and self._outranks(copy, link):
                 self._run("UPDATE links SET first = ? WHERE first = ?", [copy.at, link.first])
                 self._run("UPDATE firsts SET at = ? WHERE at = ?", [copy.at, link.first])
                 self._run("INSERT INTO links VALUES (?, ?, 1)", [link.first, copy.at])
+                link = None
+            if link and copy.role == "forced" and self._copy(link.first).bytes != copy.bytes:
                 link = None
             if link:
                 self._run("INSERT INTO links VALUES (?, ?, ?)", [copy.at, link.first, link.certain])
@@ -170,16 +172,20 @@ class Duplicates:
 
     def _was_renumbered(self, at: int) -> bool:
         """Tell whether a correction may have shown a bill to be another than it seemed."""
-        query = "SELECT number IS NOT read_number OR number IS NULL FROM copies WHERE at = ?"
-        return bool(self._run(query, [at]).fetchone()[0])
+        copy = self._copy(at)
+        return copy.number is None or copy.number != copy.read_number
 
     def _outranks(self, copy: _Copy, link: _Link) -> bool:
-        """Tell a copy that is better than the checked one, and would be booked the same."""
-        if copy.role not in ("accept", "checked") or link.role not in ("checked", "corrected"):
+        """Tell a copy that is better than the checked one, and is asked for or says the same."""
+        if copy.role not in ("forced", "accept", "checked") or link.role not in _CHECKED:
             return False
-        first = _Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [link.first]).fetchone())
-        same = copy.booked == first.booked
-        return same and copy.quality // 10 < first.quality // 10
+        first = self._copy(link.first)
+        if copy.role == "forced":
+            return (copy.quality, copy.at) < (first.quality, first.at)
+        return copy.booked == first.booked and copy.quality // 10 < first.quality // 10
+
+    def _copy(self, at: int) -> _Copy:
+        return _Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [at]).fetchone())
 
 
 def _comparable(
@@ -195,11 +201,9 @@ def _role(booking: Booking) -> str:
     if booking.status == "excluded":
         return "excluded"
     if booking.instruction("book"):
-        return "forced"
+        return "forced"  # It is a bill of its own, whatever it looks like a copy of.
     if booking.status == "checked" and any(map(booking.corrects, _IDENTIFYING)):
         return "corrected"
-    if booking.status == "checked" and booking.correction.instructions:
-        return "instructed"
     return booking.status
 
 

@@ -43,6 +43,9 @@ def once_each(records: Iterable[Record]) -> Iterator[Record]:
             held = orjson.dumps(record) if waiting else None
             read = name, record.get("sha256"), part, failed(record), held
             reads.execute("INSERT INTO reads VALUES (NULL, ?, ?, ?, ?, ?)", read)
+            if container := record.get("container"):  # The mail or archive was read, too.
+                whole = f"{source}\n", container["sha256"]
+                reads.execute("INSERT INTO reads VALUES (NULL, ?, ?, 0, 0, NULL)", whole)
             if not waiting:
                 yield record
         for (held,) in reads.execute(_WAITING):

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("ocr", "predict", "score", "export", "show", "match", "split", "train")
+COMMANDS = ("ocr", "predict", "score", "export", "file", "show", "match", "split", "train")
 FILES, OF_DOCUMENTS = "receiptx.files", "receiptx.of_documents"
 """Keys of the context's `meta`: a filter's arguments, and whether they are documents."""
 _COMPLETE = "_RECEIPTX_COMPLETE"

@@ -1,0 +1,87 @@
+"""The template of `file --to`, and the path that it gives a bill."""
+
+import glob
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from string import Formatter
+
+from receiptx.books.booking import Booking
+from receiptx.errors import ReceiptxError
+from receiptx.reading.files.names import restore_name
+from receiptx.record import Record
+
+SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|html?|txt)\Z", re.I)
+_USUAL_NAME = "{date}_{creditor}_{number}"
+_VALUE_BYTES = 60
+_NAME_BYTES = 230  # of 255, which leaves room for a count and a suffix
+_WINDOWS_DEVICE = re.compile(r"\A(con|prn|aux|nul|com\d|lpt\d)(?=\.|\Z)", re.IGNORECASE)
+
+
+def _dated(spelling: str) -> Callable[[Booking], str]:
+    return lambda booking: format(booking.day, spelling) if booking.day else "undated"
+
+
+def _valued(field: str) -> Callable[[Booking], str | None]:
+    return lambda booking: booking.values[field]
+
+
+_SLOTS: dict[str, Callable[[Booking], str | None]] = {
+    "year": _dated("%Y"),
+    "month": _dated("%m"),
+    "day": _dated("%d"),
+    "date": _dated("%Y-%m-%d"),
+    "creditor": _valued("creditorname"),
+    "number": _valued("invoicenumber"),
+    "gross": _valued("grossamount"),
+    "currency": _valued("currency"),
+    "kind": lambda booking: booking.kind,
+    "account": lambda booking: booking.creditor.account if booking.creditor else None,
+    "name": lambda booking: Path(own_name(booking.record)).stem,
+}
+
+
+class Template:
+    def __init__(self, text: str) -> None:
+        text = SUFFIX.sub("", os.path.expanduser(text))
+        if text.endswith("/") or "{" not in text:
+            text = os.path.join(text, _USUAL_NAME)
+        try:
+            self._pieces = list(Formatter().parse(text))
+        except ValueError as error:
+            raise ReceiptxError(f"--to: {error}") from None
+        for _, slot, spelling, conversion in self._pieces:
+            if slot is not None and (slot not in _SLOTS or spelling or conversion):
+                known = ", ".join(f"{{{name}}}" for name in _SLOTS)
+                raise ReceiptxError(f"--to: {{{slot}}} is not simply one of {known}")
+
+    @property
+    def pattern(self) -> str:
+        """A glob for all files that the template may have named."""
+        pieces = (glob.escape(text) + "*" * (slot is not None) for text, slot, *_ in self._pieces)
+        return "".join(pieces) + "*"
+
+    def stem_for(self, booking: Booking) -> Path:
+        """Return a bill's path without its suffix. No value can add or leave a folder."""
+        pieces = (text + (_safe(_SLOTS[s](booking)) if s else "") for text, s, *_ in self._pieces)
+        path = Path("".join(pieces))
+        return path.parent / _shortened(path.name, _NAME_BYTES)
+
+
+def own_name(record: Record) -> str:
+    return record.get("member") or restore_name(record.get("source", "-"))
+
+
+def _safe(value: str | None) -> str:
+    """Keep letters, digits and a few marks, so that a name is harmless on any system or shell."""
+    text = unicodedata.normalize("NFC", value or "")
+    text = _shortened(re.sub(r"(?:[^\w.+]|\.(?=\.))+", "-", text), _VALUE_BYTES).strip("-.+")
+    return _WINDOWS_DEVICE.sub(r"\1_", text) or "none"
+
+
+def _shortened(text: str, most: int) -> str:
+    while len(os.fsencode(text := text[:most])) > most:
+        text = text[:-1]
+    return text

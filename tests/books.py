@@ -1,0 +1,98 @@
+"""Predicted invoices, truth files and exports, for the tests of the books."""
+
+import csv
+import io
+import json
+
+from receiptx import export
+from tests.bills import hash_of
+from tests.pages import page_of
+
+LINDE_VATID, LINDE_IBAN = "DE136695976", "DE89370400440532013000"
+OTHER_IBAN = "DE02120300000000202051"
+AT_19 = [("19", "100.00", "19.00")]
+MIXED = {
+    "grossamount": "172.50",
+    "netamount": "150.00",
+    "taxes": [*AT_19, ("7", "50.00", "3.50")],
+}
+DATEV = '[datev]\nconsultant = 1001\nclient = 456\nchart = "skr03"\n'
+
+
+def invoice(source="a.pdf", *, status="accept", kind="invoice", read="pdf", text="R", **values):
+    """Return an invoice over 119.00, whose number is its file's name unless it is given one."""
+    taxes = values.pop("taxes", AT_19)
+    keys = {key: values.pop(key) for key in ("member", "part", "parts", "sha256") if key in values}
+    usual = {
+        "creditorname": "Linde Bürobedarf GmbH",
+        "invoicenumber": source.partition(".")[0].upper(),
+        "documentdate": "2026-11-03",
+        "grossamount": "119.00",
+        "netamount": "100.00",
+        "currency": "EUR",
+    }
+    origin = "xml" if read == "xml" else "text"
+    return {
+        "source": source,
+        "sha256": hash_of(source),
+        "pages": [] if read == "xml" else [page_of(text) | {"origin": read}],
+        "kind": kind,
+        "fields": {
+            name: {"value": value, "confidence": 0.99, "origin": origin}
+            for name, value in (usual | values).items()
+        },
+        "taxes": [dict(zip(("rate", "net", "tax"), row, strict=True)) for row in taxes],
+        "status": status,
+        "reasons": ["grossamount: not found"] * (status == "review"),
+    } | keys
+
+
+def truth_file(path, *lines):
+    """Write JSON Lines. A line is a record, and what a person says about it."""
+    names = ("source", "member", "part", "sha256")
+    objects = ({k: record[k] for k in names if k in record} | said for record, said in lines)
+    path.write_text("".join(json.dumps(each) + "\n" for each in objects))
+    return path
+
+
+def configure(folder, creditors=None, more=DATEV):
+    if creditors:
+        (folder / "creditors.csv").write_text(creditors, encoding="utf-8")
+    listed = 'creditors = "creditors.csv"\n' * bool(creditors)
+    firm = '[firm]\nname = "Nordlicht Software GmbH"\nvatid = "DE 123 475 223"\n'
+    (folder / "receiptx.toml").write_text(listed + firm + more)
+    return folder / "receiptx.toml"
+
+
+def exported(records, **options):
+    export(records, file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def rows_of(data, delimiter=","):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=delimiter))
+
+
+def table(records, *columns, **options):
+    """Export, and return the cells of one column, or the tuples of several."""
+    cells = [tuple(row[c] for c in columns) for row in rows_of(exported(records, **options))]
+    return cells if len(columns) > 1 else [cell for (cell,) in cells]
+
+
+def cells_of(book):
+    header, *rows = book.active.rows
+    return [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
+
+
+def batch_rows(data):
+    """Return the first line of a DATEV batch, and its bookings."""
+    head, names, *rows = csv.reader(io.StringIO(data.decode("cp1252")), delimiter=";")
+    return head, [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def postings(data):
+    """Return each booking's amount, side, account, contra account and tax key."""
+    return [
+        " ".join(list(row.values())[x] for x in (0, 1, 6, 7, 8)).strip()
+        for row in batch_rows(data)[1]
+    ]

@@ -1,0 +1,110 @@
+"""Every bill is booked once, from its best copy."""
+
+from itertools import permutations
+
+import pytest
+
+from tests.books import exported, invoice, table, truth_file
+
+SAME = {"invoicenumber": "R-1"}
+PHOTO = invoice("photo.jpg", read="ocr", **SAME, creditorname="LINDE")
+TEXT = invoice("text.pdf", invoicenumber="r 1")
+XML = invoice("data.xml", read="xml", **SAME)
+
+
+def verdicts(records, **options):
+    rows = table(records, "source", "status", "duplicate", **options)
+    return {source: f"{status} {original}".strip() for source, status, original in rows}
+
+
+@pytest.mark.parametrize("records", list(permutations([PHOTO, TEXT, XML])))
+def test_the_best_copy_is_the_original_whenever_it_arrives(records):
+    assert verdicts(records) == {
+        "data.xml": "accept", "text.pdf": "duplicate data.xml", "photo.jpg": "duplicate data.xml",
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        ({"creditorname": "Eiche GmbH"}, "accept"),
+        ({"creditorname": "Linde Bürobedarf AG"}, "accept"),
+        ({"creditorname": "Linde Buerobedarf"}, "duplicate data.xml"),
+        ({"invoicenumber": "R-2"}, "accept"),
+        ({"documentdate": "2026-12-03"}, "accept"),
+        ({"grossamount": "-119.00"}, "accept"),
+        ({"grossamount": "179.00"}, "review data.xml"),
+        ({"invoicenumber": None}, "review data.xml"),
+    ],
+)
+def test_a_copy_that_differs_is_another_bill_or_goes_to_review(other, verdict):
+    assert verdicts([invoice("b.pdf", **SAME | other), XML])["b.pdf"] == verdict
+
+
+def test_parts_of_one_file_are_no_duplicates_of_each_other():
+    unread = {"grossamount": None, "status": "review", "sha256": "aa", "parts": 2}
+    parts = [invoice(name, part=n, **unread) for name in ("a.pdf", "b.pdf") for n in (1, 2)]
+    assert table(parts, "duplicate") == ["", "", "a.pdf, part 1", "a.pdf, part 2"]
+
+
+@pytest.mark.parametrize("tick_both", [False, True])
+def test_correcting_one_copy_does_not_set_the_other_free(tmp_path, tick_both):
+    lines = [(TEXT, {"grossamount": "191.00"}), (PHOTO, {"grossamount": "119.00"})][: 1 + tick_both]
+    truth = truth_file(tmp_path / "t", *lines)
+    assert verdicts([PHOTO, TEXT], truth=truth) == {
+        "text.pdf": "checked", "photo.jpg": "duplicate text.pdf",
+    }  # fmt: skip
+
+
+def test_a_corrected_number_leaves_the_other_copy_to_a_person(tmp_path):
+    truth = truth_file(tmp_path / "t", (TEXT, {"invoicenumber": "R-7"}))
+    assert verdicts([PHOTO, TEXT], truth=truth)["photo.jpg"] == "review text.pdf"
+
+
+def test_a_correction_can_reveal_a_duplicate_and_the_better_copy_stays(tmp_path):
+    misread = invoice("photo.jpg", read="ocr", invoicenumber="R-7", status="review")
+    truth = truth_file(tmp_path / "t", (misread, SAME))
+    assert verdicts([misread, XML], truth=truth) == {
+        "data.xml": "accept", "photo.jpg": "duplicate data.xml",
+    }  # fmt: skip
+
+
+def test_a_person_can_say_that_two_equal_receipts_are_two(tmp_path):
+    tickets = [invoice(name, invoicenumber=None) for name in ("a.pdf", "b.pdf")]
+    assert table(tickets, "status") == ["accept", "duplicate"]
+    truth = truth_file(tmp_path / "t", (tickets[1], {"book": True}))
+    assert table(tickets, "status", truth=truth) == ["accept", "accept"]
+
+
+def test_a_yes_in_the_originals_row_books_no_copy(tmp_path):
+    truth = truth_file(tmp_path / "t", (XML, {"book": True}), (PHOTO, SAME))
+    assert table([PHOTO, TEXT, XML], "status", truth=truth) == ["duplicate", "duplicate", "accept"]
+
+
+def test_setting_a_copy_aside_keeps_the_original_and_not_the_reverse(tmp_path):
+    records = [TEXT, TEXT | {"source": "again.pdf"}]
+    for aside, statuses in ((1, ["accept", "excluded"]), (0, ["excluded", "review"])):
+        truth = truth_file(tmp_path / "t", (records[aside], {"book": False}))
+        assert table(records, "status", truth=truth) == statuses
+
+
+def test_setting_aside_the_second_row_of_a_file_read_twice_keeps_the_first(tmp_path):
+    (tmp_path / "t").write_bytes(exported([TEXT, TEXT]).replace(b",,,duplicate", b",,no,duplicate"))
+    assert table([TEXT, TEXT], "status", truth=tmp_path / "t") == ["accept", "duplicate"]
+
+
+def test_a_reminder_points_to_its_invoice_or_says_that_it_is_missing():
+    reminder = invoice("m.pdf", kind="reminder", documentdate="2026-12-01", **SAME)
+    assert verdicts([reminder, TEXT])["m.pdf"] == "duplicate text.pdf"
+    assert table([reminder], "status", "reasons") == [
+        ("review", "not a bill, but a reminder; its invoice is not in the books")
+    ]
+
+
+@pytest.mark.parametrize("kind", ["order", "quote", "proforma", "deliverynote", "letter"])
+def test_what_is_no_bill_is_not_booked_by_a_tick_and_displaces_no_invoice(tmp_path, kind):
+    other = invoice("o.xml", read="xml", kind=kind, **SAME)
+    truth = truth_file(tmp_path / "t", (other, SAME))
+    assert table([other, TEXT], "status", truth=truth) == ["excluded", "accept"]
+    truth = truth_file(tmp_path / "t", (other, {"kind": "invoice"}))
+    assert table([other], "status", truth=truth) == ["checked"]
