@@ -170,7 +170,20 @@ def bill_key(record: Record) -> str | None:
     return f"{sha256}#{record.get('part', 1)}" if sha256 and record.get("parts", 1) > 1 else sha256
 
 
+def lists_bills(truth: Truth) -> bool:
+    """Tell the truth of pages that are not exactly one bill."""
+    return isinstance(truth.get("bills"), list)
+
+
+def true_bills(truth: Truth) -> list[Truth]:
+    """Return the truth of each bill: those that it lists, or else itself."""
+    return (
+        [one for one in truth["bills"] if isinstance(one, dict)] if lists_bills(truth) else [truth]
+    )
+
+
 def name_of(record: Record) -> str:
     """Return what a message calls a record's document."""
     source = record.get("source", "-")
-    return f"{source}: {record['member']}" if "member" in record else source
+    name = f"{source}: {record['member']}" if "member" in record else source
+    return f"{name}, bill {record['part']}" if "part" in record else name

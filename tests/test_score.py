@@ -219,3 +219,83 @@ def test_truth_from_a_table_replaces_the_records_own(run, tmp_path):
     (tmp_path / "truth.jsonl").write_text('{"source": "a.png", "grossamount": "11.90"}\n')
     done = run("score", "--json", "--truth", tmp_path / "truth.jsonl", stdin=HALF)
     assert orjson.loads(done.stdout)["dip"] == 1
+
+
+def test_the_report_leads_with_the_errors_then_the_dip_and_keeps_the_rest_for_a_flag(run):
+    short = run("score", "--errors", stdin=HALF).stdout.decode()
+    order = ["a.png (review)", "0 of 2 documents accepted", "DIP 0.500", "Integrity", "F1"]
+    assert sorted(order, key=short.index) == order
+    assert "some fields wrong" not in short
+    assert "some fields wrong" in run("score", "--all", stdin=HALF).stdout.decode()
+
+
+def test_a_gate_names_the_documents_without_truth(run):
+    mail = encode({"source": "c.eml", "member": "d.pdf", "part": 2, "parts": 2})
+    said = run("score", "--min-dip", 0.1, stdin=HALF + NO_TRUTH + mail).stderr.decode()
+    assert "b.png; c.eml: d.pdf, bill 2" in said
+
+
+def test_any_key_of_the_truth_groups_the_documents():
+    records = [
+        predicted(TRUTH | {"country": "AT"}, netamount="1.00"),
+        predicted(TRUTH | {"country": "DE"}),
+        predicted(),
+    ]
+    groups = score(records, by="country").as_json()["groups"]
+    assert [(g["value"], g["dip"]) for g in groups] == [("AT", 0), ("(unknown)", 1), ("DE", 1)]
+
+
+def test_a_users_own_column_groups_the_documents(run, tmp_path):
+    (tmp_path / "t.csv").write_text("source;grossamount;Cost Centre\na.png;11,90;Küche\n")
+    done = run("score", "--json", "--truth", tmp_path / "t.csv", "--by", "Cost Centre", stdin=HALF)
+    assert [group["value"] for group in orjson.loads(done.stdout)["groups"]] == ["Küche"]
+    assert not done.stderr
+
+
+def test_a_key_that_no_truth_has_is_reported(run):
+    assert b"the key 'colour'" in run("score", "--by", "colour", stdin=HALF).stderr
+
+
+def named(source, **values):
+    return predicted(keys={"source": source}, **values)
+
+
+def test_two_models_are_compared_on_the_documents_that_both_have(run, tmp_path):
+    old = [named("a", netamount="1.00"), named("b"), named("c"), named("d", netamount="2.00")]
+    new = [named("d"), named("a"), named("b", invoicenumber="9"), named("c"), named("e")]
+    compared = score(new, against=old).as_json()["comparison"]
+    assert (compared["before"]["dip"], compared["after"]["dip"]) == (0.5, 0.75)
+    assert [compared[key] for key in ("fixed", "broken", "unpaired", "chance")] == [2, 1, 1, 1]
+    (tmp_path / "old").write_bytes(b"".join(map(encode, old)))
+    shown = run("score", "--against", tmp_path / "old", stdin=b"".join(map(encode, new))).stdout
+    assert 'broken: b (review)\n  invoicenumber: "RE 17" -> "9", wanted "RE 17"' in shown.decode()
+
+
+def test_the_chance_of_a_difference_is_the_sign_tests():
+    old = [named(str(i), netamount="10.00" if i < 2 else "1.00") for i in range(10)]
+    new = [named(str(i), netamount="1.00" if i < 2 else "10.00") for i in range(10)]
+    assert score(new, against=old).comparison.chance == 2 * (1 + 10 + 45) / 1024
+
+
+def test_a_record_that_hides_a_bill_counts_both_as_wrong():
+    hiding = predicted({"bills": [TRUTH, TRUTH | {GROSS: "5.00"}]}, {"status": "accept"})
+    figures = score([hiding, predicted()]).as_json()
+    assert [figures[key] for key in ("documents", "dip", "dip_accepted")] == [3, 1 / 3, 0]
+    assert figures["wrongly_cut"] == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "parts", "documents", "dip"),
+    [([1, 2], 2, 2, 1), ([1, 2], 1, 2, 0), ([1, 2, 3], 2, 3, 0), ([""], 2, 2, 0), ([2], 3, 1, 1)],
+)
+def test_a_table_that_cuts_a_file_in_another_way_makes_it_wrong(
+    run, tmp_path, rows, parts, documents, dip
+):
+    table = "source;part;grossamount\n" + "".join(f"a.png;{row};11,90\n" for row in rows)
+    (tmp_path / "t.csv").write_text(table)
+    records = (predicted({}, {"part": n + 1, "parts": parts}) for n in range(parts))
+    done = run(
+        "score", "--json", "--truth", tmp_path / "t.csv", stdin=b"".join(map(encode, records))
+    )
+    figures = orjson.loads(done.stdout)
+    assert (figures["documents"], figures["dip"]) == (documents, dip)

@@ -35,7 +35,7 @@ def test_a_shops_json_is_no_truth_and_no_failure(text):
     ],
 )
 def test_truth_may_hold_few_fields_and_keys_of_its_own(text, key):
-    assert list(truths_in(text.encode(), "order.json")[""]) == [key]
+    assert key in truths_in(text.encode(), "order.json")[""]
 
 
 @pytest.mark.parametrize(

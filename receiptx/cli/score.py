@@ -2,13 +2,19 @@
 
 import io
 import math
-from collections.abc import Iterable
-from typing import BinaryIO
+from collections.abc import Callable, Iterable, Iterator
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from receiptx.cli.truth_option import truth_option, with_truth
-from receiptx.record import FIELDS
+from receiptx.errors import ReceiptxError
+from receiptx.record import FIELDS, Record
+
+if TYPE_CHECKING:
+    from receiptx.scoring.report import Report
 
 
 def _names(context: click.Context, option: click.Parameter, lists: Iterable[str]) -> list[str]:
@@ -37,8 +43,13 @@ _SHARE = click.FloatRange(0, 1)
               help="Fields that are measured, but fail no document.")  # fmt: skip
 @click.option("--ignore-none-words", is_flag=True,
               help="In token_dip, forgive a class given to a word that has none.")  # fmt: skip
-@click.option("--by", type=click.Choice(["creditor"]), help="Add the DIP of each creditor.")
-@click.option("--errors", is_flag=True, help="List each wrong value beside the one wanted.")
+@click.option("--by", metavar="KEY",
+              help="Add the DIP by a key of the truth, such as creditor or kind.")  # fmt: skip
+@click.option("--errors", is_flag=True, help="First list each wrong value beside the one wanted.")
+@click.option("--against", type=click.File("rb"), metavar="FILE",
+              help="Compare with another model's records, and list what changed.")  # fmt: skip
+@click.option("--all", "everything", is_flag=True,
+              help="Add the tables of words, items, wrong fields and confidence.")  # fmt: skip
 def command(
     truth: str | None,
     as_json: bool,
@@ -50,58 +61,87 @@ def command(
     ignore_none_words: bool,
     by: str | None,
     errors: bool,
+    against: BinaryIO | None,
+    everything: bool,
 ) -> int:
     """Measure predictions against the truth.
 
     The main figure is dip: the share of documents that need no correction.
 
     \b
-    Example:
+    Examples:
       receiptx ocr test/ | receiptx predict | receiptx score --min-dip 0.8
+      receiptx score --against old.jsonl new.jsonl
     """
-    from tempfile import TemporaryFile
-
     import orjson
-    from rich.console import Console
 
     from receiptx.cli.pipes import Filter, warn
-    from receiptx.cli.score_tables import failure_lines, report_parts
+    from receiptx.cli.score_tables import failure_lines
     from receiptx.scoring.api import missed_thresholds, score
-    from receiptx.scoring.report import Failure
+    from receiptx.scoring.judging import Failure
+    from receiptx.scoring.report import UNSTATED
+    from receiptx.truth.keys import key_of
 
-    pipe = Filter()
-    # Failures wait on disk for the end of the report, so that memory stays flat.
-    with TemporaryFile() if errors else io.BytesIO() as failures:
+    pipe, by = Filter(), key_of(by) if by else None
+    # For JSON, failures wait on disk for the end of the report, so that memory stays flat.
+    with TemporaryFile() if errors and as_json else io.BytesIO() as failures:
 
-        def keep(failure: Failure) -> None:
+        def tell(failure: Failure) -> None:
             if errors and as_json:
                 failures.write(b"," * bool(failures.tell()) + orjson.dumps(failure))
             elif errors:
-                failures.writelines(f"{line}\n".encode() for line in failure_lines(failure))
+                _write_lines(pipe.output, failure_lines(failure))
 
-        records = with_truth(pipe.read(), truth)
-        report = score(records, fields or FIELDS, optional, ignore_none_words, bool(by), keep)
+        records = with_truth(pipe.read(), truth, by)
+        earlier = _records_in(against, pipe.fail) if against else None
+        report = score(records, fields or FIELDS, optional, ignore_none_words, by, tell, earlier)
         failures.seek(0)
         if as_json:
             _write_json(pipe.output, orjson.dumps(report.as_json()), failures if errors else None)
         elif report.statuses:
-            drawn = io.StringIO()
-            console = Console(file=drawn, force_terminal=pipe.output.isatty() or None)
-            for part in report_parts(report):
-                console.print(part)
-            pipe.output.write(drawn.getvalue().encode() + b"\n" * errors)
-            pipe.output.writelines(failures)
+            pipe.output.write(b"\n" * (errors and report.right.part < report.documents))
+            _write_tables(pipe.output, report, everything)
     pipe.output.flush()
     if report.statuses[None]:
         warn(f"{report.statuses[None]} documents have no status: is `receiptx predict` missing?")
+    if list(report.groups) == [UNSTATED]:
+        warn(f"no document's truth has the key '{by}'")
     for message in missed_thresholds(report, min_dip, min_f1, min_documents):
         pipe.fail(message)
     return pipe.status
 
 
-def _write_json(output: BinaryIO, figures: bytes, failures: BinaryIO | None) -> None:
-    from shutil import copyfileobj
+def _records_in(file: BinaryIO, fail: Callable[[str], None]) -> Iterator[Record]:
+    from receiptx.stream import read_records
 
+    try:
+        yield from read_records(file, lambda message: fail(f"{file.name}: {message}"))
+    except ReceiptxError as error:
+        raise ReceiptxError(f"{file.name}: {error}") from None
+
+
+def _write_lines(output: BinaryIO, lines: Iterable[str]) -> None:
+    output.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _write_tables(output: BinaryIO, report: "Report", everything: bool) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from receiptx.cli.score_tables import change_lines, report_parts
+
+    drawn = io.StringIO()
+    console = Console(file=drawn, force_terminal=output.isatty() or None)
+    for part in report_parts(report, everything):
+        console.print(part, soft_wrap=isinstance(part, Text))
+    output.write(drawn.getvalue().encode())
+    changes = report.comparison.changes if report.comparison else []
+    output.write(b"\n" * bool(changes))
+    for change in sorted(changes, key=lambda change: change.outcome):
+        _write_lines(output, change_lines(change))
+
+
+def _write_json(output: BinaryIO, figures: bytes, failures: BinaryIO | None) -> None:
     if failures is None:
         output.write(figures + b"\n")
     else:

@@ -24,10 +24,12 @@ config_option = click.option(
 )
 
 
-def with_truth(records: Iterator[Record], path: str | None) -> Iterator[Record]:
+def with_truth(
+    records: Iterator[Record], path: str | None, key: str | None = None
+) -> Iterator[Record]:
     if path is None:
         return records
     from receiptx.cli.pipes import warn
     from receiptx.truth.table import attach_truth
 
-    return attach_truth(records, path, warn)
+    return attach_truth(records, path, warn, key)

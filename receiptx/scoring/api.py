@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from receiptx.errors import ReceiptxError
 from receiptx.record import EXTRA_FIELDS, FIELDS, Record
-from receiptx.scoring.report import Failure, Report
+from receiptx.scoring.comparing import Comparison
+from receiptx.scoring.judging import Failure
+from receiptx.scoring.report import Report
 from receiptx.shapes import checked
 
 
@@ -13,19 +15,23 @@ def score(
     fields: Sequence[str] = FIELDS,
     optional: Collection[str] = (),
     ignore_none_words: bool = False,
-    by_creditor: bool = False,
+    by: str | None = None,
     on_failure: Callable[[Failure], object] = lambda failure: None,
+    against: Iterable[Record] | None = None,
 ) -> Report:
     """Sum the records up, holding none of them. Each wrong document goes to `on_failure`.
 
     A document is right if all `fields` are. The `optional` ones are measured, but fail none.
+    `by` is a key of the truth to group by, and `against` another model's records to compare with.
     """
     for name in (*fields, *optional):
         if name not in (known := FIELDS + EXTRA_FIELDS):
             raise ReceiptxError(f"there is no field '{name}': choose from {', '.join(known)}")
-    report = Report(fields, optional, ignore_none_words, by_creditor)
+    report = Report(fields, optional, ignore_none_words, by)
     if not report.counted:
         raise ReceiptxError("every field is optional, which leaves nothing to score")
+    if against is not None:
+        report.comparison = Comparison(against, report.counted)
     for record in map(checked, records):
         if failure := report.add(record):
             on_failure(failure)
@@ -45,9 +51,11 @@ def missed_thresholds(
     if report.dip is None:
         raise ReceiptxError(f"nothing to score: no document has a truth. To supply it, {advice}")
     if report.without_truth and (min_dip, min_f1, min_documents) != (None, None, None):
+        more = report.without_truth - len(report.first_without_truth)
+        names = "; ".join(report.first_without_truth) + f" and {more} more" * (more > 0)
         raise ReceiptxError(
             f"a gate needs the truth of every document, and {report.without_truth} "
-            f"of {report.statuses.total()} have none: {advice}"
+            f"of {report.statuses.total()} have none: {names}. To supply it, {advice}"
         )
     missed = []
     if min_documents is not None and report.documents < min_documents:

@@ -7,35 +7,33 @@ from itertools import accumulate
 from typing import Any
 
 from receiptx.creditors import creditor_name, spellings
-from receiptx.record import FIELDS, Record, failed, value_of
+from receiptx.record import FIELDS, Record, Truth, failed, name_of
+from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.counts import Hits, Share
 from receiptx.scoring.items import COLUMNS, ItemScores
+from receiptx.scoring.judging import (
+    Failure,
+    Miss,
+    failure_of,
+    given_value,
+    is_wrongly_cut,
+    misses_of,
+    truths_of,
+)
 from receiptx.scoring.resampling import Estimate, over_creditors
 from receiptx.scoring.words import WordScores
-from receiptx.values.compare import accepted_values, is_right
+from receiptx.values.compare import accepted_values
 
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
-
-
-@dataclass(frozen=True)
-class Miss:
-    field: str
-    wanted: list[object]
-    given: str | None
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A document that needs a correction."""
-
-    source: str | None
-    status: str | None
-    error: str | None
-    misses: list[Miss]
+CREDITOR = "creditor"
+UNSTATED = "(unknown)"
+_MOST_NAMED = 10
 
 
 @dataclass
-class CreditorScores:
+class Group:
+    """The documents of one creditor, or with one value of another key of the truth."""
+
     name: str
     dip: Share = field(default_factory=Share)
     accepted: Share = field(default_factory=Share)
@@ -48,7 +46,7 @@ class Report:
         fields: Sequence[str] = FIELDS,
         optional: Collection[str] = (),
         ignore_none_words: bool = False,
-        by_creditor: bool = False,
+        by: str | None = None,
     ) -> None:
         self.fields = list(dict.fromkeys([*fields, *optional]))
         self.counted = [name for name in self.fields if name not in optional]
@@ -56,6 +54,9 @@ class Report:
         self.statuses: Counter[str | None] = Counter()
         """Of all records, with or without truth."""
         self.without_truth = 0
+        self.first_without_truth: list[str] = []
+        """The names of the first few."""
+        self.wrongly_cut = 0
         self.trained_on = 0
         self.right = Share()
         self.right_accepted = Share()
@@ -65,8 +66,10 @@ class Report:
         self.accuracy = {name: Share() for name in self.fields}
         self.words = WordScores(self.counted, ignore_none_words)
         self.items = ItemScores()
-        self.creditors: dict[str, CreditorScores] = {}
-        self.by_creditor = by_creditor
+        self.creditors: dict[str, Group] = {}
+        self.by = by
+        self.groups = self.creditors if by == CREDITOR else {}
+        self.comparison: Comparison | None = None
 
     @property
     def documents(self) -> int:
@@ -105,53 +108,73 @@ class Report:
         """Return the DIP with up to k fields wrong, from k = 0."""
         return [self.of_documents(part) for part in accumulate(self.by_wrong_fields[:-1])]
 
-    def worst_creditors(self) -> list[CreditorScores]:
-        scores = self.creditors.values() if self.by_creditor else ()
-        return sorted(scores, key=lambda one: (one.dip.part - one.dip.whole, one.name))
+    def worst_groups(self) -> list[Group]:
+        return sorted(self.groups.values(), key=lambda g: (g.dip.part - g.dip.whole, g.name))
 
     def add(self, record: Record) -> Failure | None:
         """Count a record, and return what is wrong with it."""
-        truth = record.get("truth") or {}
+        truths, miscut = truths_of(record), is_wrongly_cut(record)
         self.statuses[record.get("status")] += 1
-        self.words.add(record)
-        if isinstance(truth.get("items"), list):
-            true_items = [item for item in truth["items"] if isinstance(item, dict)]
-            self.items.add(true_items, record.get("items") or [])
-        if not any(name in truth for name in self.counted):
+        if not miscut:
+            self.words.add(record)
+        for truth in truths:
+            if isinstance(truth.get("items"), list):
+                true_items = [item for item in truth["items"] if isinstance(item, dict)]
+                self.items.add(true_items, [] if miscut else record.get("items") or [])
+        if not miscut and not any(name in truths[0] for name in self.counted):
             self.without_truth += 1
+            if self.without_truth <= _MOST_NAMED:
+                self.first_without_truth.append(name_of(record))
             return None
-        found = [self._judge(record, name) for name in self.fields if name in truth]
-        misses = [miss for miss in found if miss and miss.field in self.counted]
-        self.right.add(not misses)
-        self.by_wrong_fields[len(misses)] += 1
-        self.trained_on += bool(record.get("trained_on"))
-        key = "".join(next(iter(spellings(record)), ()))
-        creditor = self.creditors.setdefault(key, CreditorScores(creditor_name(record)))
-        creditor.dip.add(not misses)
-        creditor.wrong.update(miss.field for miss in misses)
-        if record.get("status") == "accept":
-            self.right_accepted.add(not misses)
-            creditor.accepted.add(not misses)
-        for threshold, share in self.right_from.items():
-            if not failed(record) and (record.get("confidence") or 0) >= threshold:
-                share.add(not misses)
-        if not misses:
-            return None
-        return Failure(record.get("source"), record.get("status"), record.get("error"), misses)
+        misses = [miss for truth in truths for miss in self._count(record, truth)]
+        self.wrongly_cut += miscut and not failed(record)
+        if self.comparison:
+            self.comparison.add(record)
+        return failure_of(record, misses) if misses or miscut else None
 
-    def _judge(self, record: Record, name: str) -> Miss | None:
-        accepted = accepted_values(record["truth"], name)
-        value = None if failed(record) else value_of(record, name)
-        right = not failed(record) and is_right(name, value, record["truth"])
-        hit = right and value is not None
-        self.values[name].add(hit, value is not None, hit or None not in accepted)
-        self.accuracy[name].add(right)
-        return None if right else Miss(name, accepted, value)
+    def _count(self, record: Record, truth: Truth) -> list[Miss]:
+        """Count one bill, and return the wrong ones of the fields that decide."""
+        found = misses_of(record, truth, self.fields)
+        self._count_values(record, truth, {miss.field for miss in found})
+        misses = [miss for miss in found if miss.field in self.counted]
+        wrong = len(self.counted) if is_wrongly_cut(record) else len(misses)
+        self.by_wrong_fields[wrong] += 1
+        self.trained_on += bool(record.get("trained_on"))
+        groups, confidence = self._groups_of(truth), record.get("confidence") or 0
+        shares = [self.right, *(group.dip for group in groups)]
+        if record.get("status") == "accept":
+            shares += [self.right_accepted, *(group.accepted for group in groups)]
+        if not failed(record):
+            shares += [share for least, share in self.right_from.items() if confidence >= least]
+        for share in shares:
+            share.add(not wrong)
+        for group in groups:
+            group.wrong.update(miss.field for miss in misses)
+        return misses
+
+    def _count_values(self, record: Record, truth: Truth, wrong: set[str]) -> None:
+        for name in self.fields:
+            if name in truth:
+                given, right = given_value(record, name) is not None, name not in wrong
+                wanted = (right and given) or None not in accepted_values(truth, name)
+                self.values[name].add(right and given, given, wanted)
+                self.accuracy[name].add(right)
+
+    def _groups_of(self, truth: Truth) -> list[Group]:
+        bill: Record = {"truth": truth}
+        key = "".join(next(iter(spellings(bill)), ()))
+        groups = [self.creditors.setdefault(key, Group(creditor_name(bill)))]
+        if self.by not in (None, CREDITOR):
+            values = (one for one in accepted_values(truth, self.by or "") if one is not None)
+            name = str(next(values, UNSTATED))
+            groups.append(self.groups.setdefault(name, Group(name)))
+        return groups
 
     def as_json(self) -> dict[str, Any]:
         figures: dict[str, Any] = {
             "documents": self.documents,
             "without_truth": self.without_truth,
+            "wrongly_cut": self.wrongly_cut,
             "trained_on": self.trained_on,
             "statuses": {name: self.statuses[name] for name in ("accept", "review", "error")},
             "dip": self.dip,
@@ -184,11 +207,14 @@ class Report:
                 for name in COLUMNS
             },
         }
-        if self.by_creditor:
-            figures["creditors"] = [
-                {"creditor": c.name, "documents": c.dip.whole, "dip": c.dip.value, "wrong": c.wrong}
-                for c in self.worst_creditors()
+        if self.by:
+            table, column = ("creditors", CREDITOR) if self.by == CREDITOR else ("groups", "value")
+            figures[table] = [
+                {column: g.name, "documents": g.dip.whole, "dip": g.dip.value, "wrong": g.wrong}
+                for g in self.worst_groups()
             ]
+        if self.comparison:
+            figures["comparison"] = self.comparison.as_json()
         return figures
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from receiptx.record import DATE_FIELDS, FIELDS, Truth
 from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, rate_of
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, normalise, read_value
+from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, key_of, normalise, own_values, read_value
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.seals import is_typed
 from receiptx.truth.sheets import Row, Warn, is_workbook, sheet_rows
@@ -47,10 +47,14 @@ class Entry:
     """The five fields' cells of an exported row that was changed and not ticked."""
 
 
-def read_entries(data: bytes, warn: Warn) -> list[Entry]:
+def read_entries(data: bytes, warn: Warn, own_key: str | None = None) -> list[Entry]:
     """Return the bills of a truth file, or raise with the rows that cannot be read."""
-    rows = list(read_rows(data, warn))
+    rows = list(read_rows(data, warn, own_key))
     entries = entries_of(rows, warn)
+    if own_key:
+        cells = {row.place: row.values.get(own_key) for row in rows}
+        for entry in entries:
+            entry.truth |= own_values({own_key: cells[entry.place]}) if entry.truth else {}
     if any(entry.truth for entry in entries):
         return entries
     if any("checked" in row.values for row in rows):
@@ -58,10 +62,14 @@ def read_entries(data: bytes, warn: Warn) -> list[Entry]:
     raise UnreadableError("it holds no document with values, and a source or a sha256")
 
 
-def read_rows(data: bytes, warn: Warn) -> Iterator[Row]:
+def read_rows(data: bytes, warn: Warn, own_key: str | None = None) -> Iterator[Row]:
     if not is_workbook(data) and _JSON.search((text := decode(data))[:4096]):
         return _json_rows(text)
-    return sheet_rows(data, BILL_HEADINGS, warn)
+
+    def column_of(heading: str) -> str | None:
+        return BILL_HEADINGS.column_of(heading) or (own_key if key_of(heading) == own_key else None)
+
+    return sheet_rows(data, replace(BILL_HEADINGS, column_of=column_of), warn)
 
 
 def entries_of(rows: list[Row], warn: Warn) -> list[Entry]:

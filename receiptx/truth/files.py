@@ -7,11 +7,30 @@ from contextlib import suppress
 from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.record import FIELDS, Truth
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of, normalise
+from receiptx.truth.keys import (
+    ITEM_KEYS,
+    JUDGED_KEYS,
+    TRUTH_KEYS,
+    key_of,
+    normalise,
+    own_values,
+    read_value,
+)
 from receiptx.truth.objects import decode, json_values
-from receiptx.truth.typed import UnreadableError
+from receiptx.truth.typed import UnreadableError, digits_of
 
-_KNOWN = {*TRUTH_KEYS, *ITEM_KEYS, "rate", "net", "tax", "source", "sha256", "member", "checked"}
+_KNOWN = {
+    *TRUTH_KEYS,
+    *ITEM_KEYS,
+    "rate",
+    "net",
+    "tax",
+    "source",
+    "sha256",
+    "member",
+    "part",
+    "checked",
+}
 _COMMON_WORDS = ("items", "currency", "freight", "iban")
 _OUR_SPELLING = re.compile(
     rf"""(?<![^\s{{,"'])(?:{"|".join(k for k in JUDGED_KEYS if k not in _COMMON_WORDS)})["']?\s*:"""
@@ -41,20 +60,29 @@ def truths_beside(path: str | os.PathLike[str]) -> dict[str, Truth]:
 
 
 def truths_in(data: bytes, name: str) -> dict[str, Truth]:
-    truths: dict[str, Truth] = {}
+    """Return each member's truth. Several objects for one are its `bills`, in the file's order."""
     if not _is_meant_as_truth(data):
-        return truths
+        return {}
+    bills: dict[str, list[dict[str, object]]] = {}
     try:
         limits.LINE_BYTES.check(len(data))
         for each in _objects(data):
             if any(key in each for key in JUDGED_KEYS):
-                member = str(each.get("member") or "")
-                if member in truths:
-                    raise UnreadableError("it holds several documents; give such a file to --truth")
-                truths[member] = normalise(each)
+                bills.setdefault(str(each.get("member") or ""), []).append(each)
+        return {member: _truth_of(objects) for member, objects in bills.items()}
     except (UnreadableError, DocumentError) as error:
         raise _error(name, error) from None
-    return truths
+
+
+def _truth_of(objects: list[dict[str, object]]) -> Truth:
+    if len({(str(each.get("source")), str(each.get("sha256"))) for each in objects}) > 1:
+        raise UnreadableError("it holds several documents; give such a file to --truth")
+    parts = [int(read_value("part", each.get("part"), digits_of) or 0) for each in objects]
+    if any(parts) and sorted(parts) != list(range(1, len(parts) + 1)):
+        raise UnreadableError(f"its parts are not the numbers from 1 to {len(parts)}")
+    in_order = sorted(zip(parts, objects, strict=True), key=lambda pair: pair[0])
+    bills = [own_values(each) | normalise(each) for _, each in in_order]
+    return {"bills": bills} if len(bills) > 1 else bills[0]
 
 
 def _error(name: str, cause: object) -> DocumentError:
@@ -63,10 +91,13 @@ def _error(name: str, cause: object) -> DocumentError:
 
 
 def _objects(data: bytes) -> list[dict[str, object]]:
-    values = (
-        value if isinstance(value, list) else [value] for _, value in json_values(decode(data))
-    )
-    return [each for value in values for each in value if isinstance(each, dict)]
+    found = [each for _, value in json_values(decode(data)) for each in _listed(value)]
+    return [bill for each in found for bill in _listed(each.get("bills")) or [each]]
+
+
+def _listed(value: object) -> list[dict[str, object]]:
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, dict)]
 
 
 def _is_meant_as_truth(data: bytes) -> bool:

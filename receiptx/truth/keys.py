@@ -62,6 +62,17 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
     return truth
 
 
+def is_own_key(key: str) -> bool:
+    """Tell a key that means nothing to receiptx, such as `country`. `score --by` groups by it."""
+    return key not in (*TRUTH_KEYS, "source", "sha256", "member", "part", "checked", "bills")
+
+
+def own_values(values: Mapping[str, object]) -> Truth:
+    """Return the plain values of a user's own keys, as text."""
+    plain = ((key, one) for key, one in values.items() if not isinstance(one, list | dict | None))
+    return {key: str(value) for key, value in plain if is_own_key(key)}
+
+
 def read_value(key: str, value: object, read: _Read) -> str | None:
     """Read one value, or None where the cell says that there is none."""
     if value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING):

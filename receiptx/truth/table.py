@@ -2,34 +2,42 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
 
 from receiptx.record import Record, Truth
 from receiptx.truth.entries import read_entries
 from receiptx.truth.joining import Join
+from receiptx.truth.keys import is_own_key
 from receiptx.truth.sheets import Warn, reading
 
 
 def attach_truth(
-    records: Iterable[Record], path: str | os.PathLike[str], warn: Warn = lambda _: None
+    records: Iterable[Record],
+    path: str | os.PathLike[str],
+    warn: Warn = lambda _: None,
+    own_key: str | None = None,
 ) -> Iterator[Record]:
     """Give records their truth from a file, in place of any that they have.
 
     The file is read at once, and raises ReceiptxError if a row is broken or ambiguous.
     Rows that fit no document go to `warn` after the last record.
+    `own_key` names a column of the user's own to take along.
     """
 
     def warn_of_file(message: str) -> None:
         warn(f"{path}: {message}")
 
     with reading(path) as data:
-        entries = [entry for entry in read_entries(data, warn_of_file) if entry.truth]
+        entries = [entry for entry in read_entries(data, warn_of_file, own_key) if entry.truth]
     return _attached(records, Join(entries, path, warn_of_file))
 
 
 def _attached(records: Iterable[Record], join: Join) -> Iterator[Record]:
     kept = 0
     for record in records:
-        if found := join.find(record):
+        if (bills := _other_bills(record, join)) is not None:
+            yield _with_truth(record, {"bills": bills})
+        elif found := join.find(record):
             join.check_zeros(found[0], record)
             yield _with_truth(record, found[0].truth)
         else:
@@ -40,10 +48,26 @@ def _attached(records: Iterable[Record], join: Join) -> Iterator[Record]:
         join.warn(f"documents that it does not cover keep their own truth: {kept}")
 
 
+def _other_bills(record: Record, join: Join) -> list[Truth] | None:
+    """Return the bills that a record answers for, if the rows cut its document in another way."""
+    part, parts = record.get("part", 1), record.get("parts", 1)
+
+    def truths(number: int) -> list[Truth]:
+        found = join.find({**record, "part": number, "parts": parts + 1})
+        return [entry.truth for entry in found[:1]]
+
+    if parts > 1 and (whole := join.find({**record, "parts": 1})) and not whole[0].name.part:
+        return None if truths(part) else [whole[0].truth] * (part == 1)
+    if beyond := [found[0] for found in takewhile(bool, map(truths, count(parts + 1)))]:
+        return (truths(part) or [{}]) + beyond * (part == parts)
+    return None
+
+
 def _with_truth(record: Record, truth: Truth) -> Record:
     """Replace a record's truth, and drop the labels that `match` derived from the old one."""
     old = record.get("truth") or {}
-    new: Record = {**record, "truth": {key: old[key] for key in ["creditor"] if key in old} | truth}
+    groups = {key: old[key] for key in old if key == "creditor" or is_own_key(key)}
+    new: Record = {**record, "truth": groups | truth}
     if new["truth"] != old and new.pop("unmatched", None) is not None:
         new["pages"] = [page.copy() for page in record.get("pages", [])]
         for page in new["pages"]:
