@@ -15,10 +15,11 @@ test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest -q
 
-model: $(VENV)/.installed-dev
-	$(BIN)/receiptx ocr $(or $(wildcard $(DATA)/*/),$(DATA)) | $(BIN)/python -m benchmarks.embed
+model: $(VENV)/.installed-dev,layoutlm
+	RECEIPTX_DATA=$(DATA) $(BIN)/python -m benchmarks.embed
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -25,10 +25,10 @@ import receiptx
 from benchmarks.corpus import CACHE, RECEIPTX, records_of, set_aside
 from fixtures.generator import generate_records
 from fixtures.typed import typed_records
-from receiptx.models.fitting import fit_model
-from receiptx.models.model import Model
 from receiptx.record import FIELDS, Record
+from receiptx.scorers.model import Model
 from receiptx.stream import encode, read_records
+from receiptx.training.fitting import fit_model
 
 FOLDS = 5
 GENERATED = 700

@@ -10,9 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.accuracy import out_of_fold, within
-from benchmarks.corpus import set_aside
-from receiptx.items.kinds import BILLS
-from receiptx.record import Record
+from receiptx.record import BILLS, Record
 from receiptx.scoring.items import COLUMNS, ItemScores
 from receiptx.values.compare import fold
 
@@ -20,8 +18,6 @@ from receiptx.values.compare import fold
 def groups(records: list[Record]) -> Iterator[tuple[str, list[Record]]]:
     de = within("de", records)
     yield "de", de
-    yield "  open creditors", [record for record in de if not set_aside(record)]
-    yield "  set aside", [record for record in de if set_aside(record)]
     yield "  invoices", [record for record in de if record["truth"].get("kind") == "invoice"]
     yield "intl", within("intl", records)
     yield "sroie", within("sroie", records)

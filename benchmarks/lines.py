@@ -25,9 +25,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.corpus import records_of
 from fixtures.generator import generate_records
-from receiptx.items.model import LINES, MOST_GENERATED, examples_of, fit_items
-from receiptx.layout import read_lines
+from receiptx.document.lines import read_lines
 from receiptx.record import LINE_CLASSES
+from receiptx.scorers.trees.tables import LINES
+from receiptx.training.tables import MOST_GENERATED, fit_samples, samples_of
 from receiptx.values.compare import fold
 
 FOLDS = 10
@@ -75,7 +76,7 @@ class Lines:
     def __init__(self) -> None:
         self.examples, self.tokens, pages, creditors = [], [], [], []
         for number, record in enumerate([*records_of("de"), *records_of("intl")]):
-            if own := examples_of(record, guess=False).get(LINES):
+            if own := samples_of(record, guess=False).get(LINES):
                 self.examples += own
                 for line in read_lines(record["pages"]):
                     self.tokens.append([token(word["text"]) for word in line.words[:WORDS]])
@@ -135,12 +136,12 @@ def paper(lines: Lines, trial: Trial) -> Iterator[tuple[Ints, Classifier]]:
 
 def shipped(lines: Lines) -> Iterator[tuple[Ints, Classifier]]:
     generated = [
-        {LINES: examples_of(record, guess=False).get(LINES, [])}
+        {LINES: samples_of(record, guess=False).get(LINES, [])}
         for record in generate_records(MOST_GENERATED, 0)
     ]
     for train, _ in lines.folds:
         real = {LINES: [lines.examples[i] for i in np.sort(train)]}
-        forest = fit_items([real, *generated], None, 0).forests[LINES]
+        forest = fit_samples([real, *generated], None, 0)[LINES]
         yield (
             train,
             lambda some, f=forest: f.scores([lines.examples[i].features for i in some]).argmax(1),

@@ -16,8 +16,8 @@ import orjson
 from matplotlib.figure import Figure
 
 from benchmarks.corpus import CACHE, RECEIPTX, records_of
-from receiptx.models.folder import MANIFEST
 from receiptx.record import FIELDS
+from receiptx.scorers.folder import MANIFEST
 from receiptx.stream import encode
 
 HOME = CACHE / "paper"

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from receiptx.showing.api import show as show
     from receiptx.splitting import split as split
     from receiptx.stream import read_records as read_records
-    from receiptx.training import train as train
+    from receiptx.training.api import train as train
 
 _HOMES = {
     "ocr": "ingesting",
     "match": "matching.api",
     "split": "splitting",
-    "train": "training",
+    "train": "training.api",
     "predict": "predicting",
     "score": "scoring.api",
     "export": "books.api",

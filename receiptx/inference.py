@@ -1,5 +1,6 @@
 """Run ONNX networks. No other module imports ONNX Runtime, which ruff enforces."""
 
+from pathlib import Path
 from typing import TypeAlias
 
 import onnxruntime  # noqa: TID251 - the package's __init__ has switched its telemetry off
@@ -17,3 +18,10 @@ def open_session(model: bytes, threads: int = 1) -> Session:
     options.enable_mem_pattern = False  # a pattern is kept for each shape, and no two inputs match
     options.log_severity_level = 3
     return Session(model, options, ["CPUExecutionProvider"])
+
+
+def quantize(exact: Path, small: Path) -> None:
+    """Write a network with 8-bit weights. Seven bits are used, which no CPU's sums overflow on."""
+    from onnxruntime.quantization import quantize_dynamic  # noqa: TID251
+
+    quantize_dynamic(exact, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True)

@@ -1,115 +1,16 @@
-"""The tree of page, paragraph, line and word. A line is a whole row across the page."""
+"""Group a page's words into lines and paragraphs. A line is a whole row across the page."""
 
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal
-from functools import cached_property
-from itertools import accumulate, pairwise
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from receiptx.geometry import height, overlap_x, overlap_y, union
-from receiptx.lexicon import Key, find_keys
 from receiptx.record import Box, Page, PageLine, Paragraph, Word
-from receiptx.values.amounts import find_amounts
-from receiptx.values.dates import find_dates
-from receiptx.values.found import Found
 
 _OPEN_ROWS = 6
 """How many of the latest rows a word may still join."""
 _MOST_WORDS = 100
 """A longer row becomes several lines, since the work on a line grows faster than its length."""
-_CELL_GAP = 1.1
-"""A gap wider than this many type sizes separates two cells."""
-
-
-@dataclass
-class Line:
-    index: int
-    """Its place among all lines of the document."""
-    page: int
-    paragraph: int
-    word_ids: list[int]
-    words: list[Word]
-
-    def __post_init__(self) -> None:
-        texts = [word["text"] for word in self.words]
-        self.text = " ".join(texts)
-        self.starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
-        self.box = union(word["box"] for word in self.words)
-        self.height = sorted(height(word["box"]) for word in self.words)[len(texts) // 2]
-
-    @cached_property
-    def cells(self) -> list[range]:
-        """The runs of words between wide gaps, as places in `words`."""
-        cuts = [
-            place
-            for place, (a, b) in enumerate(pairwise(self.words), 1)
-            if b["box"][0] - a["box"][2] > _CELL_GAP * min(_em(a), _em(b))
-        ]
-        return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
-
-    @cached_property
-    def cell_boxes(self) -> list[Box]:
-        return [
-            union(word["box"] for word in self.words[cell.start : cell.stop]) for cell in self.cells
-        ]
-
-    @cached_property
-    def amounts(self) -> list[Found[Decimal]]:
-        return [
-            found
-            for found in find_amounts(self.text)
-            if not (found.loose and self.cell_at(found.start) != self.cell_at(found.end - 1))
-            and not any(
-                not d.loose and d.start < found.end and found.start < d.end for d in self.dates
-            )
-        ]
-
-    @cached_property
-    def dates(self) -> list[Found[date]]:
-        return find_dates(self.text)
-
-    @cached_property
-    def keys(self) -> list[Key]:
-        return find_keys(self.text)
-
-    @cached_property
-    def concepts(self) -> frozenset[str]:
-        return frozenset(key.concept for key in self.keys)
-
-    def words_in(self, start: int, end: int) -> range:
-        """Return the places in `words` that a span of `text` touches."""
-        first = bisect_right(self.starts, start) - 1
-        return range(first, max(bisect_left(self.starts, end), first + 1))
-
-    def span_of(self, places: range) -> tuple[int, int]:
-        """Return the span of `text` that a run of words covers."""
-        last = places[-1]
-        return self.starts[places[0]], self.starts[last] + len(self.words[last]["text"])
-
-    def cell_at(self, position: int) -> range:
-        if len(self.cells) == 1:
-            return self.cells[0]
-        place = bisect_right(self.starts, position) - 1
-        return self.cells[bisect_right(self.cells, place, key=lambda cell: cell.start) - 1]
-
-    def box_of(self, start: int, end: int) -> Box:
-        """Return the box of a span of `text`, which may begin or end within a word."""
-        places = self.words_in(start, end)
-        first, last = self.words[places[0]]["box"], self.words[places[-1]]["box"]
-        top, bottom = min(first[1], last[1]), max(first[3], last[3])
-        return [self._x(places[0], start), top, self._x(places[-1], end), bottom]
-
-    def _x(self, place: int, position: int) -> int:
-        word = self.words[place]
-        share = min((position - self.starts[place]) / max(len(word["text"]), 1), 1)
-        return round(word["box"][0] + share * (word["box"][2] - word["box"][0]))
-
-
-def _em(word: Word) -> float:
-    """Return a word's type size: its height, or more in type that is set wide."""
-    box = word["box"]
-    return max(height(box), 1.6 * (box[2] - box[0]) / max(len(word["text"]), 1))
 
 
 def _rows(words: list[Word]) -> list[list[int]]:
@@ -170,19 +71,18 @@ def arrange(page: Page) -> Page:
     return {**page, "lines": lines, "paragraphs": paragraphs}
 
 
-def read_lines(pages: list[Page]) -> list[Line]:
-    """Return the lines of all pages in reading order, as `arrange` lists them."""
-    lines: list[Line] = []
-    first_paragraph = 0
-    for number, page in enumerate(map(arrange, pages)):
-        paragraph_of = {
-            i: first_paragraph + place
-            for place, paragraph in enumerate(page["paragraphs"])
-            for i in paragraph["lines"]
-        }
-        for i, line in enumerate(page["lines"]):
-            words = [page["words"][j] for j in line["words"]]
-            paragraph = paragraph_of.get(i, first_paragraph)
-            lines.append(Line(len(lines), number, paragraph, line["words"], words))
-        first_paragraph += len(page["paragraphs"])
-    return lines
+def with_classes(
+    pages: Sequence[Page],
+    classes: Mapping[tuple[int, int], str],
+    key: Literal["label", "predicted"],
+) -> list[Page]:
+    """Return copies of the pages in which every word has its class, or None, under `key`."""
+    copies = []
+    for number, page in enumerate(pages):
+        words = [word.copy() for word in page["words"]]
+        for index, word in enumerate(words):
+            word[key] = classes.get((number, index))
+        copy = page.copy()
+        copy["words"] = words
+        copies.append(copy)
+    return copies

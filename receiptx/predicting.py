@@ -1,22 +1,28 @@
-"""`predict`: from a record's words to its fields, its items and a verdict."""
+"""`predict`: from a record's words to its bill and a verdict."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from receiptx.bill import MIN_CONFIDENCE
+from receiptx.bill.bill import Bill
+from receiptx.bill.candidates import Candidate, spelled
+from receiptx.bill.check import check
+from receiptx.bill.decode import decode
+from receiptx.bill.einvoice import bill_of
+from receiptx.bill.verdict import verdict_on
 from receiptx.debugging import DEBUG
+from receiptx.document.analysis import Document
 from receiptx.errors import ReceiptxError
-from receiptx.fields import MIN_CONFIDENCE
-from receiptx.fields.document import Document
-from receiptx.fields.extraction import Extraction, extract, from_einvoice
-from receiptx.fields.word_scores import WordScorer
-from receiptx.layout import arrange
-from receiptx.layoutlm import require_extra
-from receiptx.layoutlm.argmax import decode_argmax
-from receiptx.matching.labels import label_words, with_classes
-from receiptx.models.folder import EMBEDDED
-from receiptx.models.model import Model
-from receiptx.record import FIELDS, Page, Record, failed, with_error
+from receiptx.geometry import union
+from receiptx.layout import arrange, with_classes
+from receiptx.matching.labels import label_words
+from receiptx.reasons import Reason
+from receiptx.record import FIELDS, Field, Page, Record, bill_key, failed, with_error
+from receiptx.scorers.layoutlm.argmax import decode_argmax
+from receiptx.scorers.layoutlm.words import WordScorer
+from receiptx.scorers.model import Model, embedded_model, load_model
 from receiptx.shapes import checked
 
 Decoding = Literal["joint", "argmax"]
@@ -32,16 +38,17 @@ def predict(
 ) -> Iterator[Record]:
     """Yield each record with its fields, items and verdict.
 
-    `model` is a folder that `train` wrote, or None for the embedded model. It is opened when the
-    first record arrives, since an earlier stage of the pipeline may still be training it.
+    `model` is a folder that `train` wrote, or None for the embedded model. A folder is opened when
+    the first record arrives, since an earlier stage of the pipeline may still be training it.
     """
-    predictor = None
+    predictor = None if model else Predictor(embedded_model(), min_confidence, decode)
     for record in map(checked, records):
-        predictor = predictor or _Predictor(Path(model or EMBEDDED), decode, min_confidence, device)
+        if predictor is None:
+            predictor = Predictor(load_model(Path(model or ""), device), min_confidence, decode)
         yield record if failed(record) else _guarded(predictor, record)
 
 
-def _guarded(predictor: "_Predictor", record: Record) -> Record:
+def _guarded(predictor: "Predictor", record: Record) -> Record:
     """Let a fault that one document brings out cost that document only."""
     try:
         return predictor(record)
@@ -51,17 +58,17 @@ def _guarded(predictor: "_Predictor", record: Record) -> Record:
         return with_error(record, f"internal error: {type(error).__name__}: {error}")
 
 
-class _Predictor:
-    def __init__(self, folder: Path, decode: Decoding, min_confidence: float, device: str) -> None:
-        self.model = Model.load(folder)
-        self.decode, self.min_confidence = decode, min_confidence
-        self.network = None
-        if self.model.arch == "layoutlm":
-            require_extra()
-            from receiptx.layoutlm.network import Network
+@dataclass
+class Predictor:
+    model: Model
+    min_confidence: float = MIN_CONFIDENCE
+    decoding: Decoding = "joint"
 
-            self.network = Network.load(folder, device)
-        elif decode == "argmax":
+    def __post_init__(self) -> None:
+        self._network = next(
+            (one for one in self.model.readers if isinstance(one, WordScorer)), None
+        )
+        if self.decoding == "argmax" and not self._network:
             raise ReceiptxError(
                 "--decode argmax needs word probabilities: give --model a folder that "
                 "`receiptx train --arch layoutlm` wrote"
@@ -70,55 +77,69 @@ class _Predictor:
     def __call__(self, record: Record) -> Record:
         einvoice = record.get("einvoice", {})
         if "pages" not in record and "fields" not in einvoice:
-            return with_error(
-                record, "the record has no pages: pass the file through `receiptx ocr`"
-            )
+            message = "the record has no pages: pass the file through `receiptx ocr`"
+            return with_error(record, message)
         pages = [arrange(page) for page in record.get("pages", [])]
         document = Document(pages, record.get("codes", ()))
-        if "fields" in einvoice:
-            found, labelled = from_einvoice(einvoice), None
-        else:
-            found, labelled = self._read(document)
+        proposals = self.model.propose(document)
+        shown = decode(proposals, self.model.score(proposals))
+        bill = bill_of(einvoice) if "fields" in einvoice else shown
+        objections = [*check(bill, proposals, None if bill is shown else shown)]
+        objections += einvoice.get("doubts", [])
         if "error" in einvoice:
-            found.objections.append(f"the e-invoice's XML is unusable: {einvoice['error']}")
-        if labelled is None:
-            values = {field: found.fields[field]["value"] for field in FIELDS}
-            classes = label_words(document.lines, values).classes
-            found.locate(pages, classes)
-            labelled = with_classes(pages, classes, "predicted")
-        reasons = found.reasons(self.min_confidence)
+            objections.append(Reason.BAD_XML(error=einvoice["error"]))
+        network = self._network if self.decoding == "argmax" and bill is shown else None
+        objections += [Reason.ARGMAX()] if network else []
+        verdict = verdict_on(
+            bill, document, objections, self.model.calibration, self.min_confidence
+        )
+        fields = {name: _field(one, verdict.confidences[name]) for name, one in bill.fields.items()}
+        if network:
+            pages, by_word = decode_argmax(pages, network.probabilities(pages))
+            fields |= by_word
+        else:
+            pages = _with_word_classes(document, fields)
         return {
             **record,
-            "pages": _with_line_classes(labelled, found.line_classes),
-            "kind": found.kind,
-            "fields": found.fields,
-            "items": found.items,
-            "items_add_up": found.items_add_up,
-            "taxes": found.taxes,
-            "confidence": found.confidence,
-            "trained_on": record.get("sha256") in self.model.trained_on,
-            "status": "review" if reasons else "accept",
-            "reasons": reasons,
+            "pages": _with_line_classes(pages, bill),
+            "kind": bill.kind,
+            "fields": fields,
+            "items": list(bill.items),
+            "items_add_up": bill.items_add_up,
+            "taxes": list(bill.taxes),
+            "confidence": verdict.confidence,
+            "model": self.model.name,
+            "trained_on": bill_key(record) in self.model.trained_on,
+            "status": "review" if verdict.reasons else "accept",
+            "reasons": verdict.reasons,
         }
 
-    def _read(self, document: Document) -> tuple[Extraction, list[Page] | None]:
-        """Return the values, and the labelled pages too where the words' classes come first."""
-        if self.network is None:
-            return extract(document, self.model, self.model.rankers), None
-        probabilities = self.network.probabilities(document.pages)
-        found = extract(document, self.model, WordScorer(probabilities))
-        if self.decode == "joint":
-            return found, None
-        pages, fields = decode_argmax(document.pages, probabilities)
-        found.fields |= fields
-        found.objections.append("--decode argmax does not check its values")
-        return found, pages
+
+def _field(chosen: Candidate, confidence: float) -> Field:
+    field = Field(
+        value=spelled(chosen.value), confidence=round(confidence, 4), origin=chosen.origin
+    )
+    if spans := chosen.printed:
+        field["page"], field["box"] = spans[0].line.page, union(span.box for span in spans)
+    return field
 
 
-def _with_line_classes(pages: list[Page], classes: list[str]) -> list[Page]:
-    if not classes:
+def _with_word_classes(document: Document, fields: dict[str, Field]) -> list[Page]:
+    """Label words by the rule that `match` follows, which also finds a box for the XML's values."""
+    values = {name: fields[name]["value"] for name in FIELDS}
+    classes = label_words(document.lines, values).classes
+    for name in {name for name in classes.values() if "box" not in fields[name]}:
+        words = [place for place, one in classes.items() if one == name]
+        page = words[0][0]
+        boxes = (document.pages[page]["words"][i]["box"] for number, i in words if number == page)
+        fields[name]["page"], fields[name]["box"] = page, union(boxes)
+    return with_classes(document.pages, classes, "predicted")
+
+
+def _with_line_classes(pages: list[Page], bill: Bill) -> list[Page]:
+    if not bill.line_classes:
         return pages
-    each = iter(classes)
+    each = iter(bill.line_classes)
     return [
         {**page, "lines": [{**line, "predicted": next(each)} for line in page["lines"]]}
         for page in pages

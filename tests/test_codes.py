@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.codes.girocode import GiroCode, parse_girocode
-from receiptx.codes.tse import Payment, parse_tse
+from receiptx.document.codes.girocode import GiroCode, parse_girocode
+from receiptx.document.codes.tse import Payment, parse_tse
 
 GIRO = "BCD\n002\n1\nSCT\n\nWendelin GmbH\nDE89 3704 0044 0532 0130 00\nEUR12.3\n\n\nRe. W-0042"
 

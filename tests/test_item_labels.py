@@ -3,10 +3,10 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.items.labels import label_lines, match_items
-from receiptx.items.products import find_numbers, find_product
-from receiptx.items.rows import Row
-from receiptx.layout import read_lines
+from receiptx.document.lines import read_lines
+from receiptx.document.products import find_numbers, find_product
+from receiptx.document.rows import Row
+from receiptx.training.line_labels import label_lines, match_items
 from tests.pages import record_of
 
 

@@ -7,23 +7,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures.generator import generate_records
-from receiptx.items.api import ItemModel, read_table, settle, train_items
-from receiptx.layout import read_lines
+from receiptx.bill.items.table import settle
+from receiptx.document.analysis import Document
+from receiptx.scorers.trees.tables import TableTrees
+from receiptx.training.tables import fit_tables
+from receiptx.values.amounts import cents_of
 from tests.pages import record_of
 
 
 @pytest.fixture(scope="module")
 def trained():
-    return train_items(generate_records(300, 1))
+    return TableTrees([fit_tables(generate_records(300, 1))])
 
 
 @pytest.fixture(scope="module", params=["rules", "trees"])
 def read(request, trained):
-    model = trained if request.param == "trees" else ItemModel()
+    model = trained if request.param == "trees" else TableTrees()
 
     def read(*texts, gross=None, net=None):
-        table = read_table(read_lines(record_of(*texts)["pages"]), model)
-        return settle(table, gross and Decimal(gross), net and Decimal(net))
+        table = model.read(Document(record_of(*texts)["pages"]))
+        return settle(table, *(one and cents_of(Decimal(one)) for one in (gross, net)))
 
     return read
 
@@ -168,7 +171,7 @@ def test_quantity_times_price_repairs_a_misread_digit(read):
     text = "2 x Suppe    4,50    9,00\n3 x Salat    5,00   16,00\nSumme               24,00"
     settled = read(text, gross="24.00")
     assert (cells(settled, "amount"), settled.adds_up) == (["9.00", "15.00"], True)
-    assert settled.repairs == ["item 2 reads 16.00, but only 15.00 adds up"]
+    assert [item.get("printed") for item in settled.items] == [None, "16.00"]
 
 
 def test_the_sum_repairs_a_digit_where_only_one_repair_fits(read):
@@ -185,7 +188,7 @@ def test_the_sum_repairs_a_digit_where_only_one_repair_fits(read):
 )
 def test_a_doubtful_repair_is_not_made(read, text):
     settled = read(text, gross="4.90")
-    assert (settled.adds_up, settled.repairs, len(settled.items)) == (False, [], 2)
+    assert (settled.adds_up, ["printed" in item for item in settled.items]) == (False, [False] * 2)
 
 
 def test_a_repeat_of_the_total_does_not_pass_for_a_table(read):
@@ -225,31 +228,31 @@ def test_any_text_gives_a_class_for_each_line(read, pieces, gross):
 
 
 def test_the_sums_offer_the_total_as_the_likeliest(trained):
-    table = read_table(read_lines(record_of(TILL)["pages"]), trained)
-    assert table.sums[Decimal("9.25")] == 0
+    table = trained.read(Document(record_of(TILL)["pages"]))
+    assert table.readings.likeliest_sum == 925
 
 
 def test_truth_without_items_leaves_a_base_as_it_is(trained):
-    model = train_items([record_of(TILL, truth={"grossamount": "9.25"})], trained)
-    assert all(model.forests[name] is forest for name, forest in trained.forests.items())
+    assert fit_tables([record_of(TILL, truth={"grossamount": "9.25"})], trained) == {}
 
 
 def test_truth_without_items_or_base_still_gives_a_working_model():
     records = list(generate_records(80, 2))
     for record in records:
         record["truth"].pop("items", None)
-    model = train_items(records)
-    table = read_table(read_lines(record_of(TILL)["pages"]), model)
-    assert list(model.forests) == ["item_amounts"]
-    assert len(settle(table, Decimal("9.25"), None).items) == 5
+    model = TableTrees([fit_tables(records)])
+    table = model.read(Document(record_of(TILL)["pages"]))
+    assert list(model.stages[0]) == ["item_amounts"]
+    assert len(settle(table, 925, None).items) == 5
 
 
 @pytest.mark.parametrize(
     "items", [[], [None], [{"amount": "abc"}], [{}], "none", [{"amount": 3.2}]]
 )
 def test_odd_items_in_the_truth_do_not_stop_training(trained, items):
-    model = train_items([record_of(TILL, truth={"items": items, "taxes": 7})], trained)
-    assert model.forests.keys() == trained.forests.keys()
+    forests = fit_tables([record_of(TILL, truth={"items": items, "taxes": 7})], trained)
+    table = TableTrees([*trained.stages, forests]).read(Document(record_of(TILL)["pages"]))
+    assert table.readings.likeliest_sum == 925
 
 
 def test_a_table_may_follow_its_totals(read):

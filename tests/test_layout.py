@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.layout import arrange, read_lines
-from receiptx.lexicon import find_keys
+from receiptx.document.lines import read_lines
+from receiptx.layout import arrange
+from receiptx.locales.vocabulary import vocabulary_of
 from tests.pages import page_of
 
 TEXT = "Brot          2,10\nMilch frisch  1,05\n\nSumme         3,15"
@@ -30,7 +31,7 @@ def test_every_word_is_in_one_line_and_every_line_in_one_paragraph(found):
 
 
 def concepts(text):
-    return {key.concept for key in find_keys(text)}
+    return {key.concept for key in vocabulary_of(("de", "en")).keys(text)}
 
 
 def test_key_words_survive_misreading_and_dropped_spaces():

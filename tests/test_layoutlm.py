@@ -12,18 +12,18 @@ import pytest
 
 from receiptx import predict, score
 from receiptx.errors import ReceiptxError
-from receiptx.layoutlm.settings import PRESETS, Settings
-from receiptx.layoutlm.watcher import Watcher
 from receiptx.stream import encode
+from receiptx.training.layoutlm.settings import PRESETS, Settings
+from receiptx.training.layoutlm.watcher import Watcher
 from tests.pages import page_of, record_of
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from receiptx.layoutlm.examples import Example, examples_of  # noqa: E402
-from receiptx.layoutlm.fitting import fit, validate  # noqa: E402
-from receiptx.layoutlm.losses import document_loss  # noqa: E402
-from receiptx.layoutlm.network import Network  # noqa: E402
+from receiptx.scorers.layoutlm.network import Network  # noqa: E402
+from receiptx.training.layoutlm.examples import Example, examples_of  # noqa: E402
+from receiptx.training.layoutlm.fitting import fit, validate  # noqa: E402
+from receiptx.training.layoutlm.losses import document_loss  # noqa: E402
 
 
 def receipt(i, **keys):

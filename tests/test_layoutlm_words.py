@@ -4,15 +4,18 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.fields.decode import decode
-from receiptx.fields.document import Document
-from receiptx.fields.proposals import Proposals
-from receiptx.fields.word_scores import WordScorer
+from receiptx.bill.candidates import spelled
+from receiptx.bill.decode import choose
+from receiptx.bill.scores import score
+from receiptx.document.analysis import Document
 from receiptx.layout import arrange
-from receiptx.layoutlm.argmax import decode_argmax
-from receiptx.layoutlm.history import Epoch, best_epoch
-from receiptx.layoutlm.settings import CLASSES
-from receiptx.layoutlm.windows import Token, cut, scaled_box, shortened
+from receiptx.record import FIELDS
+from receiptx.scorers.layoutlm import CLASSES
+from receiptx.scorers.layoutlm.argmax import decode_argmax
+from receiptx.scorers.layoutlm.windows import Token, cut, scaled_box, shortened
+from receiptx.scorers.layoutlm.words import WordScorer
+from receiptx.training.examples import proposals_of
+from receiptx.training.layoutlm.history import Epoch, best_epoch
 from tests.pages import page_of
 
 
@@ -72,8 +75,9 @@ def test_the_decoder_drops_a_mislabelled_key_word_and_derives_the_net():
     classes = dict.fromkeys(["Kornblume", "GmbH"], "creditorname") | {"11,90": "grossamount"}
     classes |= dict.fromkeys(["Rechnung", "Nr.", "6674"], "invoicenumber")
     rows = np.eye(len(CLASSES))[[CLASSES.index(classes.get(w["text"])) for w in page["words"]]]
-    rankings = decode(Proposals(Document([page]), {}), WordScorer([rows]))
-    assert {name: ranking[0].value for name, ranking in rankings.items()} == {
+    proposals = proposals_of(Document([page]))
+    rankings = choose(proposals, score(proposals, [WordScorer(lambda pages: [rows])], {}))
+    assert {name: spelled(rankings[name][0].value) for name in FIELDS} == {
         "invoicenumber": "6674",
         "documentdate": None,
         "creditorname": "Kornblume GmbH",

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx import match
-from receiptx.layout import read_lines
+from receiptx.document.lines import read_lines
 from receiptx.matching.labels import label_words
 from receiptx.record import FIELDS
 from receiptx.stream import encode

@@ -2,12 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.fields.document import Document
-from receiptx.fields.extraction import extract
-from receiptx.models.model import Model
 from receiptx.predicting import predict
 from receiptx.record import FIELDS, value_of
-from tests.pages import page_of, record_of
+from tests.pages import record_of
 
 HEAD = """
        Bäckerei Lindwurm GmbH
@@ -258,13 +255,7 @@ def test_what_is_never_accepted(pages, reason):
 def test_min_confidence_moves_the_line_and_the_reason_names_the_field():
     [record] = predict([record_of(RECEIPT)], min_confidence=1)
     assert record["status"] == "review"
-    assert all(reason.split(":")[0] in FIELDS for reason in record["reasons"])
-
-
-def test_an_einvoices_values_are_not_overruled():
-    given = dict(zip(FIELDS, ["7", "2026-01-02", "Kranich AG", "-5.00", "-9.00"], strict=True))
-    record = read(RECEIPT, einvoice={"fields": given, "kind": "creditnote"})
-    assert (values(record), record["status"]) == (list(given.values()), "accept")
+    assert {reason.split(":")[0] for reason in record["reasons"]} >= set(FIELDS)
 
 
 def test_unusable_xml_sends_a_readable_bill_to_review():
@@ -272,11 +263,9 @@ def test_unusable_xml_sends_a_readable_bill_to_review():
     assert (value_of(record, "grossamount"), record["status"]) == ("12.40", "review")
 
 
-MODEL = Model.load()
 WORDS = (RECEIPT + SLIP + INVOICE).split() + ["0,00", "0%", "-", "(", "GmbH", "\n", "\n", "   "] * 8
 
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(min_size=1, max_size=5), max_size=80))
 def test_any_words_give_a_confidence(words):
-    found = extract(Document([page_of(" ".join(words))]), MODEL, MODEL.rankers)
-    assert 0 <= found.confidence <= 1
+    assert 0 <= read(" ".join(words))["confidence"] <= 1

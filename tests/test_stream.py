@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import receiptx
 from receiptx import limits
+from receiptx.document.lines import read_lines
 from receiptx.errors import ReceiptxError
-from receiptx.layout import arrange, read_lines
+from receiptx.layout import arrange
 from receiptx.shapes import checked
 from receiptx.stream import encode, read_records
 from tests.pages import record_of
@@ -186,5 +187,6 @@ def test_checking_changes_nothing_twice_and_leaves_its_input_alone(record):
 @given(damaged_records())
 def test_the_stages_take_any_record_that_was_checked(record):
     sound = [checked(record)]
-    assert len(list(receiptx.match(sound))) == len(list(receiptx.predict(sound))) == 1
+    [_], [predicted] = receiptx.match(sound), receiptx.predict(sound)
+    assert "internal error" not in predicted.get("error", "")
     assert receiptx.score([*sound, checked(FULL)]).documents >= 1

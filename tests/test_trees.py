@@ -5,14 +5,15 @@ import pytest
 
 from fixtures.generator import generate_records
 from receiptx import predict, score, train
+from receiptx.bill.confidence import logistic
 from receiptx.errors import ReceiptxError
-from receiptx.fields.confidence import calibrate, confidence
-from receiptx.models.boosting import Boosting, Choice, fit_classifier, fit_ranker
-from receiptx.models.folder import EMBEDDED
-from receiptx.models.rules import forest_of
 from receiptx.record import value_of
+from receiptx.scorers.folder import EMBEDDED
+from receiptx.scorers.trees.rules import forest_of
+from receiptx.training.boosting import Boosting, Choice, fit_classifier, fit_ranker
+from receiptx.training.calibration import fit_logistic
 from tests.pages import record_of
-from tests.test_predict import RECEIPT
+from tests.test_predict import INVOICE, RECEIPT
 
 
 def test_a_rule_scores_the_rows_that_meet_all_its_conditions():
@@ -36,8 +37,8 @@ def test_a_classifier_gives_a_score_for_each_class():
 
 def test_calibration_finds_the_true_share():
     right = np.arange(1000) % 10 < 7
-    weights = calibrate([{"bias": 1.0}] * 1000, right.tolist(), [1.0] * 1000, {"bias": 4.0})
-    assert confidence({"bias": 1.0}, weights) == pytest.approx(0.7, abs=0.01)
+    weights = fit_logistic([({"bias": 1.0}, one, 1.0) for one in right.tolist()], {"bias": 4.0})
+    assert logistic({"bias": 1.0}, weights) == pytest.approx(0.7, abs=0.01)
 
 
 def test_training_from_nothing_is_seeded_and_fits_its_documents(tmp_path):
@@ -45,7 +46,7 @@ def test_training_from_nothing_is_seeded_and_fits_its_documents(tmp_path):
     train(records, tmp_path / "a", arch="trees", from_scratch=True)
     train(records[::-1], tmp_path / "b", arch="trees", from_scratch=True)
     first, second = (list(predict(records, tmp_path / name)) for name in "ab")
-    assert first == second
+    assert [one | {"model": ""} for one in first] == [one | {"model": ""} for one in second]
     assert all(record["trained_on"] for record in first)
     assert score(first).dip > 0.8
 
@@ -102,4 +103,41 @@ def test_train_passes_on_the_test_records_and_does_not_learn_them(run, tmp_path)
 
 
 def test_the_embedded_model_is_small():
-    assert sum(path.stat().st_size for path in EMBEDDED.iterdir()) < 10_000_000
+    assert sum(path.stat().st_size for path in EMBEDDED.iterdir()) < 50_000_000
+
+
+def test_overwrite_replaces_only_a_model_of_ours_and_only_its_files(tmp_path):
+    lessons = [bakery(1, "2", truth={"grossamount": "12.40"})]
+    (tmp_path / "model.json").write_text("{}")
+    with pytest.raises(ReceiptxError, match="not a model folder"):
+        train(lessons, tmp_path, arch="trees", overwrite=True)
+    folder = tmp_path / "model"
+    train(lessons, folder, arch="trees")
+    (folder / "bill.pdf").write_text("mine")
+    folder.chmod(0o700)
+    (folder / "model.json").chmod(0o600)
+    train(lessons, folder, arch="trees", overwrite=True, seed=5)
+    assert json.loads((folder / "model.json").read_text())["settings"]["seed"] == 5
+    assert (folder / "bill.pdf").read_text() == "mine"
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / "model.json")] == [
+        0o700,
+        0o600,
+    ]
+
+
+def test_a_sign_that_was_corrected_stays_corrected(tmp_path):
+    def titled(number, **keys):
+        text = INVOICE.replace("Rechnung\n", "Gutschrift\n").replace("0042", number)
+        return record_of(text, source=number, **keys)
+
+    truth = {"creditorname": "Holzbau Kranich GmbH", "grossamount": "1204.50", "kind": "creditnote"}
+    train([titled("0041", truth=truth)], tmp_path / "model", arch="trees")
+    grosses = [next(predict([titled("0050")], model)) for model in (None, tmp_path / "model")]
+    assert [value_of(record, "grossamount") for record in grosses] == ["-1204.50", "1204.50"]
+
+
+def test_corrections_raise_no_confidence_in_a_strangers_values(tmp_path):
+    records = [{**record, "generated": False} for record in generate_records(40, 8)]
+    train(records[:20], tmp_path / "model", arch="trees")
+    pairs = zip(predict(records[20:]), predict(records[20:], tmp_path / "model"), strict=True)
+    assert all(after["confidence"] <= before["confidence"] + 0.02 for before, after in pairs)

@@ -86,7 +86,7 @@ def test_dates_as_tills_print_them(text, day):
 
 @given(noise)
 def test_no_text_breaks_a_parser(text):
-    for found in (*find_amounts(text), *find_dates(text), *find_dates(text, month_first=True)):
+    for found in (*find_amounts(text), *find_dates(text)):
         assert 0 <= found.start < found.end <= len(text)
     assert isinstance(parse_amount(text), Decimal | None)
     assert isinstance(parse_date(text), date | None)

@@ -10,9 +10,9 @@ from rich.text import Text
 
 from receiptx.cli.pipes import printable, warn
 from receiptx.cli.score_tables import figure, table
-from receiptx.layoutlm.history import Epoch, best_epoch
-from receiptx.layoutlm.watcher import Watcher
 from receiptx.record import FIELDS
+from receiptx.training.layoutlm.history import Epoch, best_epoch
+from receiptx.training.layoutlm.watcher import Watcher
 
 _COLUMNS = ("epoch", "loss", "number", "date", "name", "gross", "net", "token_dip", "dip")
 _ROWS = 15

@@ -6,7 +6,7 @@ from typing import Literal
 
 import click
 
-from receiptx.fields import MIN_CONFIDENCE
+from receiptx.bill import MIN_CONFIDENCE
 
 
 @click.command("predict")

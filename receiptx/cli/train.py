@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from receiptx.layoutlm.settings import DEVICES, LEARNING_RATES, PRESETS, Settings
+from receiptx.training.layoutlm.settings import DEVICES, LEARNING_RATES, PRESETS, Settings
 
 _F = TypeVar("_F", bound=Callable[..., int])
 
@@ -60,7 +60,7 @@ def command(
     """
     from receiptx.cli.epochs import watching
     from receiptx.cli.pipes import Filter, warn
-    from receiptx.training import train
+    from receiptx.training.api import train
 
     given = {name: value for name, value in options.items() if value is not None}
     if arch == "trees" and (given or resume or preset != "default"):

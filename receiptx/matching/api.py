@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from receiptx.layout import read_lines
+from receiptx.document.lines import read_lines
+from receiptx.layout import with_classes
 from receiptx.matching import MAX_DISTANCE
-from receiptx.matching.labels import Labelling, label_words, with_classes
+from receiptx.matching.labels import Labelling, label_words
 from receiptx.record import FIELDS, Record, failed
 from receiptx.shapes import checked
 

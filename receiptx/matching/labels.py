@@ -5,19 +5,18 @@ below one, else the first. A null and a net that is not printed label nothing. O
 values, the first that is printed exactly counts, else the first that is printed nearly.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum, StrEnum
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from receiptx.layout import Line
+from receiptx.document.lines import Line
 from receiptx.matching import MAX_DISTANCE
 from receiptx.matching.spans import CHARACTERS_AN_EDIT, Fit, Span, Spelled
-from receiptx.record import Page, Truth
+from receiptx.record import Truth
 from receiptx.values.compare import accepted_values, canonical
-from receiptx.values.dates import find_dates
 
 KEY_CONCEPTS = {
     "grossamount": {"total", "payable", "gross"},
@@ -117,12 +116,12 @@ class _Document:
                 if found.value == amount:
                     yield self._span(line, found.start, found.end)
 
-    def _dates(self, iso: str, month_first: bool) -> Iterator[Span]:
+    def _dates(self, iso: str, any_order: bool) -> Iterator[Span]:
         for line in self.lines:
             # "03.04.2024" is the third of April everywhere, and only "03/04/2024" has two readings.
-            for found in find_dates(line.text, True) if month_first else line.dates:
-                printed = line.text[found.start : found.end]
-                if found.value.isoformat() == iso and not (month_first and "." in printed):
+            for found in line.dates:
+                days = found.readings.values() if any_order and not found.dotted else [found.value]
+                if iso in map(str, days):
                     yield self._span(line, found.start, found.end)
 
 
@@ -165,20 +164,3 @@ def label_words(
         line, place = document.places[word]
         classes[line.page, line.word_ids[place]] = field
     return Labelling(classes, missing)
-
-
-def with_classes(
-    pages: Sequence[Page],
-    classes: Mapping[tuple[int, int], str],
-    key: Literal["label", "predicted"],
-) -> list[Page]:
-    """Return copies of the pages in which every word has its class, or None, under `key`."""
-    copies = []
-    for number, page in enumerate(pages):
-        words = [word.copy() for word in page["words"]]
-        for index, word in enumerate(words):
-            word[key] = classes.get((number, index))
-        copy = page.copy()
-        copy["words"] = words
-        copies.append(copy)
-    return copies

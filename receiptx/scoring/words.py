@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from receiptx.layout import read_lines
+from receiptx.document.lines import read_lines
 from receiptx.matching.api import with_word_labels
 from receiptx.matching.labels import label_words
 from receiptx.record import FIELDS, Record, failed, value_of

@@ -1,64 +1,105 @@
 """Money, as it is printed and typed."""
 
 import re
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+from typing import Literal
 
-from receiptx.values.found import Found
+from receiptx.locales.currencies import Currencies, currencies_of
 
 CENT = Decimal("0.01")
 
+Sign = Literal["minus", "dash", "parentheses"]
+"""What makes an amount negative: a minus or CR, a dash that stands apart, or parentheses."""
+Flaw = Literal["spaced", "grouped", "whole", "glued", "smudged", "pointless", "negated"]
+"""What had to be assumed to read a figure so: see `receiptx.document.figures`."""
+
 _MINUS = r"\-−–"
-_CURRENCY = r"(?:[€$£¥]|EURO?|CHF|USD|GBP|CAD|RM)"
-_PRINTED = re.compile(
-    rf"""
-    (?P<minus>(?<![\d{_MINUS}])[{_MINUS}](?:\ ?{_CURRENCY}\ ?)?)?
-    (?<!\d)(?<!\d[.,:])
-    (?P<whole>
-        [1-9]\d{{0,2}}(?P<group>[.,'’])\d{{3}}(?:(?P=group)\d{{3}}){{0,2}}
-      | \d{{1,8}}
-      | (?<![\w.,])(?=\.\d\d(?:\ |$))
-    )
-    (?P<mark>[.,]|(?<=\d)\ [.,]\ ?|[.,]\ )
-    (?P<cents>\d\d|(?<=,)[{_MINUS}]{{1,2}}(?!\w))
-    (?!\d)(?![.,:/]\d)(?!\ ?%)
-    (?P<after>(?:\ ?{_CURRENCY})?(?:[{_MINUS}](?![\d{_MINUS}])|\ [{_MINUS}](?=$|\ [A-Z]$)|\ ?CR\b))?
-    """,
-    re.VERBOSE,
-)
-_HAS_MARK = re.compile(rf"[.,] ?[\d{_MINUS}]")
-_THOUSANDS_BEFORE = re.compile(rf"(?<![^ €$£:])([{_MINUS}]?)([1-9]\d{{0,2}}) $")
+_HAS_MARK = re.compile(rf"[.,:] ?[\d{_MINUS}]")
+_THOUSANDS_BEFORE = re.compile(rf"(?<![^ €$£:(])([{_MINUS}]?)([1-9]\d{{0,2}}(?: \d{{3}})*) $")
 _TYPED = re.compile(
     rf"(?P<before>[{_MINUS}+(]?)(?P<number>\d[\d.,]{{0,30}}|[.,]\d{{1,2}})"
     rf"(?P<after>[{_MINUS})]?|CR)"
 )
-_NOT_PART = re.compile(rf"[\s'’]|{_CURRENCY}|(?<=\d)[.,][{_MINUS}]{{1,2}}(?!\d)")
 
 
-def find_amounts(text: str) -> list[Found[Decimal]]:
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One reading of an amount in a line of text."""
+
+    cents: int
+    start: int
+    end: int
+    flaw: Flaw | None = None
+    sign: Sign | None = None
+
+    @property
+    def value(self) -> Decimal:
+        return from_cents(self.cents)
+
+
+@cache
+def _printed(currencies: Currencies) -> re.Pattern[str]:
+    sign = currencies.pattern
+    return re.compile(
+        rf"""
+        (?:(?P<minus>(?<![\d{_MINUS}])[{_MINUS}])(?:\ ?{sign}\ ?)?|(?P<open>\()(?:{sign}\ ?)?)?
+        (?<!\d)(?<!\d[.,:])
+        (?P<whole>
+            [1-9]\d{{0,2}}(?P<group>[.,'’])\d{{3}}(?:(?P=group)\d{{3}}){{0,2}}
+          | [1-9]\d?(?:,\d\d){{1,3}},\d{{3}}(?=\.)
+          | \d{{1,9}}
+          | (?<![\w.,])(?=\.\d\d(?:\ |$))
+        )
+        (?P<mark>[.,]|(?<=\d)\ [.,]\ ?|[.,]\ |:(?=[{_MINUS}]))
+        (?P<cents>\d\d|(?<=[,.:])[{_MINUS}]{{1,2}}(?!\w)(?!\ ?\d\d?\.))
+        (?!\d)(?![.,:/]\d)(?!\ ?%)
+        (?:(?:\ ?{sign})?(?:
+            (?P<after>[{_MINUS}](?![\d{_MINUS}])|\ ?CR\b)
+          | (?P<dash>\ [{_MINUS}](?=$|\ [A-Z]$))
+          | (?(open)(?P<close>\))|(?!))
+        ))?
+        """,
+        re.VERBOSE,
+    )
+
+
+@cache
+def _not_part() -> re.Pattern[str]:
+    signs = "|".join(map(re.escape, sorted(currencies_of(("en",)).codes, key=len, reverse=True)))
+    return re.compile(rf"[\s'’]|{signs}|(?<=\d)[.,][{_MINUS}]{{1,2}}(?!\d)")
+
+
+def find_amounts(text: str, currencies: Currencies | None = None) -> list[Figure]:
     """Find the amounts in a line. Each has a decimal mark: "1240" is never 1240.00."""
-    found: list[Found[Decimal]] = []
+    found: list[Figure] = []
     if not _HAS_MARK.search(text):
         return found
-    for match in _PRINTED.finditer(text):
+    for match in _printed(currencies or currencies_of(("en",))).finditer(text):
         if match["group"] == match["mark"]:
             continue
-        whole = re.sub(r"\D", "", match["whole"])
-        cents = match["cents"] if match["cents"].isdigit() else "00"
-        sign = "-" if match["minus"] or match["after"] else ""
+        digits = re.sub(r"\D", "", match["whole"]) + (
+            match["cents"] if match["cents"].isdigit() else "00"
+        )
+        sign: Sign | None = "dash" if match["dash"] else "parentheses" if match["close"] else None
+        sign = "minus" if match["minus"] or match["after"] else sign
         start, end = match.span()
-        found.append(Found(Decimal(f"{sign}{whole}.{cents}"), start, end, " " in match["mark"]))
+        start = match.start("whole") if match["open"] and not match["close"] else start
+        cents = -int(digits) if sign else int(digits)
+        found.append(Figure(cents, start, end, "spaced" if " " in match["mark"] else None, sign))
         # "1 204,50" is one amount in France, and a quantity and a price elsewhere.
         if len(match["whole"]) == 3 and (
-            lead := _THOUSANDS_BEFORE.search(text, max(0, start - 5), start)
+            lead := _THOUSANDS_BEFORE.search(text, max(0, start - 13), start)
         ):
-            value = Decimal(f"{'-' if lead[1] else sign}{lead[2]}{whole}.{cents}")
-            found.append(Found(value, lead.start(), end, loose=True))
+            sign, cents = "minus" if lead[1] else sign, int(lead[2].replace(" ", "") + digits)
+            found.append(Figure(-cents if sign else cents, lead.start(), end, "grouped", sign))
     return found
 
 
 def parse_amount(text: str) -> Decimal | None:
     """Parse one typed amount. None means that it is none, or ambiguous like "1.234"."""
-    match = _TYPED.fullmatch(_NOT_PART.sub("", text.upper()))
+    match = _TYPED.fullmatch(_not_part().sub("", text.upper()))
     if not match or (match["before"] == "(") != (match["after"] == ")"):
         return None
     number = match["number"]

@@ -1,0 +1,123 @@
+"""What bars a bill from being accepted, whether it was read from text or from XML."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import combinations
+
+from receiptx.bill.bill import Bill
+from receiptx.bill.candidates import Amount, Day, spelled
+from receiptx.bill.proposals import Proposals
+from receiptx.bill.second_bill import second_bill
+from receiptx.document.analysis import Document
+from receiptx.document.titles import page_numbers
+from receiptx.reasons import Reason
+from receiptx.record import BILLS, FIELDS, KINDS
+from receiptx.values.amounts import cents_of
+from receiptx.values.compare import canonical, fold
+
+_REQUIRED = ("documentdate", "creditorname", "grossamount")
+_AHEAD = timedelta(days=45)
+"""Rent and subscriptions are dated up to a month ahead."""
+_SURE = 0.9
+
+
+def check(bill: Bill, proposals: Proposals, shown: Bill | None = None) -> Iterator[str]:
+    """Yield the objections to a bill. For one from XML, `shown` is the bill on its pages."""
+    document, from_xml = proposals.document, not bill.rankings
+    if bill.kind not in BILLS:
+        yield Reason[bill.kind.upper() if bill.kind in KINDS else "OTHER"]()
+        return
+    for name in FIELDS if from_xml else _REQUIRED:
+        if bill.fields[name].value is None:
+            yield (Reason.NOT_IN_XML if from_xml else Reason.NOT_FOUND)(name)
+    if bill.date and bill.date > date.today() + _AHEAD:
+        yield Reason.FUTURE("documentdate", date=bill.date)
+    if _order_is_open(bill, document):
+        yield Reason.OPEN_ORDER("documentdate")
+    if _mark_is_lost(bill):
+        yield Reason.LOST_MARK("grossamount")
+    if bill.gross and not _taxes_add_up(bill, bill.gross, document):
+        yield Reason.TAXES("netamount", gross=spelled(bill.gross))
+    if bill.items_add_up is False:
+        yield Reason.ITEMS()
+    if shown:
+        yield from _contradictions(bill, shown, document)
+    if not from_xml:
+        yield from _missing_pages(document)
+    if reason := second_bill(proposals):
+        yield reason
+
+
+def _order_is_open(bill: Bill, document: Document) -> bool:
+    day = bill.fields["documentdate"]
+    if not isinstance(day, Day) or day.in_code or day.order_lead > 0:
+        return False
+    possible = document.origin.orders or {"dmy", "mdy"}
+    return all(
+        one.ambiguous
+        and {value for order, value in one.printed.readings.items() if order in possible}
+        != {day.value}
+        for one in day.mentions
+    )
+
+
+def _mark_is_lost(bill: Bill) -> bool:
+    gross = bill.fields["grossamount"]
+    if not isinstance(gross, Amount) or gross.support:
+        return False
+    return bool(gross.mentions) and all(one.loose for one in gross.mentions)
+
+
+def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
+    gross, totals = abs(cents_of(total)), document.totals
+    chosen = bill.fields["netamount"]
+    taxes = [tax for tax in totals.taxes if tax < gross / 3]
+    if bill.net is None:
+        return not bill.rankings or (not taxes and totals.table.strongest < 3)
+    if isinstance(chosen, Amount) and chosen.solution:
+        return True
+    stated = [canonical("tax", row["tax"]) for row in bill.taxes]
+    if stated and all(isinstance(tax, Decimal) for tax in stated):
+        tax = sum(one for one in stated if isinstance(one, Decimal))
+        return abs(cents_of(total - bill.net - tax)) <= len(stated)
+    net = abs(cents_of(bill.net))
+    if not bill.rankings:
+        return net <= gross
+    # With no rate to check by, a printed net and the printed taxes must make the gross.
+    rounding = 4 if "rounding" in document.concepts else 0
+    sums = [sum(some) for size in range(len(taxes) + 1) for some in combinations(taxes, size)]
+    fits = any(abs(gross - net - tax) <= rounding for tax in sums[bool(taxes) :])
+    return fits and (net in totals.printed or not totals.table.rates)
+
+
+def _missing_pages(document: Document) -> Iterator[str]:
+    numbers = set(page_numbers(document))
+    count = max((pages for _, pages in numbers), default=0)
+    if count > len(document.pages):
+        page = min(set(range(1, count + 1)) - {page for page, _ in numbers}, default=None)
+        yield from [Reason.MISSING_PAGE(page=page, pages=count)] if page else ()
+
+
+def _contradictions(bill: Bill, shown: Bill, document: Document) -> Iterator[str]:
+    """Find a number or a total that the pages do not print, or plainly give as another."""
+    kind = shown.rankings["kind"][0]
+    if shown.kind in ("proforma", "reminder", "quote", "order") and kind.probability > _SURE:
+        yield Reason.MAYBE_NO_BILL()
+    for name in ("invoicenumber", "grossamount"):
+        stated, read = bill.fields[name].value, shown.fields[name].value
+        if stated is None or read is None:
+            continue
+        sure = shown.rankings[name][0].probability > _SURE
+        if isinstance(stated, Decimal) and isinstance(read, Decimal):
+            due = bill.fields["amountdue"].value
+            same = abs(read) in (abs(stated), abs(due) if isinstance(due, Decimal) else None)
+            printed = abs(cents_of(stated)) in document.totals.printed
+            refund = read < 0 < stated and kind.probability > _SURE
+            differs = refund or (not same and (sure or not printed))
+        else:
+            same = fold(str(stated)) in fold(str(read)) or fold(str(read)) in fold(str(stated))
+            printed = fold(str(stated)) in fold(document.text)
+            differs = not printed or (sure and not same)
+        if differs:
+            yield Reason.NOT_ON_PAGE(name, value=spelled(stated), shown=spelled(read))

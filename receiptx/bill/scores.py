@@ -1,0 +1,69 @@
+"""What a scorer is, and how the scores of several add up. A scorer only scores."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from receiptx.bill.candidates import Candidate
+from receiptx.bill.proposals import Proposals
+
+Logits = NDArray[np.float64]
+Judge = Callable[[str, Sequence[Candidate]], Logits | None]
+"""Gives a logit to each of a field's candidates, or None where it has no opinion."""
+Weights = Mapping[str, Mapping[str, float]]
+"""By scorer and field. One that is not listed is 1."""
+
+
+def softmax(logits: Logits) -> Logits:
+    shares = np.exp(logits - logits.max(-1, keepdims=True))
+    probabilities: Logits = shares / shares.sum(-1, keepdims=True)
+    return probabilities
+
+
+class Scorer:
+    name: str
+
+    def suggest(self, proposals: Proposals) -> Iterable[Candidate]:
+        """Return further candidates for the creditor's name, from what the scorer knows."""
+        return ()
+
+    def judge(self, proposals: Proposals, earlier: "Scores") -> Judge:
+        """Read a document with all its candidates. `earlier` are the scorers before this one."""
+        raise NotImplementedError
+
+
+class Scores:
+    """All scorers' logits for one document, each worked out once."""
+
+    def __init__(self, judges: dict[str, Judge], weights: Weights) -> None:
+        self.judges, self.weights = judges, weights
+        self._known: dict[tuple[str, Candidate, int], Logits | None] = {}
+
+    def by_scorer(self, field: str, candidates: Sequence[Candidate]) -> dict[str, Logits]:
+        """Return the logits of each scorer that has an opinion, before weighting."""
+        found = {}
+        for name, judge in self.judges.items():
+            if (key := (name, candidates[-1], len(candidates))) not in self._known:
+                self._known[key] = judge(field, candidates)
+            if (logits := self._known[key]) is not None and self.weight(name, field):
+                found[name] = logits
+        return found
+
+    def weight(self, scorer: str, field: str) -> float:
+        return self.weights.get(scorer, {}).get(field, 1.0)
+
+    def total(self, field: str, candidates: Sequence[Candidate]) -> Logits:
+        each = self.by_scorer(field, candidates)
+        return sum(
+            (self.weight(name, field) * each[name] for name in each), np.zeros(len(candidates))
+        )
+
+
+def score(proposals: Proposals, scorers: Sequence[Scorer], weights: Weights) -> Scores:
+    suggested = [name for scorer in scorers for name in scorer.suggest(proposals)]
+    proposals.candidates["creditorname"][:0] = suggested
+    scores = Scores({}, weights)
+    for scorer in scorers:
+        scores.judges[scorer.name] = scorer.judge(proposals, scores)
+    return scores

@@ -1,0 +1,176 @@
+"""A line of a document, with its cells, figures, dates and key words."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from receiptx.document.figures import read_figures
+from receiptx.document.notation import Notation, notation_of
+from receiptx.geometry import height, union
+from receiptx.layout import arrange
+from receiptx.locales.vocabulary import Key
+from receiptx.record import Box, Page, Word
+from receiptx.values.amounts import Figure
+from receiptx.values.dates import PrintedDate, find_dates
+
+_CELL_GAP = 1.1
+"""A gap wider than this many type sizes separates two cells."""
+_RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
+_HIGHEST_RATE = 28
+
+
+@dataclass
+class Line:
+    index: int
+    """Its place among all lines of the document."""
+    page: int
+    paragraph: int
+    word_ids: list[int]
+    words: list[Word]
+    notation: Notation
+    digital: bool = False
+    """Its text is a PDF's own, and so is never mended."""
+
+    def __post_init__(self) -> None:
+        texts = [word["text"] for word in self.words]
+        self.text = " ".join(texts)
+        self.starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
+        self.box = union(word["box"] for word in self.words)
+        self.height = sorted(height(word["box"]) for word in self.words)[len(texts) // 2]
+
+    @cached_property
+    def cells(self) -> list[range]:
+        """The runs of words between wide gaps, as places in `words`."""
+        cuts = [
+            place
+            for place, (a, b) in enumerate(pairwise(self.words), 1)
+            if b["box"][0] - a["box"][2] > _CELL_GAP * min(_em(a), _em(b))
+        ]
+        return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
+
+    @cached_property
+    def cell_boxes(self) -> list[Box]:
+        return [
+            union(word["box"] for word in self.words[cell.start : cell.stop]) for cell in self.cells
+        ]
+
+    @cached_property
+    def last_cell(self) -> int:
+        """Where the cell of its amount begins. A tax group may follow in a cell of its own."""
+        starts = [self.starts[cell.start] for cell in self.cells[-2:]]
+        return starts[0] if len(self.text) - starts[-1] <= 2 and starts[0] else starts[-1]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """Every reading of an amount on the line, damaged ones included."""
+        return read_figures(self)
+
+    @cached_property
+    def amounts(self) -> list[Figure]:
+        """The figures that are printed as amounts are."""
+        sound = (None, "spaced", "grouped", "whole" if self.notation.whole else None)
+        return [figure for figure in self.figures if figure.flaw in sound]
+
+    @cached_property
+    def dates(self) -> list[PrintedDate]:
+        return find_dates(self.text, self.notation.languages)
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        return self.notation.vocabulary.keys(self.text)
+
+    @cached_property
+    def rates(self) -> list[float]:
+        """The percentages that could be tax rates."""
+        found = _RATE.findall(self.text) if "%" in self.text else []
+        return [rate for one in found if (rate := float(one.replace(",", "."))) <= _HIGHEST_RATE]
+
+    @cached_property
+    def concepts(self) -> frozenset[str]:
+        return frozenset(key.concept for key in self.keys)
+
+    def words_in(self, start: int, end: int) -> range:
+        """Return the places in `words` that a span of `text` touches."""
+        first = bisect_right(self.starts, start) - 1
+        return range(first, max(bisect_left(self.starts, end), first + 1))
+
+    def span_of(self, places: range) -> tuple[int, int]:
+        """Return the span of `text` that a run of words covers."""
+        last = places[-1]
+        return self.starts[places[0]], self.starts[last] + len(self.words[last]["text"])
+
+    def cell_at(self, position: int) -> range:
+        if len(self.cells) == 1:
+            return self.cells[0]
+        place = bisect_right(self.starts, position) - 1
+        return self.cells[bisect_right(self.cells, place, key=lambda cell: cell.start) - 1]
+
+    def box_of(self, start: int, end: int) -> Box:
+        """Return the box of a span of `text`, which may begin or end within a word."""
+        places = self.words_in(start, end)
+        first, last = self.words[places[0]]["box"], self.words[places[-1]]["box"]
+        top, bottom = min(first[1], last[1]), max(first[3], last[3])
+        return [self._x(places[0], start), top, self._x(places[-1], end), bottom]
+
+    def _x(self, place: int, position: int) -> int:
+        word = self.words[place]
+        share = min((position - self.starts[place]) / max(len(word["text"]), 1), 1)
+        return round(word["box"][0] + share * (word["box"][2] - word["box"][0]))
+
+
+def _em(word: Word) -> float:
+    """Return a word's type size: its height, or more in type that is set wide."""
+    box = word["box"]
+    return max(height(box), 1.6 * (box[2] - box[0]) / max(len(word["text"]), 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of one line's text."""
+
+    line: Line
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+    @property
+    def box(self) -> Box:
+        return self.line.box_of(self.start, self.end)
+
+    @property
+    def places(self) -> range:
+        return self.line.words_in(self.start, self.end)
+
+    @property
+    def words(self) -> list[Word]:
+        return [self.line.words[place] for place in self.places]
+
+    @property
+    def confidence(self) -> float:
+        """How sure the reader was of the least certain word."""
+        return min(word.get("confidence", 1.0) for word in self.words)
+
+
+def read_lines(pages: list[Page]) -> list[Line]:
+    """Return the lines of all pages in reading order, as `arrange` lists them."""
+    lines: list[Line] = []
+    first_paragraph = 0
+    notation = notation_of(" ".join(word["text"] for page in pages for word in page["words"]))
+    for number, page in enumerate(map(arrange, pages)):
+        paragraph_of = {
+            i: first_paragraph + place
+            for place, paragraph in enumerate(page["paragraphs"])
+            for i in paragraph["lines"]
+        }
+        for i, line in enumerate(page["lines"]):
+            words = [page["words"][j] for j in line["words"]]
+            paragraph = paragraph_of.get(i, first_paragraph)
+            own = page.get("origin") == "pdf" and all(w.get("confidence", 1) == 1 for w in words)
+            lines.append(Line(len(lines), number, paragraph, line["words"], words, notation, own))
+        first_paragraph += len(page["paragraphs"])
+    return lines

@@ -1,0 +1,72 @@
+"""The amounts that a document prints, each with what its key words say of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from receiptx.document.concepts import MONEY, TOTALS
+from receiptx.document.context import Context, context_of
+from receiptx.document.lines import Line, Span
+from receiptx.document.text import Text
+from receiptx.values.amounts import Figure
+
+_NOT_TOTALS = frozenset((
+    "net", "discount", "saved", "prepaid", "count", "withheld", "change", "tip", "subtotal",
+    "carried",
+))  # fmt: skip
+
+
+@dataclass(slots=True)
+class Mention:
+    figure: Figure
+    span: Span
+    context: Context
+    loose: bool
+    """Read despite a flaw, so it needs other evidence."""
+
+    @property
+    def cents(self) -> int:
+        """The amount without its sign."""
+        return abs(self.figure.cents)
+
+    @property
+    def roles(self) -> set[str]:
+        """The concepts that name the amount: a column's heading where its row has several."""
+        if len(self.span.line.amounts) > 1 and self.context.above & {"net", "tax", "gross"}:
+            return self.context.above
+        return self.context.left or self.context.above
+
+    @property
+    def is_total(self) -> bool:
+        roles = self.roles if self.context.left or len(self.span.line.words) < 3 else set()
+        taxed = "tax" in roles and not roles & {"included", "gross"}
+        return bool(roles & TOTALS) and not roles & _NOT_TOTALS and not taxed
+
+    @property
+    def is_tax(self) -> bool:
+        roles = self.roles
+        return "tax" in roles and not roles & {"net", "gross"}
+
+
+def _figures(document: Text, line: Line) -> Iterator[tuple[Figure, bool]]:
+    """Yield the figures of a line that could be totals, and whether each is loose."""
+    keyed = not line.concepts.isdisjoint(MONEY)
+    # After a key word, "1 204,50" is one amount and no count and price.
+    grouped = {one.end for one in line.figures if keyed and one.flaw == "grouped"}
+    for figure in line.figures:
+        printed = line.text[figure.start : figure.end]
+        if figure.flaw is None:
+            if figure.end not in grouped or (document.is_roll and printed[0] != "0"):
+                yield figure, False
+        elif figure.flaw == "whole":
+            yield figure, not (line.digital or line.notation.paid_whole)
+        elif keyed or figure.flaw in ("spaced", "grouped"):
+            yield figure, figure.end not in grouped
+
+
+def read_mentions(document: Text) -> list[Mention]:
+    return [
+        Mention(figure, span, context_of(document, span, amount=True), loose)
+        for line in document.lines
+        for figure, loose in _figures(document, line)
+        for span in [Span(line, figure.start, figure.end)]
+    ]

@@ -1,0 +1,39 @@
+"""How a document writes: its languages, and the signs and decimals of its money."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from receiptx.locales.countries import countries_speaking
+from receiptx.locales.currencies import Currencies, currencies_of, is_paid_whole
+from receiptx.locales.languages import languages_of
+from receiptx.locales.vocabulary import Vocabulary, vocabulary_of
+
+_ENOUGH = 30_000
+"""This many characters tell a document's notation."""
+_DECIMALS = re.compile(r"(?<![\d.,])\d+[.,]\d\d(?![.,]?\d| ?%)")
+
+
+@dataclass(frozen=True)
+class Notation:
+    languages: tuple[str, ...]
+    vocabulary: Vocabulary
+    currencies: Currencies
+    signs: Counter[str]
+    """How often each currency sign is printed."""
+    paid_whole: bool
+    """Its currency has no small coins, so a total may lack decimals."""
+    whole: bool
+    """All its amounts lack them."""
+
+
+def notation_of(text: str) -> Notation:
+    text = text[:_ENOUGH]
+    languages = languages_of(text)
+    currencies = currencies_of(languages)
+    signs = currencies.printed(text)
+    likely = [currencies.codes[sign][0] for sign, _ in signs.most_common(1)]
+    likely += [country.currency for country in countries_speaking(languages[0])]
+    paid_whole = any(map(is_paid_whole, likely[:1]))
+    whole = paid_whole and len(_DECIMALS.findall(text)) < 2
+    return Notation(languages, vocabulary_of(languages), currencies, signs, paid_whole, whole)

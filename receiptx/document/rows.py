@@ -1,0 +1,98 @@
+"""A line as a row of a table: its part in that table, and the figures that could be an item's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from receiptx.document.concepts import NUMBER_KEYS
+from receiptx.document.lines import Line
+from receiptx.document.products import Factor, Product, find_numbers, find_product
+from receiptx.values.amounts import Figure
+
+_MOST_FIGURES = 8
+_ROLES = {
+    "total": {"total", "payable", "gross", "balance"},
+    "subtotal": {"subtotal"},
+    "carried": {"carried"},
+    "net": {"net", "turnover"},
+    "tax": {"tax"},
+    "payment": {"cash", "card", "change", "tip", "prepaid"},
+    "discount": {"discount"},
+    "saved": {"saved", "included"},
+    "surcharge": {"surcharge", "freight"},
+    "rounding": {"rounding"},
+    "number": NUMBER_KEYS - {"number", "transaction_no", "booking_no"},
+    "other_number": {"tax_id", "phone", "bank", "tse", "other_no", "transaction_no", "count"},
+    "head_position": {"head_position"},
+    "head_description": {"head_description"},
+    "head_quantity": {"head_quantity"},
+    "head_price": {"head_price"},
+    "head_amount": {"head_amount", "total"},
+}
+"""What a line can be to a table, each with the concepts that say so."""
+_CLOSING = frozenset({"total", "subtotal", "carried", "net", "tax", "payment"})
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def roles_of(concepts: frozenset[str]) -> frozenset[str]:
+    return frozenset(role for role in _ROLES if concepts and not concepts.isdisjoint(_ROLES[role]))
+
+
+class Row:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.roles = roles_of(line.concepts)
+        self.figures = line.figures[-_MOST_FIGURES:]
+        legible = (figure for figure in self.figures if _is_legible(figure, line))
+        self.last = max(legible, key=lambda figure: figure.end, default=None)
+        """The rightmost figure that has a decimal mark, or a currency and a cell of its own."""
+        self.closing = not self.roles.isdisjoint(_CLOSING)
+        """Whether it has a key word of the lines that follow a table."""
+        self.headings = sum(role.startswith("head_") for role in self.roles)
+        if self.last and self.last.cents > 0 and "discount" in self.roles:
+            self.figures.append(replace(self.last, cents=-self.last.cents, flaw="negated"))
+        self.letters = self.count_letters(line.text)
+        self._rights: dict[int, int] = {}
+
+    @cached_property
+    def numbers(self) -> list[Factor]:
+        return find_numbers(self.line)
+
+    def numbers_before(self, figure: Figure) -> list[Factor]:
+        return [number for number in self.numbers if number.end <= figure.start]
+
+    def product(self, figure: Figure) -> Product | None:
+        """Find a quantity and a unit price, left of a figure, that make it."""
+        return find_product(self.numbers_before(figure), figure.value)
+
+    def right(self, figure: Figure) -> int:
+        """Return where on the page a figure's last digit ends."""
+        if figure.end not in self._rights:
+            printed = re.sub(r"\D+$", "", self.line.text[figure.start : figure.end])
+            self._rights[figure.end] = self.line.box_of(figure.start, figure.start + len(printed))[
+                2
+            ]
+        return self._rights[figure.end]
+
+    def is_word(self, concept: str, word: str) -> bool:
+        return self.line.notation.vocabulary.is_word(concept, word)
+
+    def count_letters(self, text: str) -> int:
+        """Count the letters in words other than units and currencies."""
+        signs = self.line.notation.currencies.codes
+        words = (word for word in _WORD.findall(text) if word not in signs)
+        return sum(len(word) for word in words if not self.is_word("unit", word))
+
+
+def _is_legible(figure: Figure, line: Line) -> bool:
+    if figure.flaw == "whole" and not line.notation.whole:
+        return 0 < line.last_cell <= figure.start
+    return figure.flaw != "pointless"
+
+
+def character_width(rows: Sequence[Row]) -> float:
+    """Readers differ in how tall they draw a word's box, but hardly in how wide."""
+    words = [word for row in rows for word in row.line.words]
+    width = sum(word["box"][2] - word["box"][0] for word in words)
+    return max(width / max(sum(len(word["text"]) for word in words), 1), 1)

@@ -1,0 +1,74 @@
+"""What a document calls itself, and how many pages it says that it has."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from receiptx.document.headings import is_heading
+from receiptx.document.lines import Span
+from receiptx.document.rows import Row
+from receiptx.document.text import Text
+
+KIND_WORDS = {
+    "invoice": ("invoice", "invoice_no"),
+    "receipt": ("receipt_no", "voucher_no"),
+    "ticket": ("ticket",),
+    "creditnote": ("credit_note", "refund"),
+    "cardslip": ("card_slip",),
+    "order": ("order",),
+    "quote": ("quote",),
+    "proforma": ("proforma",),
+    "reminder": ("reminder",),
+    "deliverynote": ("delivery_note",),
+    "letter": ("salutation",),
+    "other": ("statement",),
+}
+"""The concepts that speak for each kind of document."""
+_KINDS = {concept: kind for kind, concepts in KIND_WORDS.items() for concept in concepts}
+_TITLE_LINES = 40
+_AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
+_PAGE_OF = re.compile(r"[ .:]*(\d{1,2}) ?(?:/|[^\W\d]{1,4}) ?(\d{1,2})(?![\d.,/])")
+
+
+@dataclass(frozen=True)
+class Title:
+    """A word for a kind of document at the start of a cell, with at most a word before it."""
+
+    kind: str
+    span: Span
+    size: float
+    """In the document's usual type heights."""
+    whole: bool
+    """At most a number follows it in its cell."""
+    bare: bool
+    """Nothing follows it on its line."""
+
+    @property
+    def rank(self) -> float:
+        return self.size * (1.2 if self.bare else 1.0 if self.whole else 0.8)
+
+
+def find_titles(document: Text, rows: list[Row]) -> Iterator[Title]:
+    first = next((line.index for line in document.lines if line.page == document.front), 0)
+    for row in rows[first : first + _TITLE_LINES]:
+        line = row.line
+        for key in line.keys:
+            if key.concept not in _KINDS or row.last or is_heading(row):
+                continue
+            if key.concept == "invoice_no" and "credit_note" in line.concepts:
+                continue
+            start, end = line.span_of(line.cell_at(key.start))
+            if len(line.text[start : key.start].split()) <= 1:
+                span = Span(line, key.start, key.end)
+                size = (span.box[3] - span.box[1]) / document.type_height
+                whole = bool(_AFTER_TITLE.match(line.text, key.end, max(end, key.end)))
+                yield Title(_KINDS[key.concept], span, size, whole, key.end >= line.starts[-1])
+
+
+def page_numbers(document: Text) -> Iterator[tuple[int, int]]:
+    """Yield the 1 and the 2 of each "page 1 of 2"."""
+    for line in document.lines:
+        for key in line.keys:
+            match = _PAGE_OF.match(line.text, key.end) if key.concept == "page" else None
+            if match and 0 < int(match[1]) <= int(match[2]):
+                yield int(match[1]), int(match[2])

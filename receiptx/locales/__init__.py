@@ -1,0 +1,1 @@
+"""Languages and countries as data. Each document gets its own, so adding one changes no other."""

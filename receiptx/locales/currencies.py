@@ -1,0 +1,59 @@
+"""The signs and codes of currencies."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from babel.core import get_global
+
+from receiptx.locales.countries import all_countries, countries_speaking
+
+_EVERYWHERE = {"€": "EUR", "Euro": "EUR", "EURO": "EUR", "Eur": "EUR", "£": "GBP", "₹": "INR"}
+_EVERYWHERE |= {"$": "USD", "US$": "USD", "¥": "JPY"}
+
+
+@dataclass(frozen=True, eq=False)
+class Currencies:
+    codes: dict[str, tuple[str, ...]]
+    """What each sign can stand for, the likeliest first."""
+
+    @cached_property
+    def pattern(self) -> str:
+        """Matches any sign. One made of letters is a whole word, or is glued to a figure."""
+        signs = sorted(self.codes, key=len, reverse=True)
+        words = "|".join(re.escape(sign) for sign in signs if sign[0].isalpha())
+        symbols = "".join(sign for sign in signs if not sign[0].isalpha())
+        return rf"(?:[{symbols}]|(?<![A-Z])(?:{words})(?![^\W\d]))"
+
+    @cached_property
+    def sign(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def printed(self, text: str) -> Counter[str]:
+        """Count the signs in a text. A short word, such as "kr", counts only beside a figure."""
+        return Counter(
+            match[0]
+            for match in self.sign.finditer(text)
+            if len(match[0]) > 2
+            or not match[0].isalpha()
+            or re.search(r"\d", text[max(match.start() - 2, 0) : match.end() + 2])
+        )
+
+
+@cache
+def currencies_of(languages: tuple[str, ...]) -> Currencies:
+    """Return the ISO codes, the signs that are known everywhere, and those of some languages."""
+    codes = {sign: [code] for sign, code in _EVERYWHERE.items()}
+    codes |= {country.currency: [country.currency] for country in all_countries().values()}
+    for country in (one for language in languages for one in countries_speaking(language)):
+        for sign, code in country.currency_signs.items():
+            for spelling in {sign, sign.upper(), sign.capitalize()} if len(sign) < 3 else {sign}:
+                codes.setdefault(spelling, []).append(code)
+    return Currencies({sign: tuple(dict.fromkeys(found)) for sign, found in codes.items()})
+
+
+def is_paid_whole(code: str) -> bool:
+    """Tell a currency that has no coins below its unit, so that prices often have no decimals."""
+    _, _, cash_digits, _ = get_global("currency_fractions").get(code, (2, 0, 2, 0))
+    return not cash_digits

@@ -1,0 +1,78 @@
+"""The languages, each a folder with its key words as `concept = ["phrase", ...]`."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+
+INTERNATIONAL = "international"
+_FIRST, _ALWAYS = "de", "en"
+"""German wins a tie, and English turns up on bills in any language."""
+_HOME = Path(__file__).with_name("words")
+_LETTER, _CAPITAL = "a-zß-öø-ÿ", "A-ZÀ-ÖØ-Þ"
+_EXTENDED = [chr(code) for code in range(0x100, 0x250)]
+_LETTER += "".join(filter(str.islower, _EXTENDED))
+_CAPITAL += "".join(filter(str.isupper, _EXTENDED))
+TOKEN = re.compile(
+    rf"\d+|[{_CAPITAL}]?[{_LETTER}]+(?:[015][a-z]+)*"
+    rf"|[{_CAPITAL}ß]+(?:[015][A-Z]+)*(?![{_LETTER.replace('ß', 'à')}])|[#€$£%]"
+)
+_LOOK_ALIKES = str.maketrans("015lłøđ", "oisiiod")
+_TELLS_NOTHING = ("unit", "joiner", "legal_form", "branch")
+_SURE_FROM = 3
+
+
+@lru_cache(maxsize=1 << 15)
+def plain(token: str) -> str:
+    """Spell a token without case, accents or the differences that OCR misses."""
+    if token.isdigit():
+        return "9"  # No phrase holds a number, so none reaches across one.
+    letters = unicodedata.normalize("NFKD", token.casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_LOOK_ALIKES)
+
+
+def plain_phrase(phrase: str) -> str:
+    return "".join(map(plain, TOKEN.findall(phrase)))
+
+
+@cache
+def all_languages() -> tuple[str, ...]:
+    names = {path.name for path in _HOME.iterdir()} - {INTERNATIONAL}
+    return tuple(sorted(names, key=lambda name: (name != _FIRST, name)))
+
+
+@cache
+def words_of(language: str, file: str = "words") -> dict[str, list[str]]:
+    path = _HOME / language / f"{file}.toml"
+    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+
+
+@cache
+def _telling(language: str) -> frozenset[str]:
+    """Return the words that speak for a language."""
+    words = frozenset(
+        word
+        for concept, phrases in words_of(language).items()
+        if concept not in _TELLS_NOTHING
+        for phrase in phrases
+        if " " not in phrase and len(word := plain_phrase(phrase)) > 2
+    )
+    shared = {INTERNATIONAL: (), _ALWAYS: (INTERNATIONAL,)}.get(language, (INTERNATIONAL, _ALWAYS))
+    return words.difference(*map(_telling, shared))
+
+
+def languages_of(text: str) -> tuple[str, ...]:
+    """Return the languages of a text, the main one first: English and up to two others."""
+    tokens = set(map(plain, TOKEN.findall(text)))
+    english = len(tokens & _telling(_ALWAYS))
+    counts: dict[str, float] = {_ALWAYS: english}
+    for least in (min(_SURE_FROM, max(english / 4, 1)), _SURE_FROM):
+        found = {one: tokens & _telling(one) for one in all_languages() if one not in counts}
+        best = max(found, key=lambda one: len(found[one]))
+        if len(found[best]) >= least:
+            counts[best] = len(found[best]) + 0.5
+            tokens -= found[best]
+    if len(counts) == 1 and not english:
+        counts[_FIRST] = 0.5
+    return tuple(sorted(counts, key=lambda one: -counts[one]))

@@ -1,1 +1,0 @@
-"""Trained scorers, and the folders that hold them."""

@@ -1,0 +1,1 @@
+"""The scorers, and the model folders that hold them."""

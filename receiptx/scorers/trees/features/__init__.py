@@ -1,0 +1,1 @@
+"""What the trees see. Models refer to features by name, so a new meaning needs a new name."""

@@ -1,0 +1,1 @@
+"""Fine-tune the text encoder and export it. Only building the embedded model needs this."""

@@ -1,0 +1,25 @@
+"""Write the encoder as ONNX with 8-bit weights."""
+
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from receiptx.inference import quantize
+from receiptx.scorers.encoder import NETWORK, PIECES
+from receiptx.scorers.encoder.view import LAYOUT
+from receiptx.training.encoder.network import Network
+
+
+def export(network: Network, vocabulary: bytes, folder: Path) -> None:
+    inputs = torch.arange(9), torch.zeros(9, LAYOUT), torch.tensor([(1, 1), (2, 5)])
+    axes = {"pieces": {0: "tokens"}, "layout": {0: "tokens"}, "spans": {0: "spans"}}
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        exact = Path(scratch, NETWORK)
+        torch.onnx.export(
+            network.eval(), inputs, exact, input_names=list(axes), dynamic_axes=axes,
+            opset_version=17, dynamo=False,
+        )  # fmt: skip
+        quantize(exact, folder / NETWORK)
+    (folder / PIECES).write_bytes(vocabulary)

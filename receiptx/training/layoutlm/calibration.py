@@ -1,0 +1,36 @@
+"""Give a network its place beside the other scorers, by documents that it has not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from receiptx.bill.scores import score
+from receiptx.record import FIELDS, Record
+from receiptx.scorers.layoutlm.network import Network
+from receiptx.scorers.layoutlm.words import WordScorer
+from receiptx.scorers.learned import Learned
+from receiptx.scorers.memory import Memory
+from receiptx.scorers.model import TAUGHT_NETWORK, Model
+from receiptx.scorers.trees.scorer import Trees
+from receiptx.training.calibration import Trial, fit_calibration, fit_weights
+from receiptx.training.examples import examples_of
+
+
+def with_network(
+    learned: Learned, base: Model | None, network: Network, held_out: Sequence[Record]
+) -> Learned:
+    """On a base, the network gets a say in each field as far as it helps.
+
+    From scratch it alone scores the five fields, as in the paper.
+    """
+    examples, words = examples_of(held_out), WordScorer(network.probabilities)
+    if base:
+        scorers = *base.readers, replace(words, name=TAUGHT_NETWORK)
+        trials = [Trial(one, score(one.proposals, scorers, base.weights)) for one in examples]
+        return replace(learned, arch="layoutlm", weights=fit_weights(trials, [TAUGHT_NETWORK]))
+    weights = {"trees": dict.fromkeys(FIELDS, 0.0)}
+    scorers = Trees(learned.forests), words
+    trials = [Trial(one, score(one.proposals, scorers, weights)) for one in examples]
+    calibration = fit_calibration(trials, weights)
+    return replace(
+        learned, arch="layoutlm", weights=weights, calibration=calibration, memory=Memory()
+    )

@@ -1,0 +1,21 @@
+"""What training minimises for one document."""
+
+import torch
+
+from receiptx.training.layoutlm.examples import Example
+from receiptx.training.layoutlm.settings import Settings
+
+
+def document_loss(logits: torch.Tensor, example: Example, settings: Settings) -> torch.Tensor:
+    """Return the weighted mean cross-entropy of the words, plus the DIP loss.
+
+    The DIP loss is one minus the probability that all words are right: a smooth Algorithm 1.
+    """
+    classes = torch.tensor(example.classes, device=logits.device)
+    logs = logits.log_softmax(1)
+    of_field = logs.gather(1, classes[:, None])[:, 0]
+    of_none = logs[:, [0, *example.unjudged]].logsumexp(1)
+    right = torch.where(classes > 0, of_field, of_none)
+    weights = torch.where(classes > 0, settings.field_weight, 1.0)
+    cross_entropy = -(weights * right).sum() / weights.sum()
+    return cross_entropy + settings.dip_weight * (1 - right.sum().exp())

@@ -1,0 +1,45 @@
+"""Fit the trees that rank each field's candidates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from receiptx.bill.proposals import CHOICES
+from receiptx.bill.scores import Scores
+from receiptx.scorers.trees.forest import Forest
+from receiptx.scorers.trees.rules import rules_of_thumb
+from receiptx.training.boosting import Boosting, Choice, fit_ranker
+from receiptx.training.examples import Example
+
+_FROM_NOTHING = Boosting(
+    rounds=300, depth=6, learning_rate=0.12, min_rows=5, feature_share=0.25, l2=2.0,
+    random_splits=True,
+)  # fmt: skip
+_ON_A_BASE = replace(_FROM_NOTHING, rounds=30, depth=3, learning_rate=0.05, l2=10.0)
+"""Few and small steps, so that a few documents cannot undo what the base knows."""
+
+
+def _choice(field: str, example: Example, base: Scores | None) -> Choice:
+    kept, rows = example.taught(field), example.features[field]
+    start = base.total(field, example.candidates[field])[kept] if base else None
+    wanted = example.wanted[field]
+    return Choice([rows[i] for i in kept], [wanted[i] for i in kept], example.weight, start)
+
+
+def fit_field(
+    field: str, examples: Sequence[Example], seed: int, base: Sequence[Scores] | None = None
+) -> Forest:
+    """Fit trees from the rules of thumb, or to add to a base's scores of the examples."""
+    choices = [
+        _choice(field, example, base[place] if base else None)
+        for place, example in enumerate(examples)
+        if field in example.wanted
+    ]
+    if base:
+        return fit_ranker(choices, replace(_ON_A_BASE, seed=seed))
+    return fit_ranker(choices, replace(_FROM_NOTHING, seed=seed), rules_of_thumb()[field])
+
+
+def fit_rankers(
+    examples: Sequence[Example], seed: int, base: Sequence[Scores] | None = None
+) -> dict[str, Forest]:
+    return {field: fit_field(field, examples, seed, base) for field in CHOICES}

@@ -1,0 +1,44 @@
+"""The one check, on bills from XML."""
+
+import pytest
+
+from receiptx import predict
+from receiptx.record import FIELDS
+from tests.test_predict import INVOICE, read, values
+
+STATED = dict(
+    zip(FIELDS, ["RE-2026-0042", "2026-03-02", "Kranich", "1204.50", "1012.18"], strict=True)
+)
+TAXES = [{"rate": "19", "net": "1012.18", "tax": "192.32"}]
+
+
+def hybrid(text=INVOICE, keys=(), **changes):
+    return read(text, einvoice={"fields": STATED | changes, "taxes": TAXES, **dict(keys)})
+
+
+def test_xml_that_its_page_bears_out_is_accepted_with_its_own_values():
+    record = hybrid()
+    assert (values(record), record["status"]) == (list(STATED.values()), "accept")
+    assert "box" in record["fields"]["grossamount"]
+
+
+def test_xml_without_pages_is_accepted():
+    [record] = predict([{"source": "a.xml", "einvoice": {"fields": STATED, "taxes": TAXES}}])
+    assert (record["status"], record["confidence"]) == ("accept", 1.0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ({"invoicenumber": "RE-2026-0777"}, "invoicenumber: the XML says"),
+        ({"grossamount": "1190.00", "netamount": "997.68"}, "grossamount: the XML says"),
+        ({"netamount": "1000.00"}, "do not add up"),
+        ({"text": INVOICE.replace("Rechnung\n", "Gutschrift\n")}, "grossamount: the XML says"),
+        ({"keys": {"kind": "proforma"}}, "pro forma"),
+        ({"keys": {"doubts": ["it is a test"]}}, "it is a test"),
+    ],
+)
+def test_xml_keeps_its_values_and_goes_to_review(arguments, reason):
+    record = hybrid(**arguments)
+    assert any(reason in one for one in record["reasons"]), record["reasons"]
+    assert values(record) == [arguments.get(name, STATED[name]) for name in FIELDS]
