@@ -1,7 +1,9 @@
-"""`show`: one PNG a page."""
+"""`show`: one PNG a page, the text view, and the files that it replaces."""
 
 import hashlib
+import io
 import os
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from receiptx.layout import arrange
 from receiptx.reading.files.names import escape_name
 from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
 from tests.bills import bill, failure, lines_of
+from tests.processes import IN_SHELL, on_terminal
 
 PAPER = (250, 240, 200)
 BLANK_SPOT = (262, 85)
@@ -109,3 +112,67 @@ def test_a_folder_that_is_missing_is_named(run, tmp_path):
     done = run("show", "--html", tmp_path / "no" / "review.html", stdin=lines_of(failure()))
     assert done.returncode == 2
     assert b"cannot write" in done.stderr
+
+
+def test_empty_input_does_not_replace_a_full_page(run, tmp_path):
+    page = tmp_path / "review.html"
+    show([], html=page)
+    show([], html=page)
+    show([bill()], html=page)
+    full = page.read_bytes()
+    done = run("show", "--html", page)
+    assert (done.returncode, page.read_bytes()) == (2, full)
+    assert b"no record" in done.stderr
+
+
+@pytest.mark.parametrize("option", ["html", "output"])
+def test_a_rewritten_page_or_picture_keeps_its_mode(tmp_path, option):
+    paths, target = [], {option: tmp_path / "out.html"}
+    show([bill()], on_written=paths.append, **target)
+    paths[0].chmod(0o600)
+    show([bill(invoicenumber="7")], **target)
+    assert paths[0].stat().st_mode & 0o777 == 0o600
+
+
+def test_each_part_of_a_member_is_drawn_on_its_own_sheet(drawn, tmp_path):
+    record, colours = bill(str(tmp_path / "post.zip")), [PAPER, (200, 220, 250)]
+    [page] = record["pages"]
+    first, second = (Image.new("RGB", (page["width"], page["height"]), c) for c in colours)
+    first.save(scan := io.BytesIO(), "TIFF", append_images=[second], save_all=True)
+    with zipfile.ZipFile(record["source"], "w") as archive:
+        archive.writestr("scan.tif", scan.getvalue())
+    record |= {"member": "scan.tif", "sha256": hashlib.sha256(scan.getvalue()).hexdigest()}
+    parts = [record | {"part": n + 1, "parts": 2, "pages": [page | {"sheet": n}]} for n in (0, 1)]
+    assert [image.getpixel(BLANK_SPOT) for image in drawn(*parts)] == colours
+    assert len(list((tmp_path / "out").glob("post-scan-*-part[12]-1.png"))) == 2
+
+
+def text_of(*records, **options):
+    show(records, text=(text := io.StringIO()), **options)
+    return text.getvalue().splitlines()
+
+
+def test_the_text_marks_the_chosen_values_in_their_lines():
+    lines = text_of(bill(status="review"), items=True)
+    assert lines[:3] == ["a.png", "REVIEW", "  net and tax do not add up"]
+    assert "netamount       0.99  1153.74 (derived)" in lines
+    assert "item                  2 × Brezel at 1.20: 2.40" in lines
+    assert "   2  Bon [0042]   [09.06.2026]  <- invoicenumber, documentdate" in lines
+    assert "   4  Torte   1.232,10" in lines
+
+
+def test_the_text_shows_corrections_failures_and_what_is_not_yet_predicted(tmp_path):
+    (truth := tmp_path / "truth.csv").write_text("source,invoicenumber\na.png,43\n")
+    assert "invoicenumber   0.99  43 (read as 0042)" in text_of(bill(), truth=truth)
+    assert text_of(failure())[1:3] == ["ERROR", "  the file is cut short"]
+    assert "   5  Summe   1.234,50" in text_of({"source": "a", "pages": bill()["pages"]})
+
+
+def test_a_document_s_text_cannot_drive_the_terminal(tmp_path):
+    controls = "\x1b[2J\x9b2J\u202e"
+    record = bill(controls, "review", creditorname=controls) | {"reasons": [controls]}
+    record["pages"][0]["words"][0]["text"] = controls
+    (tmp_path / "in.jsonl").write_bytes(lines_of(record))
+    status, shown = on_terminal(f"{IN_SHELL} show --text in.jsonl", cwd=tmp_path)
+    assert (status, shown.count("�[2J�2J�")) == (0, 4)
+    assert "\x1b[2J" not in shown

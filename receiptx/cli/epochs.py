@@ -8,8 +8,9 @@ from rich.live import Live
 from rich.progress import Progress
 from rich.text import Text
 
-from receiptx.cli.pipes import printable, warn
+from receiptx.cli.pipes import warn
 from receiptx.cli.score_tables import figure, table
+from receiptx.printable import printable
 from receiptx.record import FIELDS
 from receiptx.training.layoutlm.history import Epoch, best_epoch
 from receiptx.training.layoutlm.watcher import Watcher

@@ -15,17 +15,13 @@ from receiptx.cli.appending import check_takes_records, is_appended_to, known_fa
 from receiptx.cli.inputs import records_for
 from receiptx.cli.terminal import Bar, Terminal
 from receiptx.errors import DocumentError
+from receiptx.printable import printable
 from receiptx.record import VERSION, Record, failed, name_of, with_error
 from receiptx.stream import encode
 
 T = TypeVar("T")
 
 _IDENTITY = ("source", "member", "sha256", "part", "parts")
-
-
-def printable(text: str) -> str:
-    """Replace control characters, so that a document's text cannot drive the terminal."""
-    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
 
 
 def warn(message: str) -> None:

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from receiptx.cli.pipes import printable
+from receiptx.printable import printable
 from receiptx.record import FIELDS
 from receiptx.scoring.comparing import Change, Comparison
 from receiptx.scoring.counts import Hits, Share

@@ -1,11 +1,15 @@
 """`receiptx show`."""
 
+import io
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from receiptx.cli.pipes import Filter
+from receiptx.cli.pipes import Filter, warn
+from receiptx.cli.truth_option import config_option, corrections_option
 
 
 @click.command("show")
@@ -16,7 +20,7 @@ from receiptx.cli.pipes import Filter
     metavar="DIR",
     help="The folder for the pictures.  [default: shown]",
 )
-@click.option("--lines", is_flag=True, help="Also tint each line by its class.")
+@click.option("--lines", is_flag=True, help="Also show the class of each line.")
 @click.option("--items", is_flag=True, help="Also box and list the items.")
 @click.option(
     "--html",
@@ -24,34 +28,45 @@ from receiptx.cli.pipes import Filter
     metavar="FILE",
     help="Write one page for reviewing and correcting, in place of pictures.",
 )
-def command(output: str | None, lines: bool, items: bool, html: str | None) -> int:
-    """Draw the fields on their pages, one PNG a page, or write a review page.
+@click.option("--text", is_flag=True, help="Print the lines as read, and mark the values.")
+@corrections_option
+@config_option
+def command(output: str | None, html: str | None, text: bool, **options: Any) -> int:
+    """Draw the fields on their pages, print the text, or write a review page.
 
-    It opens each document again, so run it in the folder where ocr ran.
-    It prints the names of the files that it writes.
+    It writes one PNG a page, and prints the files' names. For pictures and the review page it
+    opens each document again, so run it in the folder where ocr ran.
 
     \b
     Examples:
       receiptx ocr bill.pdf | receiptx predict | receiptx show --items --output shown/
-      receiptx show --html review.html < done.jsonl
+      receiptx ocr bill.pdf | receiptx predict | receiptx show --text
+      receiptx show --html review.html --truth truth.jsonl done.jsonl
     """
-    if html is not None and (output or lines):
-        raise click.UsageError("--output and --lines are for pictures, and do not go with --html")
+    if bool(output) + (html is not None) + text > 1:
+        raise click.UsageError("--output, --html and --text do not go together")
+    if html is not None and options["lines"]:
+        raise click.UsageError("--lines is for pictures and --text, and does not go with --html")
     from receiptx.showing.api import show
 
     pipe = Filter()
+    printed = io.TextIOWrapper(pipe.output, sys.stdout.encoding, "replace")
 
     def name(path: Path) -> None:
         pipe.output.write(os.fsencode(path) + b"\n")
         pipe.output.flush()
 
-    show(
-        pipe.read(),
-        output or "shown",
-        html=pipe.output if html == "-" else html,
-        lines=lines,
-        items=items,
-        on_written=name,
-        warn=pipe.fail,
-    )
+    try:
+        show(
+            pipe.read(),
+            output or "shown",
+            html=pipe.output if html == "-" else html,
+            text=printed if text else None,
+            on_written=name,
+            warn=pipe.fail,
+            note=warn,
+            **options,
+        )
+    finally:
+        printed.detach()
     return pipe.status

@@ -1,60 +1,107 @@
-"""What `predict` shows on a terminal: a row a document, printed as it is done."""
+"""What `predict` shows on a terminal: each bill as it is done, and then the duplicates."""
 
 import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import BinaryIO
 
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from receiptx.cli.pipes import printable
-from receiptx.record import FIELDS, Record, value_of
+from receiptx.books.booking import label_of, reasons_of
+from receiptx.printable import printable
+from receiptx.record import Record, failed, value_of
+from receiptx.showing.labels import kind_label
 
-_STYLES = {"accept": "green", "review": "yellow", "error": "red"}
-_HEADINGS = ("status", "file", "number", "date", "creditor", "gross", "net")
-
-
-def _table(heading: bool) -> Table:
-    """Make a table whose column widths do not depend on its rows, so that tables line up."""
-    sizes = [(6, None), (None, 3), (None, 3), (10, None), (None, 4), (9, None), (9, None)]
-    columns = [
-        Column(name, width=width, ratio=ratio, overflow="fold")
-        for name, (width, ratio) in zip(_HEADINGS, sizes, strict=True)
-    ]
-    for column in columns[-2:]:
-        column.justify = "right"
-    return Table(*columns, box=None, show_header=heading, expand=True, pad_edge=False)
+_STYLES = {"accept": "green", "review": "yellow", "error": "red", "duplicate": "magenta"}
+_COLUMNS = {
+    "creditorname": "creditor", "invoicenumber": "number", "documentdate": "date",
+    "grossamount": "gross", "netamount": "net", "currency": "",
+}  # fmt: skip
+_WIDTHS = (10, 16, 10, 9, 9, 3)
+"""The least width of each column. The creditor takes what the others leave."""
+_GAP = 2
 
 
 def print_verdicts(records: Iterable[Record], output: BinaryIO) -> None:
-    drawn = io.StringIO()
-    console = Console(file=drawn, force_terminal=True, highlight=False)
-    console.width = min(console.width, 150)
+    console = Console(file=io.StringIO(), force_terminal=True, highlight=False)
+    console.width = min(console.width, 110)
     statuses: Counter[str] = Counter()
 
-    def flush() -> None:
-        output.write(drawn.getvalue().encode())
+    def write(*things: RenderableType) -> None:
+        with console.capture() as capture:
+            for thing in things:
+                console.print(thing)
+        output.write(capture.get().encode())
         output.flush()
-        drawn.seek(0)
-        drawn.truncate()
 
-    for record in records:
-        table, status = _table(heading=not statuses), record["status"]
+    def printed() -> Iterator[Record]:
+        for record in records:
+            if not statuses:
+                write(*_row(list(_COLUMNS.values()), console.width, "bold"))
+            statuses[record["status"]] += 1
+            write(*_bill(record, console.width))
+            yield record
+
+    for number, (record, status, reason) in enumerate(_repeats(printed())):
+        write(*[""] * (not number), _title(record, status), _remark(reason))
+        statuses[record["status"]] -= 1
         statuses[status] += 1
-        name = record["source"].rpartition("/")[2]
-        cells = [name, *(value_of(record, field) or "–" for field in FIELDS)]
-        table.add_row(Text(status, _STYLES[status]), *(Text(printable(cell)) for cell in cells))
-        console.print(table)
-        reasons = Table.grid(Column(width=8), Column(overflow="fold", style="dim"))
-        for reason in [record.get("error", "")] if status == "error" else record["reasons"]:
-            reasons.add_row("", Text(printable(reason)))
-        if reasons.rows:
-            console.print(reasons)
-        flush()
-    console.print(
+    copies = statuses["duplicate"]
+    write(
         f"\n{statuses['accept']} accepted, {statuses['review']} to review, "
-        f"{statuses['error']} failed"
+        + (f"{copies} duplicate{'s' * (copies > 1)}, " if copies else "")
+        + f"{statuses['error']} failed"
     )
-    flush()
+
+
+def _repeats(records: Iterator[Record]) -> Iterator[tuple[Record, str, str]]:
+    """Yield what repeats another bill, as `export` finds it. The best copy can come last."""
+    first = list(islice(records, 2))
+    if len(first) > 1:
+        from receiptx.books.ledger import bookings
+
+        for bill in bookings(chain(first, records)):
+            if bill.duplicate:
+                yield bill.record, bill.status, bill.reasons[0]
+
+
+def _bill(record: Record, width: int) -> Iterator[RenderableType]:
+    yield _title(record, record["status"])
+    if not failed(record):
+        cells = [printable(value_of(record, name) or "–") for name in _COLUMNS]
+        yield from _row(cells, width)
+    yield from map(_remark, reasons_of(record))
+
+
+def _title(record: Record, status: str) -> Text:
+    kind = kind_label(record.get("kind"))
+    name = printable(label_of(record) + (f" ({kind})" if kind else ""))
+    return Text.assemble((f"{status:<6}", _STYLES[status]), "  ", name)
+
+
+def _remark(text: str) -> Padding:
+    return Padding(Text(printable(text), "dim"), (0, 0, 0, _GAP), expand=False)
+
+
+def _row(cells: list[str], width: int, style: str = "") -> Iterator[RenderableType]:
+    """Lay out values so that rows line up. A long one takes room from the creditor, or a line."""
+    widths = [max(least, cell_len(cell)) for least, cell in zip(_WIDTHS, cells, strict=True)]
+    widths[0] = width - sum(widths[1:]) - _GAP * len(widths)
+    if widths[0] < max(map(cell_len, cells[0].split()), default=0):
+        for some in (cells[:2], cells[2:]):
+            yield Padding(Text("  ".join(some), style), (0, 0, 0, _GAP), expand=False)
+        return
+    columns = [
+        Column(
+            width=size, overflow="crop", justify="right" if heading in ("gross", "net") else "left"
+        )
+        for heading, size in zip(_COLUMNS.values(), widths, strict=True)
+    ]
+    table = Table.grid(*columns, padding=(0, _GAP, 0, 0))
+    table.add_row(*map(Text, cells), style=style)
+    yield Padding(table, (0, 0, 0, _GAP), expand=False)

@@ -1,62 +1,74 @@
-"""`show`: records drawn on their pages."""
+"""`show`: records drawn on their pages, printed as text, or put on a page for review."""
 
 import hashlib
+import io
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
+from receiptx.books.booking import Booking, booking_of
+from receiptx.books.config import load_config
+from receiptx.books.corrections import Correction, PathName, read_corrections
 from receiptx.books.ledger import bookings
+from receiptx.books.reruns import once_each
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
+from receiptx.replacing import replacing
 from receiptx.shapes import checked
-from receiptx.showing.pictures import Picture, pictures_of
+from receiptx.showing.page.writing import write_review
+from receiptx.showing.pictures import Picture, Pictures
 from receiptx.showing.png import draw_page
-from receiptx.showing.review import write_review
+from receiptx.showing.text import write_text
+from receiptx.truth.joining import Join
+from receiptx.truth.sheets import Warn
 
-_Path = str | os.PathLike[str]
+_Documents = Iterator[tuple[Booking, Iterator[Picture]]]
 
 
 def show(
     records: Iterable[Record],
-    output: _Path = "shown",
+    output: PathName = "shown",
     *,
-    html: _Path | BinaryIO | None = None,
+    html: PathName | BinaryIO | None = None,
+    text: TextIO | None = None,
     lines: bool = False,
     items: bool = False,
+    truth: PathName | Iterable[PathName] = (),
+    config: PathName | None = None,
     on_written: Callable[[Path], None] = lambda _: None,
-    warn: Callable[[str], None] = lambda _: None,
+    warn: Warn = lambda _: None,
+    note: Warn = lambda _: None,
 ) -> None:
-    """Write one PNG a page into the folder `output`, or else the review page `html`.
+    """Write one PNG a page into the folder `output`, the review page `html`, or lines to `text`.
 
-    A document whose file is gone or has changed is redrawn from its words, and goes to `warn`.
+    `truth` and `config` are those of `export`, and remarks on their rows go to `note`. A document
+    whose file is gone or has changed is redrawn from its words, and goes to `warn`.
     """
-
-    def pictures(record: Record) -> Iterator[Picture]:
-        cause = ""
-        for picture in pictures_of(record):
-            cause = picture.redrawn
-            yield picture
-        if cause and record.get("source") != "-":
-            warn(f"{record.get('source')}: redrawn from its words: {cause}")
-
-    bills = bookings(map(checked, records))
-    documents = ((bill.record, bill.duplicate, pictures(bill.record)) for bill in bills)
+    if html is not None and text is not None:
+        raise ReceiptxError("html and text do not go together")
+    joins, firm = read_corrections(truth, note), load_config(config, note).firm
+    if joins or html is not None:
+        bills = bookings(map(checked, records), joins, firm)
+    else:  # The search for duplicates would wait for the end of the input.
+        bills = (booking_of(each, Correction(), firm) for each in once_each(map(checked, records)))
+    if text is not None:
+        for bill in bills:
+            write_text(bill, text, lines=lines, items=items)
+        return
+    pictures = Pictures()
+    documents = ((bill, _reported(bill, pictures, warn)) for bill in bills)
     try:
         if html is None:
-            Path(output).mkdir(parents=True, exist_ok=True)
-            for record, _, pages in documents:
-                for number, picture in enumerate(pages if record.get("pages") else [None]):
-                    path = Path(output, f"{_stem(record)}-{number + 1}.png")
-                    image = draw_page(record, number, picture, lines=lines, items=items)
-                    image.save(path, compress_level=2)
-                    on_written(path)
+            for path in _draw(documents, Path(output), lines=lines, items=items):
+                on_written(path)
         elif isinstance(html, str | os.PathLike):
-            _replace(Path(html), lambda file: write_review(documents, file))
+            _replace_page(documents, joins, Path(html))
             on_written(Path(html))
         else:
-            write_review(documents, html)
+            write_review(documents, joins, html)
             html.flush()
     except BrokenPipeError:
         raise
@@ -64,27 +76,44 @@ def show(
         raise ReceiptxError(f"cannot write {html or output}: {error.strerror or error}") from None
 
 
+def _reported(bill: Booking, pictures: Pictures, warn: Warn) -> Iterator[Picture]:
+    cause = ""
+    for picture in pictures.of(bill.record):
+        cause = picture.redrawn
+        yield picture
+    if cause and bill.record.get("source") != "-":
+        warn(f"{bill.label}: redrawn from its words: {cause}")
+
+
+def _draw(documents: _Documents, folder: Path, *, lines: bool, items: bool) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for bill, pages in documents:
+        for number, picture in enumerate(pages if bill.record.get("pages") else [None]):
+            path = folder / f"{_stem(bill.record)}-{number + 1}.png"
+            image = draw_page(bill, number, picture, lines=lines, items=items)
+            with replacing(path) as file:
+                image.save(file, "PNG", compress_level=2)
+            yield path
+
+
 def _stem(record: Record) -> str:
-    """Name a document's pictures after its file. The hash keeps equal names apart."""
-    source = record.get("source", "")
-    name = re.sub(r"[^\w-]+", "_", Path(source).stem).strip("_-")[:48] or "document"
-    identity = f"{source}\n{record.get('sha256') or record.get('pages')}"
-    return f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    """Name a bill's pictures after its file. The hash keeps equal names apart."""
+    names = [record.get("source", ""), *([record["member"]] if "member" in record else [])]
+    stems = (re.sub(r"[^\w-]+", "_", Path(name).stem).strip("_-") for name in names)
+    name = "-".join(stem[: 48 // len(names)] or "document" for stem in stems)
+    identity = "\n".join([*names, str(record.get("sha256") or record.get("pages"))])
+    part = f"-part{record.get('part', 1)}" if record.get("parts", 1) > 1 else ""
+    return f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}{part}"
 
 
-def _replace(path: Path, write: Callable[[BinaryIO], None]) -> None:
-    """Write a file so that the old one stays until the new one is whole."""
-    if path.exists() and not path.is_file():  # a pipe or a device
-        with path.open("wb") as file:
-            write(file)
-        return
-    path = path.resolve()
-    if path.suffix.lower() not in (".html", ".htm") and path.exists() and path.stat().st_size:
+def _replace_page(documents: _Documents, truth: list[Join], path: Path) -> None:
+    holds_something = path.is_file() and path.stat().st_size > 0
+    if holds_something and path.resolve().suffix.lower() not in (".html", ".htm"):
         raise ReceiptxError(f"{path.name} is not replaced: --html names the page to be written")
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            write(file)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    first = list(islice(documents, 1))
+    if holds_something and not first:
+        write_review((), truth, empty := io.BytesIO())
+        if path.stat().st_size != empty.tell() or path.read_bytes() != empty.getvalue():
+            raise ReceiptxError(f"{path.name} is not replaced: the input holds no record")
+    with replacing(path) as file:
+        write_review(chain(first, documents), truth, file)

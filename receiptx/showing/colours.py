@@ -16,4 +16,11 @@ LINE_COLOURS = {
     "surcharge": "#d62839",
     "summary": "#c79100",
 }
-STATUS_COLOURS = {"accept": "#18893d", "review": "#9a6700", "error": "#d62839"}
+STATUS_COLOURS = {
+    "accept": "#18893d",
+    "checked": "#18893d",
+    "review": "#9a6700",
+    "duplicate": "#6236b8",
+    "excluded": "#56616f",
+    "error": "#d62839",
+}

@@ -1,17 +1,14 @@
 """A record's pages as pictures: from its file, or else redrawn from its words."""
 
-import hashlib
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
 from PIL import Image, ImageDraw
 
-from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.reading.document import page_pictures
-from receiptx.reading.files.names import restore_name
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import Page, Record
 from receiptx.showing.fonts import font
 
@@ -26,42 +23,38 @@ class Picture:
     """Why this is not the file's own picture."""
 
 
-def pictures_of(record: Record) -> Iterator[Picture]:
-    """Yield a picture for each page. It has the page's shape, but may be smaller."""
-    pages = record.get("pages") or []
-    done = 0
-    try:
-        if pages:
-            for page, image in zip(pages, page_pictures(_file_of(record), pages), strict=False):
-                yield Picture(page, image)
-                done += 1
-        cause = "the file has fewer pages than the record"
-    except DocumentError as error:
-        cause = str(error)
-    for page in pages[done:]:
-        yield Picture(page, _redraw(page), cause)
+class Pictures:
+    """Gives the pages of one record after another. A file is read once for all its parts."""
+
+    def __init__(self) -> None:
+        self._held: tuple[object, bytes] = None, b""
+
+    def of(self, record: Record) -> Iterator[Picture]:
+        """Yield a picture for each page. It has the page's shape, but may be smaller."""
+        pages = record.get("pages") or []
+        done = 0
+        try:
+            if pages:
+                images = page_pictures(self._bytes(record), pages)
+                for page, image in zip(pages, images, strict=False):
+                    yield Picture(page, image)
+                    done += 1
+            cause = "the file has fewer pages than the record"
+        except DocumentError as error:
+            cause = str(error)
+        for page in pages[done:]:
+            yield Picture(page, _redraw(page), cause)
+
+    def _bytes(self, record: Record) -> bytes:
+        document = record.get("source"), record.get("member"), record.get("sha256")
+        if self._held[0] != document:
+            self._held = document, document_bytes(record)
+        return self._held[1]
 
 
 def text_height(page: Page) -> float:
     heights = [word["box"][3] - word["box"][1] for word in page["words"]]
     return max(median(heights), 1) if heights else max(page["width"] / 60, 1)
-
-
-def _file_of(record: Record) -> bytes:
-    path = restore_name(record.get("source", "-"))
-    if path == "-":
-        raise DocumentError("it came from standard input")
-    if not os.path.isfile(path):
-        raise DocumentError("the file is not there; run show in the folder where ocr ran")
-    try:
-        limits.BYTES.check(os.path.getsize(path))
-        with open(path, "rb") as file:
-            data = file.read()
-    except OSError as error:
-        raise DocumentError(f"the file cannot be read: {error.strerror}") from None
-    if record.get("sha256") and record["sha256"] != hashlib.sha256(data).hexdigest():
-        raise DocumentError("the file has changed since it was read")
-    return data
 
 
 def _redraw(page: Page) -> Image.Image:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
 
-from receiptx.books.booking import reasons_of
+from receiptx.books.booking import Booking
 from receiptx.geometry import union
-from receiptx.record import FIELDS, Box, Item, Page, Record
+from receiptx.record import Box, Page, Record
 from receiptx.showing.colours import (
     EXTRA_COLOUR,
     FIELD_COLOURS,
@@ -18,6 +18,7 @@ from receiptx.showing.colours import (
 )
 from receiptx.showing.fonts import font
 from receiptx.showing.pictures import Picture, text_height
+from receiptx.showing.summary import item_text, values_of, verdict_of
 
 _WIDTH_WITHOUT_PAGE = 900
 _ITEMS_LISTED = 100
@@ -32,9 +33,10 @@ class _Mark:
 
 
 def draw_page(
-    record: Record, number: int, picture: Picture | None, *, lines: bool, items: bool
+    bill: Booking, number: int, picture: Picture | None, *, lines: bool, items: bool
 ) -> Image.Image:
     """Draw one page. A document without pages is only its legend."""
+    record = bill.record
     page = Image.new("RGB", (_WIDTH_WITHOUT_PAGE, 0))
     if picture:
         marks = [
@@ -43,7 +45,7 @@ def draw_page(
             *_field_marks(record, number, picture.page),
         ]
         page = _marked(picture, marks)
-    entries = list(_legend_entries(record, number, picture, lines, items))
+    entries = list(_legend_entries(bill, number, picture, lines, items))
     legend = _legend(entries, max(page.width, 360))
     sheet = Image.new("RGB", (legend.width, page.height + legend.height), "white")
     sheet.paste(page)
@@ -123,35 +125,27 @@ def _clearest_place(
 
 
 def _legend_entries(
-    record: Record, number: int, picture: Picture | None, lines: bool, items: bool
+    bill: Booking, number: int, picture: Picture | None, lines: bool, items: bool
 ) -> Iterator[tuple[str | None, str]]:
     """Yield each line of the legend with the colour of its key."""
+    record = bill.record
     count = len(record.get("pages") or [])
-    yield None, record.get("source", "") + (f", page {number + 1} of {count}" * (count > 1))
+    yield None, bill.label + (f", page {number + 1} of {count}" * (count > 1))
     if picture and picture.redrawn:
         yield None, f"Redrawn from the words: {picture.redrawn}"
-    if status := record.get("status"):
-        yield STATUS_COLOURS.get(status), "; ".join([status.upper(), *reasons_of(record)])
-    for name, field in record.get("fields", {}).items():
-        value = field.get("value")
-        if value or name in FIELDS:
-            origin = f" ({field.get('origin')})" if value and field.get("origin") != "text" else ""
-            yield FIELD_COLOURS.get(name, EXTRA_COLOUR), f"{name}: {value or '–'}{origin}"
+    if verdict := verdict_of(bill):
+        yield STATUS_COLOURS[bill.status], "; ".join(verdict)
+    for name, text in values_of(bill):
+        yield FIELD_COLOURS.get(name, EXTRA_COLOUR), f"{name}: {text}"
     if "fields" not in record and "unmatched" in record:
         yield from ((colour, f"label {name}") for name, colour in FIELD_COLOURS.items())
     if items or not picture:
         here = [item for item in record.get("items") or [] if item.get("page", 0) == number]
-        yield from ((ITEM_COLOUR, _item_text(item)) for item in here[:_ITEMS_LISTED])
+        yield from ((ITEM_COLOUR, item_text(item)) for item in here[:_ITEMS_LISTED])
         if len(here) > _ITEMS_LISTED:
             yield None, f"and {len(here) - _ITEMS_LISTED} more items"
     if lines and picture:
         yield from ((f"{colour}60", f"line: {name}") for name, colour in LINE_COLOURS.items())
-
-
-def _item_text(item: Item) -> str:
-    count = f"{item['quantity']} × " if item["quantity"] else ""
-    price = f" at {item['unitprice']}" if item["unitprice"] else ""
-    return f"{count}{item['description'] or '?'}{price}: {item['amount']}"
 
 
 def _legend(entries: list[tuple[str | None, str]], width: int) -> Image.Image:

@@ -6,9 +6,12 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const byId = (id) => document.getElementById(id);
+
 class Viewer {
-  constructor(container, onWord) {
-    Object.assign(this, { container, onWord, pages: [], boxes: new Map(), zoom: 1 });
+  constructor(container, onWord, onMove) {
+    Object.assign(this, { container, onWord, onMove, pages: [], boxes: new Map(), zoom: 1 });
+    container.onscroll = onMove;
   }
 
   show(pages, notes) {
@@ -19,6 +22,7 @@ class Viewer {
       ...pages.map((page, number) => this.sheet(page, number)),
     );
     this.container.scrollTo(0, 0);
+    this.onMove();
   }
 
   sheet(page, number) {
@@ -45,7 +49,7 @@ class Viewer {
     page.sheet.onmousedown = (event) => event.preventDefault(); // the field keeps the focus
     page.sheet.onclick = (event) => {
       const word = wordAt(event);
-      if (word) this.onWord(word[0], { page: number, box: word.slice(1) }, event.shiftKey);
+      if (word && event.detail < 2) this.onWord(word[0], { page: number, box: word.slice(1) }, event.shiftKey);
     };
     return page.sheet;
   }
@@ -57,14 +61,15 @@ class Viewer {
     });
   }
 
-  // A quiet box shows only while it is lit.
-  mark(key, spot, colour, quiet = false) {
+  // A "quiet" box shows only while it is lit, and an "overruled" one is dashed.
+  mark(key, spot, colour, style = "") {
     this.boxes.get(key)?.remove();
     this.boxes.delete(key);
     const page = spot?.box && this.pages[spot.page ?? 0];
     if (!page) return;
-    const box = element("div", { className: quiet ? "box quiet" : "box" });
+    const box = element("div", { className: `box ${style}` });
     box.dataset.key = key;
+    box.classList.toggle("lit", key === this.lit);
     box.style.setProperty("--colour", `var(--${colour})`);
     this.place(box, page, spot.box);
     page.sheet.append(box);
@@ -72,16 +77,23 @@ class Viewer {
   }
 
   light(key) {
+    this.lit = key;
     for (const [each, box] of this.boxes) box.classList.toggle("lit", each === key);
-    this.boxes.get(key)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.boxes.get(key)?.scrollIntoView({ block: this.isLitInSight ? "nearest" : "center", inline: "nearest" });
+  }
+
+  get isLitInSight() {
+    const [view, box] = [this.container, this.boxes.get(this.lit)].map((each) => each?.getBoundingClientRect());
+    return Boolean(box) && box.bottom > view.top && box.top < view.bottom;
   }
 
   // Copy a box next to its field, so that the eye need not travel to compare them.
   cutOut(spot, canvas) {
     const page = spot?.box && this.pages[spot.page ?? 0];
     canvas.hidden = !page;
+    if (page && canvas.wanted === spot && canvas.page === page) return;
     canvas.width = canvas.height = 1;
-    canvas.wanted = spot;
+    Object.assign(canvas, { wanted: spot, page });
     if (!page) return;
     page.image.decode().then(() => {
       if (canvas.wanted !== spot) return;
@@ -93,9 +105,41 @@ class Viewer {
     }, () => {}); // decoding is called off when the next document is opened first
   }
 
-  zoomBy(factor) {
-    this.zoom = Math.min(Math.max(this.zoom * factor, 0.3), 5);
-    this.container.style.setProperty("--zoom", this.zoom);
-    this.container.querySelector(".lit")?.scrollIntoView({ block: "center", inline: "center" });
+  // What is in the middle stays there, unless the lit box is in sight.
+  zoomTo(zoom) {
+    const { container, isLitInSight } = this;
+    const across = (container.scrollLeft + container.clientWidth / 2) / container.scrollWidth;
+    const down = (container.scrollTop + container.clientHeight / 2) / container.scrollHeight;
+    this.zoom = Math.min(Math.max(zoom, 0.3), 5);
+    container.style.setProperty("--zoom", this.zoom);
+    container.scrollTo(
+      across * container.scrollWidth - container.clientWidth / 2,
+      down * container.scrollHeight - container.clientHeight / 2,
+    );
+    if (isLitInSight) this.boxes.get(this.lit).scrollIntoView({ block: "center", inline: "center" });
+    this.onMove();
+  }
+
+  // Move by shares of the view, and tell whether there was room to.
+  scroll(across, down) {
+    const { scrollTop, clientWidth, clientHeight } = this.container;
+    this.container.scrollBy(across * clientWidth, down * clientHeight);
+    return this.container.scrollTop !== scrollTop;
+  }
+
+  // The page that fills most of the view. A short last page counts once the end is reached.
+  get at() {
+    const { scrollTop, scrollHeight, clientHeight } = this.container;
+    if (scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - 1) return this.pages.length - 1;
+    const view = this.container.getBoundingClientRect();
+    const seen = this.pages.map(({ sheet }) => {
+      const { top, bottom } = sheet.getBoundingClientRect();
+      return Math.round(Math.min(bottom, view.bottom) - Math.max(top, view.top));
+    });
+    return seen.indexOf(Math.max(...seen));
+  }
+
+  turn(by) {
+    this.pages[this.at + by]?.sheet.scrollIntoView({ block: "start" });
   }
 }

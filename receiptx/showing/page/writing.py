@@ -4,7 +4,7 @@ import base64
 import hashlib
 import io
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from importlib.resources import files
 from string import Template
@@ -14,51 +14,54 @@ from typing import BinaryIO
 import orjson
 from PIL import Image
 
-from receiptx.books.booking import reasons_of
-from receiptx.record import Record, failed
-from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
+from receiptx.books.booking import Booking
+from receiptx.showing.colours import EXTRA_COLOUR, FIELD_COLOURS, ITEM_COLOUR
+from receiptx.showing.labels import FIELD_LABELS
+from receiptx.showing.page.data import bill_row, other_rows
 from receiptx.showing.pictures import Picture, text_height
+from receiptx.truth.joining import Join
 
-_GROUPS = ("review", "error", "duplicate", "accept")
+_GROUPS = ("review", "error", "duplicate", "accept", "checked", "excluded")
+_SCRIPTS = ("typing", "viewer", "work", "checks", "truth", "list", "form", "details", "review")
 _TEXT_PIXELS = 24  # the height of a word at which small print stays legible
 _LONGEST_SIDE = 16_000  # WebP's limit is 16,383
 _MOST_PIXELS = 4_000_000
 
-Document = tuple[Record, str | None, Iterable[Picture]]
-"""A record, the source that it duplicates, and its pictures."""
 
-
-def write_review(documents: Iterable[Document], file: BinaryIO) -> None:
+def write_review(
+    documents: Iterable[tuple[Booking, Iterable[Picture]]], truth: Sequence[Join], file: BinaryIO
+) -> None:
     """Write the page, with the documents that need a person first."""
     with ExitStack() as stack:
         groups = {group: stack.enter_context(TemporaryFile()) for group in _GROUPS}
-        for record, duplicate, pictures in documents:
-            group: str = record.get("status", "review")
-            if duplicate and group == "accept":
-                group = "duplicate"
-            _write_document(record, group, duplicate, pictures, groups[group])
+        for bill, pictures in documents:
+            _write_document(bill, pictures, groups[bill.status])
         head, tail = _frame().split("<!-- documents -->")
         file.write(head.encode())
         for spool in groups.values():
             spool.seek(0)
             shutil.copyfileobj(spool, file)
-        file.write(tail.encode())
+        shared = {
+            "labels": FIELD_LABELS,
+            "otherRows": other_rows(truth),
+            "truthTime": max((join.path.stat().st_mtime for join in truth), default=0),
+        }
+        file.write(_json_element("shared", shared) + tail.encode())
 
 
 def _frame() -> str:
     page, style, *scripts = (
-        files("receiptx.showing").joinpath(name).read_text("utf-8")
-        for name in ("review.html", "review.css", "typing.js", "viewer.js", "review.js")
+        files("receiptx.showing.page").joinpath(name).read_text("utf-8")
+        for name in ("review.html", "review.css", *(f"{name}.js" for name in _SCRIPTS))
     )
     script = "\n".join(scripts)
-    colours = "".join(f"--{k}:{v};" for k, v in (FIELD_COLOURS | {"item": ITEM_COLOUR}).items())
+    named = FIELD_COLOURS | {"currency": EXTRA_COLOUR, "item": ITEM_COLOUR}
+    colours = "".join(f"--{name}:{colour};" for name, colour in named.items())
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(page).substitute(style=style, colours=colours, script=script, digest=digest)
 
 
-def _write_document(
-    record: Record, group: str, duplicate: str | None, pictures: Iterable[Picture], file: BinaryIO
-) -> None:
+def _write_document(bill: Booking, pictures: Iterable[Picture], file: BinaryIO) -> None:
     # The browser neither decodes nor lays out what is in a template, so 500 of them are cheap.
     file.write(b'<template class="document">')
     notes = {}
@@ -72,13 +75,7 @@ def _write_document(
         }
         file.write(_json_element("page", page))
     notes.pop("", None)
-    values = {key: record.get(key) for key in ("source", "sha256", "kind", "items", "taxes")} | {
-        "group": group,
-        "fields": {} if failed(record) else record.get("fields", {}),
-        "reasons": [*reasons_of(record), *([f"same bill as {duplicate}"] if duplicate else [])],
-        "notes": list(notes.values()),
-        "itemsAddUp": record.get("items_add_up"),
-    }
+    values = bill_row(bill) | {"notes": list(notes.values())}
     file.write(_json_element("values", values) + b"</template>\n")
 
 

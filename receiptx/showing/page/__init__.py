@@ -1,0 +1,1 @@
+"""The review page: its data, its markup, its style and its scripts."""
