@@ -170,6 +170,7 @@ class Reason(Enum):
     ONLY_IN_REVIEW = "only from bills to review", "nur aus ungeprüften Belegen"
 
     # What keeps a bill out of a DATEV batch
+    WAITS = "it waits for review", "noch nicht geprüft"
     NO_SHARES = (
         "its tax rates are not known; fill in the amounts per rate, or taxkey 0 for foreign VAT",
         "Steuersätze unbekannt; Beträge je Satz eintragen, im Ausland Steuerschlüssel 0",

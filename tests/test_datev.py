@@ -123,6 +123,7 @@ def test_a_bill_is_booked_with_a_line_for_each_tax_key(batch, values, said, line
             "no tax key for 16",
         ),
         (IRISH, None, "a German rate, but a VAT id of IE"),
+        (UNTAXED | {"iban": "NL91ABNA0417164300"}, None, "you may owe its tax"),
         (UNTAXED | IRISH, None, "you may owe its tax"),
         (UNTAXED | {"text": "Bauleistung nach § 13b UStG"}, None, "you may owe its tax"),
         ({"creditorname": "Wolke Ltd"}, None, "the key 94 is for bills without any"),

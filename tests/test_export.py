@@ -12,6 +12,7 @@ import openpyxl
 import pytest
 
 from receiptx import export
+from receiptx.books.workbook import is_as_written
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS, value_of
 from receiptx.truth.table import attach_truth
@@ -179,6 +180,7 @@ def test_a_corrected_sheet_saved_by_libreoffice_is_truth(tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     for name in ("sheet.xlsx", "sheet.csv"):
         assert_truth_is_the_prediction(AWKWARD, tmp_path / "saved" / name)
+    assert not is_as_written((tmp_path / "saved" / "sheet.xlsx").read_bytes())
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])

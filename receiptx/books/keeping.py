@@ -56,13 +56,13 @@ class EarlierTable:
         self.own_columns = list(dict.fromkeys(title for row in rows for title in row.others))
         for row in typed + copied:
             self._rows.setdefault(name_of(row), []).append(row)
+        self.is_edited = not all(is_intact(row.values | row.others) for row in typed)
         if sheets.is_workbook(data):
             from receiptx.books.workbook import is_as_written
 
-            self.is_edited = not is_as_written(data)
-        else:
-            titled = bool(rows) and rows[0].place != "row 2"
-            self.is_edited = titled or not all(is_intact(r.values | r.others) for r in typed)
+            self.is_edited |= not is_as_written(data)
+        elif rows:
+            self.is_edited |= rows[0].place != "row 2"
 
     def carry_over(self, booking: Booking, row: Row) -> bool:
         """Put into a booking's new row what its old one held. Tell whether that was typed."""

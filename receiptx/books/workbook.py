@@ -29,12 +29,13 @@ _LINKS = 10_000  # XlsxWriter holds them in memory
 _LONGEST_LINK = 2_000
 _SAFE_TO_OPEN = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|xml|eml|msg|zip)\Z", re.I)
 _STAMP = datetime(2000, 1, 1)
-"""The time of its last change, as written. Any program that saves the workbook replaces it."""
+"""The time of its last change, as written. Saving the workbook replaces it."""
 _TEXT_FORMAT = 49  # the built-in "@"
 _FILLS = {
     None: None, "review": "#FFEB9C", "error": "#FFC7CE", "duplicate": "#DDD5F3",
     "excluded": "#E4E4E4", "kept": "#E4E4E4",
 }  # fmt: skip
+_HEADING = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#2F3E55"}
 _CHECKED_FILL = "#C6EFCE"
 _TITLES = {
     "Documents": "Belege",
@@ -43,8 +44,8 @@ _TITLES = {
     "Creditors": "Kreditoren",
 }
 _WIDTHS = {
-    "source": 28, "checked": 11, "book": 10, "status": 10, "creditorname": 34, "invoicenumber": 22,
-    "currency": 12, "duplicate": 22, "reasons": 56, "description": 38, "buyername": 28,
+    "source": 28, "checked": 14, "book": 14, "status": 10, "creditorname": 34, "invoicenumber": 22,
+    "currency": 15, "duplicate": 22, "reasons": 56, "description": 38, "buyername": 28,
     "iban": 27, "vatid": 18, "kind": 12, "member": 22, "name": 40, "note": 56,
 }  # fmt: skip
 
@@ -74,9 +75,11 @@ def write_xlsx(sheets: Iterable[Sheet], file: BinaryIO, german: bool, folder: Pa
 def is_as_written(data: bytes) -> bool:
     """Tell whether nobody has saved a workbook since `write_xlsx` did."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        name = "docProps/core.xml"
-        facts = archive.read(name) if name in archive.namelist() else b""
-    return f"{_STAMP.isoformat()}Z</dcterms:modified>".encode() in facts
+        names = {"docProps/core.xml", "docProps/app.xml"} & set(archive.namelist())
+        facts = b"".join(map(archive.read, names))
+    # LibreOffice may keep the time, but signs with its own name.
+    signs = f"{_STAMP.isoformat()}Z</dcterms:modified>", "<Application>Microsoft Excel<"
+    return all(sign.encode() in facts for sign in signs)
 
 
 def _fill(book: Any, table: Sheet, german: bool, folder: Path) -> None:
@@ -91,12 +94,14 @@ def _fill(book: Any, table: Sheet, german: bool, folder: Path) -> None:
 
     styles, dates = [formats(column) for column in columns], formats("documentdate")
     links = formats("source", font_color="#0B57D0", underline=1)
-    heading = book.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#2F3E55"})
     for x, column in enumerate(columns):
         title = heading_of(column, german)
         width = _WIDTHS.get(column, max(len(title) + 5, 13))
         sheet.set_column(x, x, width, styles[x][None], {"hidden": column == "seal"})
-        _write(sheet, 0, x, title, heading)
+        align = "right" if is_number(column) else _style(column, day, None)["align"]
+        clear_of_filter = 2 * (align == "right" and "checked" in columns)
+        heading = _HEADING | {"align": align, "indent": clear_of_filter}
+        _write(sheet, 0, x, title, book.add_format(heading))
 
     y = 0
     for y, row in enumerate(table.rows, 1):

@@ -26,11 +26,13 @@ def write_batch(
     warn: Warn,
 ) -> None:
     """Write a batch. A bill that it should hold and does not goes to `leave_out`, with reasons."""
-    chart, years, sundry = Chart(settings), Counter[int](), 0
+    chart, years, sundry = Chart(settings), Counter[int](), Counter[int]()
     with database("CREATE TABLE bills (year, day, label, lines)") as bills:
         for booking in bookings:
             if booking.status in OPEN:
-                leave_out(booking.label, booking.reasons or [booking.status])
+                leave_out(
+                    booking.label, [Reason.WAITS()] * (booking.status == "review") + booking.reasons
+                )
             elif booking.status not in BOOKED:
                 warn(f"{booking.label} is not booked: {'; '.join(booking.reasons)}")
             else:
@@ -45,7 +47,7 @@ def write_batch(
                 day = postings[0].day
                 lines = b"".join(extf.line(one, settings.account_length) for one in postings)
                 years[year := _fiscal_year(day, settings)] += 1
-                sundry += not (booking.creditor and booking.creditor.account)
+                sundry[year] += not (booking.creditor and booking.creditor.account)
                 row = year, day.isoformat(), booking.label, lines
                 bills.execute("INSERT INTO bills VALUES (?, ?, ?, ?)", row)
 
@@ -61,8 +63,8 @@ def write_batch(
         file.write(extf.head(settings, year_start, first.replace(day=1), last))
         query = "SELECT lines FROM bills WHERE year = ? ORDER BY rowid"
         file.writelines(lines for (lines,) in bills.execute(query, [year]))
-    if sundry:
-        warn(f"bills whose creditor has no account are booked to {chart.sundry}: {sundry}")
+    if sundry[year]:
+        warn(f"bills whose creditor has no account are booked to {chart.sundry}: {sundry[year]}")
 
 
 def _fiscal_year(day: date, settings: Settings) -> int:

@@ -80,8 +80,11 @@ def _is_abroad(booking: Booking) -> bool:
 
 def _has_foreign_rate(booking: Booking, rates: list[Decimal]) -> bool:
     once_german = {Decimal(rate) for rate in ("19", "16", "7", "5", "10.7", "9.5", "7.8")}
-    banks_at_home = (booking.values["iban"] or "").upper().startswith("DE")
-    return not banks_at_home and not once_german.issuperset(rates)
+    return _bank_country(booking) != "DE" and not once_german.issuperset(rates)
+
+
+def _bank_country(booking: Booking) -> str:
+    return (booking.values["iban"] or "")[:2].upper()
 
 
 def _with_input_tax(booking: Booking, gross: Decimal) -> dict[str, Decimal]:
@@ -109,6 +112,8 @@ def _key_without_tax(booking: Booking) -> str:
         return INTRA_EU
     # An XML file has no text that could say so.
     silent = not text and "einvoice" in booking.record
-    if reversed_ or goods or silent or (abroad and booking.kind not in _PAID_ON_THE_SPOT):
+    banks_abroad = not booking.country and _bank_country(booking) not in ("", "DE")
+    imported = (abroad or banks_abroad) and booking.kind not in _PAID_ON_THE_SPOT
+    if reversed_ or goods or silent or imported:
         raise DocumentError(Reason.WHO_OWES_TAX())
     return NO_KEY
