@@ -1,6 +1,7 @@
 """What people check, correct and set aside reaches the books, and is never lost."""
 
 import io
+import unicodedata
 from datetime import datetime
 from decimal import Decimal
 
@@ -81,6 +82,21 @@ def test_do_not_book_needs_no_tick_and_is_no_truth(tmp_path, text):
     assert table([A, B], "status", truth=tmp_path / "t") == ["excluded", "accept"]
     with pytest.raises(ReceiptxError, match="no document"):
         attach_truth([A], tmp_path / "t")
+
+
+def test_a_sheet_with_decomposed_umlauts_means_the_same(tmp_path):
+    text = "Datei;Geprüft;Kreditor\na.pdf;x;Bäcker\nb.pdf;;Müller"
+    (tmp_path / "t").write_text(unicodedata.normalize("NFD", text), encoding="utf-8")
+    assert table([A, B], "status", "creditorname", truth=tmp_path / "t") == [
+        ("checked", "Bäcker"),
+        ("accept", "Linde Bürobedarf GmbH"),
+    ]
+
+
+def test_an_emptied_sheet_is_refused(tmp_path):
+    (tmp_path / "b.xlsx").touch()
+    with pytest.raises(ReceiptxError, match="the file is empty"):
+        exported([A], truth=tmp_path / "b.xlsx")
 
 
 def test_a_failure_is_booked_only_with_values_that_a_person_typed(tmp_path):

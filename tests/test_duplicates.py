@@ -41,6 +41,14 @@ def test_a_copy_that_differs_is_another_bill_or_goes_to_review(other, verdict):
     assert verdicts([invoice("b.pdf", **SAME | other), XML])["b.pdf"] == verdict
 
 
+@pytest.mark.parametrize(("day", "status"), [("2026-12-03", "review"), ("2027-11-03", "accept")])
+def test_a_long_number_and_its_amount_soon_again_go_to_review(day, status):
+    records = [
+        invoice(f"{d}.pdf", invoicenumber="RE-4711", documentdate=d) for d in (day, "2026-11-03")
+    ]
+    assert table(records, "status") == [status, "accept"]
+
+
 def test_parts_of_one_file_are_no_duplicates_of_each_other():
     unread = {"grossamount": None, "status": "review", "sha256": "aa", "parts": 2}
     parts = [invoice(name, part=n, **unread) for name in ("a.pdf", "b.pdf") for n in (1, 2)]

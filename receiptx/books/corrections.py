@@ -8,6 +8,7 @@ from receiptx.record import Record, Truth
 from receiptx.truth.entries import Entry, entries_of, read_rows
 from receiptx.truth.joining import Join, names_of
 from receiptx.truth.sheets import Warn, reading
+from receiptx.truth.typed import UnreadableError
 
 PathName = str | os.PathLike[str]
 
@@ -35,6 +36,9 @@ def read_corrections(truth: PathName | Iterable[PathName], warn: Warn) -> list[J
             warn(f"{path}: {message}")
 
         with reading(path) as data:
+            # What `export --truth sheet > sheet` leaves. Only a log of lines may begin empty.
+            if not data and not os.fspath(path).endswith(".jsonl"):
+                raise UnreadableError("the file is empty")
             entries = entries_of(list(read_rows(data, warn_of_file)), warn_of_file)
         if not entries:
             warn_of_file("no document is ticked, so it corrects nothing")

@@ -27,6 +27,9 @@ SCHEMA = """
 _FIRSTS = """
     SELECT f.at, role, as_read, f.creditor, f.vatid FROM firsts f JOIN copies USING (at)
     WHERE """
+_SOON_AGAIN = "f.number = ? AND f.gross = ? AND abs(julianday(f.day) - julianday(?)) < 120"
+_TELLING = 5
+"""A shorter number may be a till's, which starts again each day."""
 _TURNS = {"corrected": 1, "checked": 2, "lookalike": 4, "reminder": 5}
 """Which copies become the original first. The others have turn 3. In a turn, quality decides."""
 _CHECKED = ("corrected", "checked")
@@ -90,7 +93,9 @@ class Duplicates:
         )
 
     def settle(self) -> None:
-        for copy in map(_Copy._make, self._run("SELECT * FROM copies ORDER BY turn, quality, at")):
+        for copy in map(
+            _Copy._make, self._run("SELECT * FROM copies ORDER BY turn, quality, day, at")
+        ):
             link = self._find(copy)
             if link and link.certain and self._outranks(copy, link):
                 self._run("UPDATE links SET first = ? WHERE first = ?", [copy.at, link.first])
@@ -145,11 +150,13 @@ class Duplicates:
         links = sorted(self._alike(copy, same, [number, day, gross]), key=lambda o: not o.certain)
         if links or copy.role in _CHECKED:
             return links[0] if links else None
-        # One of the two may be misread: a number is missing, or the amount is another.
+        # One of the two may be misread: a number is missing, or the amount or the date is
+        # another, as on a reminder that was taken for an invoice.
         unnumbered = "f.number IS NULL" if number else "f.number IS NOT NULL"
         for condition, values in (
             (f"{unnumbered} AND f.day = ? AND f.gross = ?", [day, gross]),
             ("f.number = ? AND f.day = ? AND f.gross * ? > 0", [number, day, gross]),
+            (_SOON_AGAIN, [number if len(number or "") >= _TELLING else None, gross, day]),
         ):
             for link in self._alike(copy, condition, values):
                 return link._replace(certain=False)

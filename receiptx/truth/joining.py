@@ -18,8 +18,8 @@ def names_of(record: Record) -> list[Name]:
     """Return a record's name, and after it the one that it had before it was filed."""
     return [
         Name(
-            each.get("source", ""),
-            each.get("member", ""),
+            unicodedata.normalize("NFC", each.get("source", "")),
+            unicodedata.normalize("NFC", each.get("member", "")),
             each.get("part", 1) if each.get("parts", 1) > 1 else 0,
             each.get("sha256", "").lower(),
         )

@@ -1,6 +1,7 @@
 """The keys that truth can have, and one document's truth in the record's spelling."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
@@ -28,7 +29,8 @@ _NOTHING = {"", "-", "–", "—", "null", "none", "nan", "n/a"}
 
 def key_of(name: object) -> str:
     """Fold a heading, so that "Gross Amount" and "gross_amount" are `grossamount`."""
-    return re.sub(r"[\W_]+", "", re.sub(r"\([^()]*\)", "", str(name))).casefold()
+    text = unicodedata.normalize("NFC", str(name))
+    return re.sub(r"[\W_]+", "", re.sub(r"\([^()]*\)", "", text)).casefold()
 
 
 def by_key(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:

@@ -4,6 +4,7 @@ It outlasts what spreadsheets do unasked, such as respelling a date or dropping 
 """
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
@@ -65,4 +66,4 @@ def plain(column: str, cell: object, month_first: bool = True) -> str:
         if is_number(column):
             number = cell if isinstance(cell, Decimal) else Decimal(measure_of(cell))
             return f"{number.normalize():z.15g}"
-    return " ".join(str(cell).split()).lstrip("0") or "0"
+    return " ".join(unicodedata.normalize("NFC", str(cell)).split()).lstrip("0") or "0"

@@ -1,6 +1,7 @@
 """One value as a person or a spreadsheet wrote it, turned into the record's spelling."""
 
 import re
+import unicodedata
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -38,7 +39,7 @@ def text_of(value: object) -> str:
         if any("\ud800" <= c <= "\udfff" for c in value):
             raise UnreadableError("it holds half of a surrogate pair, which is no text")
         if not _ROUNDED.fullmatch(value.strip()):
-            return value.strip()
+            return unicodedata.normalize("NFC", value.strip())
     elif isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     elif not isinstance(value, Decimal):
