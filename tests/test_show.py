@@ -176,3 +176,10 @@ def test_a_document_s_text_cannot_drive_the_terminal(tmp_path):
     status, shown = on_terminal(f"{IN_SHELL} show --text in.jsonl", cwd=tmp_path)
     assert (status, shown.count("�[2J�2J�")) == (0, 4)
     assert "\x1b[2J" not in shown
+
+
+def test_a_mail_s_own_text_is_drawn_without_a_complaint(drawn):
+    record = bill("post.eml") | {"member": "body.eml"}
+    record["pages"][0]["origin"] = "mail"
+    [image] = drawn(record, warn=pytest.fail)
+    assert image.crop((0, 90, 60, 112)).convert("L").getextrema() == (0, 255)

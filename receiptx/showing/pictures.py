@@ -32,13 +32,14 @@ class Pictures:
     def of(self, record: Record) -> Iterator[Picture]:
         """Yield a picture for each page. It has the page's shape, but may be smaller."""
         pages = record.get("pages") or []
+        if all(page.get("origin") == "mail" for page in pages):  # A mail's text has no picture.
+            yield from (Picture(page, _redraw(page)) for page in pages)
+            return
         done = 0
         try:
-            if pages:
-                images = page_pictures(self._bytes(record), pages)
-                for page, image in zip(pages, images, strict=False):
-                    yield Picture(page, image)
-                    done += 1
+            for page, image in zip(pages, page_pictures(self._bytes(record), pages), strict=False):
+                yield Picture(page, image)
+                done += 1
             cause = "the file has fewer pages than the record"
         except DocumentError as error:
             cause = str(error)
