@@ -178,6 +178,8 @@ def view_of(proposals: Proposals, logits: Mapping[str, Logits], tokenize: Tokeni
         places[index] = len(pieces), tokens
         pieces += [token.piece for token in tokens]
         layout += _layout(document, document.lines[index], tokens, index - before - 1)
+    if not read:  # The heads need a token between the start and the end.
+        pieces, layout = [0, 1], layout * 2
     found = [
         (at, (field, place))
         for field in SPAN_FIELDS
