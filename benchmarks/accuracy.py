@@ -1,91 +1,61 @@
-"""DIP on creditors that the model has never seen, through the real commands.
+"""DIP on creditors that the model has never seen, through the real `predict`.
 
-    python -m benchmarks.accuracy [--generated N] [--only folds|own|latest|intl|corrections]
+    python -m benchmarks.accuracy [--only folds|verdict|corrections|blind] [--model DIR]
 
-Every model is trained with --from-scratch. OCR is cached in .cache/, and so are the models
-and predictions of the last run, for the other benchmarks.
+The folds' models are those that `benchmarks.embed` left in .cache/. `blind` needs a `--model` that
+was built `--without travel`.
 """
 
 import argparse
-import io
-import os
-import subprocess
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from rich.console import Console
 from rich.table import Table
 
 import receiptx
-from benchmarks.corpus import CACHE, RECEIPTX, records_of, set_aside
-from fixtures.generator import generate_records
+from benchmarks.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
+from benchmarks.damage import damaged_records
 from fixtures.typed import typed_records
-from receiptx.record import FIELDS, Record
-from receiptx.scorers.model import Model
-from receiptx.stream import encode, read_records
+from receiptx.predicting import Predictor
+from receiptx.record import BILLS, FIELDS, Record, value_of
+from receiptx.scorers.model import assemble, load_model
+from receiptx.scoring.counts import Share
+from receiptx.scoring.resampling import over_creditors
 from receiptx.training.fitting import fit_model
+from receiptx.values.compare import is_right
 
-FOLDS = 5
-GENERATED = 700
-"""How many generated documents join the training side, here and in the embedded model."""
-MODELS = CACHE / "models"
+THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)
 Rows = Iterator[tuple[str, list[Record]]]
-
-
-def invented(generated: int) -> list[Record]:
-    return [*generate_records(generated, 0), *typed_records()] if generated else []
-
-
-def run(records: Iterable[Record], *arguments: object) -> list[Record]:
-    command = [*RECEIPTX, *map(str, arguments)]
-    done = subprocess.run(command, input=b"".join(map(encode, records)), capture_output=True)
-    if done.returncode:
-        raise SystemExit(done.stderr.decode())
-    return list(read_records(io.BytesIO(done.stdout)))
-
-
-def trial(name: str, records: Sequence[Record], generated: int) -> list[Record]:
-    """Train on the training side from nothing, and return the predictions for the test side."""
-    MODELS.mkdir(parents=True, exist_ok=True)
-    options = "--arch", "trees", "--from-scratch", "--overwrite", "--output", MODELS / name
-    test = run([*records, *invented(generated)], "train", *options)
-    predicted = run(test, "predict", "--model", MODELS / name)
-    (MODELS / f"{name}.jsonl").write_bytes(b"".join(map(encode, predicted)))
-    return predicted
-
-
-def cross_validate(name: str, records: list[Record], generated: int) -> list[Record]:
-    def one(fold: int) -> list[Record]:
-        sides = run(records, "split", "--scenario", "s2", "--folds", FOLDS, "--fold", fold)
-        return trial(f"{name}{fold}", sides, generated)
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return [record for part in pool.map(one, range(FOLDS)) for record in part]
-
-
-def all_records() -> list[Record]:
-    return [record for folder in ("de", "intl", "sroie") for record in records_of(folder)]
 
 
 @cache
 def out_of_fold() -> list[tuple[Path, list[Record]]]:
     """Return each fold's model and its predictions for the creditors that it has not seen."""
-    if not (MODELS / f"fold{FOLDS - 1}.jsonl").exists():
-        cross_validate("fold", all_records(), GENERATED)
     folders = [MODELS / f"fold{fold}" for fold in range(FOLDS)]
+    if not folders[-1].exists():
+        raise SystemExit("the folds have no models yet: run python -m benchmarks.embed")
+    records = [record for name in SETS for record in records_of(name)]
+    records += [*damaged_records(), *typed_records()]
     return [
-        (folder, list(read_records(io.BytesIO(folder.with_suffix(".jsonl").read_bytes()))))
-        for folder in folders
+        (folder, run((one for one in records if fold_of(one) == k), "predict", "--model", folder))
+        for k, folder in enumerate(folders)
     ]
 
 
 def within(folder: str, records: Iterable[Record]) -> list[Record]:
     return [record for record in records if Path(record["source"]).parent.name == folder]
+
+
+def held_out(folder: str) -> list[Record]:
+    return within(folder, (record for _, records in out_of_fold() for record in records))
+
+
+def all_right(record: Record) -> bool:
+    return all(is_right(field, value_of(record, field), record["truth"]) for field in FIELDS)
 
 
 def by_date(records: Iterable[Record]) -> list[list[Record]]:
@@ -96,41 +66,34 @@ def by_date(records: Iterable[Record]) -> list[list[Record]]:
     return list(creditors.values())
 
 
-def folds(generated: int) -> Rows:
-    predicted = cross_validate("fold", all_records(), generated)
-    yield "de, new creditors", within("de", predicted)
-    yield "sroie, new creditors", within("sroie", predicted)
+def folds() -> Rows:
+    yield from ((name, held_out(name)) for name in SETS)
+    yield "invented", [one for one in held_out("") if one["truth"].get("kind", "invoice") in BILLS]
+    yield "damaged, and right before", damaged()
 
 
-def own(generated: int) -> Rows:
-    for folder in ("de", "sroie"):
-        yield f"{folder}, trained on it alone", cross_validate(folder, records_of(folder), 0)
+def damaged() -> list[Record]:
+    right = {one["sha256"] for name in SETS for one in held_out(name) if all_right(one)}
+    return [record for record in held_out("damaged") if record["truth"]["damaged"] in right]
 
 
-def latest(generated: int) -> Rows:
-    test = {
-        record["sha256"]
-        for documents in by_date(records_of("de"))
-        for record in documents[len(documents) - (len(documents) + 2) // 4 :]
-    }
-    records = [{**one, "split": "test"} if one["sha256"] in test else one for one in all_records()]
-    yield "de, latest quarter", trial("latest", records, generated)
+def blind(model: Path) -> Rows:
+    sets = {name: records_of(name) for name in ("travel", "../photos/receipts")}
+    predicted = {name: run(sets[name], "predict", "--model", model) for name in sets}
+    everything = [record for records in predicted.values() for record in records]
+    if any(record.get("trained_on") for record in everything):
+        raise SystemExit("the model has seen the blind set: build one --without travel")
+    yield from predicted.items()
+    yield "blind set", everything
 
 
-def intl(generated: int) -> Rows:
-    test = [{**record, "split": "test"} for record in records_of("intl")]
-    records = [*records_of("de"), *records_of("sroie"), *test]
-    yield "intl, left out", trial("intl", records, generated)
-
-
-def corrections(generated: int) -> Rows:
+def corrections() -> Rows:
     """Build on each fold's model, as `train` builds on the embedded one."""
     rows = defaultdict(list)
 
-    def taught(base: Path, lessons: list[Record], test: list[Record]) -> list[Record]:
-        with TemporaryDirectory() as folder:
-            fit_model(lessons, Model.load(base), 0).save(Path(folder))
-            return list(receiptx.predict(test, folder))
+    def taught(folder: Path, lessons: list[Record], test: list[Record]) -> list[Record]:
+        base = load_model(folder)
+        return list(map(Predictor(assemble(fit_model(lessons, base, 0), base)), test))
 
     for base, predicted in out_of_fold():
         creditors = by_date(within("de", predicted))
@@ -148,27 +111,62 @@ def corrections(generated: int) -> Rows:
     yield from rows.items()
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (folds, own, latest, intl, corrections)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generated", type=int, default=GENERATED)
-    parser.add_argument("--only", choices=parts, action="append")
-    options = parser.parse_args()
+def figures(rows: Rows) -> Table:
     headings = "n", "number", "date", "name", "gross", "net", "dip", "accepted", "their dip"
-    table = Table("documents", *headings, "item F1", "all items", box=None)
-    keys = *FIELDS, "dip", "accepted", "dip_accepted", "item_amount_f1", "all_item_amounts"
-    for name in options.only or parts:
-        for title, records in parts[name](options.generated):
-            aside = [record for record in records if set_aside(record)]
-            for label, some in ((title, records), ("  those set aside", aside)):
-                if some:
-                    figures = receiptx.score(some).as_json()
-                    figures |= {field: one["accuracy"] for field, one in figures["fields"].items()}
-                    cells = (
-                        "–" if figures.get(key) is None else f"{figures[key]:.3f}" for key in keys
-                    )
-                    table.add_row(label, str(len(some)), *cells)
-    Console(width=140).print(table)
+    table = Table("documents", *headings, "by creditor", box=None)
+    for title, records in rows:
+        found = receiptx.score(records).as_json()
+        found |= {field: one["accuracy"] for field, one in found["fields"].items()}
+        keys = *FIELDS, "dip", "accepted", "dip_accepted"
+        cells = ("–" if found.get(key) is None else f"{found[key]:.3f}" for key in keys)
+        mean = over_creditors(by_creditor(records))
+        spread = f"{mean.value:.2f} ({mean.low:.2f} to {mean.high:.2f})"
+        table.add_row(title, str(len(records)), *cells, spread)
+    return table
+
+
+def by_creditor(records: list[Record]) -> Iterable[Share]:
+    shares: dict[str, Share] = defaultdict(Share)
+    for record in records:
+        shares[record["truth"]["creditor"]].add(all_right(record))
+    return shares.values()
+
+
+def verdict() -> Table:
+    """For each threshold, what is accepted. The bound is one-sided, at 95 %, over creditors."""
+    headings = "de: accepted", "their dip", "de, intl, travel: accepted", "their dip", "at least"
+    table = Table("threshold", *headings, "damaged: accepted and wrong", box=None)
+    german = held_out("de")
+    western = [*german, *held_out("intl"), *held_out("travel")]
+    for threshold in THRESHOLDS:
+        cells = []
+        for records in (german, western):
+            taken = [record for record in records if record.get("confidence", 0) >= threshold]
+            right = over_creditors(by_creditor(taken), level=0.9, pooled=True)
+            cells += [len(taken) / len(records), right.value]
+        harmed = damaged()
+        slipped = sum(
+            one.get("confidence", 0) >= threshold and not all_right(one) for one in harmed
+        )
+        table.add_row(
+            str(threshold), *(f"{n:.3f}" for n in (*cells, right.low, slipped / len(harmed)))
+        )
+    return table
+
+
+def main() -> None:
+    parts = {
+        "folds": lambda: figures(folds()),
+        "verdict": verdict,
+        "corrections": lambda: figures(corrections()),
+        "blind": lambda: figures(blind(options.model)),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--model", type=Path)
+    options = parser.parse_args()
+    for name in options.only or [name for name in parts if name != "blind" or options.model]:
+        Console(width=140).print(parts[name](), "")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The labelled documents that benchmarks run on, read once and cached."""
 
 import hashlib
+import io
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -18,6 +20,20 @@ MODELS = CACHE / "models"
 SETS = ("de", "intl", "sroie", "travel")
 FOLDS = 4
 RECEIPTX = [sys.executable, "-m", "receiptx"]
+
+
+def command(*arguments: object, stdin: bytes = b"") -> bytes:
+    """Run receiptx as a process, and return its output. A document that fails is in that."""
+    done = subprocess.run([*RECEIPTX, *map(str, arguments)], input=stdin, capture_output=True)
+    if done.returncode > 1:
+        raise SystemExit(done.stderr.decode())
+    return done.stdout
+
+
+def run(records: Iterable[Record], *arguments: object) -> list[Record]:
+    """Pipe records through a command."""
+    output = command(*arguments, stdin=b"".join(map(encode, records)))
+    return list(read_records(io.BytesIO(output)))
 
 
 def fold_of(record: Record) -> int | None:

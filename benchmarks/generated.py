@@ -6,8 +6,6 @@ The documents come from the project's generator, on a seed that training does no
 has seen others of the same make, so these figures flatter it: they are a check, not its accuracy.
 """
 
-import io
-import subprocess
 import tempfile
 from itertools import count, islice
 from pathlib import Path
@@ -16,11 +14,10 @@ import click
 from rich.console import Console
 from rich.table import Column, Table
 
-from benchmarks.corpus import RECEIPTX
+from benchmarks.corpus import run
 from fixtures.generator import Document, compose
 from fixtures.generator.files import write_document
 from receiptx.record import FIELDS, Record, value_of
-from receiptx.stream import read_records
 from receiptx.values.compare import is_right
 
 SEED = 1_000_002
@@ -42,10 +39,7 @@ def digital_invoices(number: int, language: str) -> list[Document]:
 
 
 def predictions(folder: Path, model: Path | None) -> list[Record]:
-    read = subprocess.run([*RECEIPTX, "ocr", folder], stdout=subprocess.PIPE, check=True)
-    command = [*RECEIPTX, "predict", *(["--model", model] if model else [])]
-    predicted = subprocess.run(command, input=read.stdout, stdout=subprocess.PIPE, check=True)
-    return list(read_records(io.BytesIO(predicted.stdout)))
+    return run(run([], "ocr", folder), "predict", *(["--model", model] if model else []))
 
 
 def share_right(records: list[Record], fields: tuple[str, ...]) -> float:

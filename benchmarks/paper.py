@@ -7,7 +7,6 @@ to train it again. The learning curve is drawn there too.
 """
 
 import argparse
-import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -15,7 +14,7 @@ from statistics import fmean
 import orjson
 from matplotlib.figure import Figure
 
-from benchmarks.corpus import CACHE, RECEIPTX, records_of
+from benchmarks.corpus import CACHE, command, records_of
 from receiptx.record import FIELDS
 from receiptx.scorers.folder import MANIFEST
 from receiptx.stream import encode
@@ -33,23 +32,18 @@ PAPER = {
 """Table III of Mehra et al.: the F1 of each of FIELDS, and the DIP."""
 
 
-def receiptx(*args: object, stdin: bytes) -> bytes:
-    command = [*RECEIPTX, *map(str, args)]
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
-
-
 def matched() -> bytes:
     """Return the labelled records. They are kept, so that every cached model has seen the same."""
     path = HOME / "matched.jsonl"
     if not path.exists():
         HOME.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(receiptx("match", stdin=b"".join(map(encode, records_of("de")))))
+        path.write_bytes(command("match", stdin=b"".join(map(encode, records_of("de")))))
     return path.read_bytes()
 
 
 def side(scenario: str, name: str, fraction: float = 1.0) -> bytes:
     options = ("--scenario", scenario, "--fraction", fraction, "--only", name)
-    return receiptx("split", *options, stdin=matched())
+    return command("split", *options, stdin=matched())
 
 
 def model(scenario: str, arch: str, fraction: float = 1.0) -> Path:
@@ -57,14 +51,14 @@ def model(scenario: str, arch: str, fraction: float = 1.0) -> Path:
     if not (folder / MANIFEST).exists():
         options = ["--arch", arch, "--from-scratch", "--output", folder]
         options += ["--resume", "--epochs", EPOCHS] * (arch == "layoutlm")
-        receiptx("train", *options, stdin=side(scenario, "train", fraction))
+        command("train", *options, stdin=side(scenario, "train", fraction))
     return folder
 
 
 def measure(test: bytes, folder: Path, *options: str) -> dict:
-    predicted = receiptx("predict", "--model", folder, *options, stdin=test)
-    figures = orjson.loads(receiptx("score", "--json", stdin=predicted))
-    lenient = orjson.loads(receiptx("score", "--json", "--ignore-none-words", stdin=predicted))
+    predicted = command("predict", "--model", folder, *options, stdin=test)
+    figures = orjson.loads(command("score", "--json", stdin=predicted))
+    lenient = orjson.loads(command("score", "--json", "--ignore-none-words", stdin=predicted))
     if figures["trained_on"]:
         raise SystemExit(f"{folder} was trained on another split: delete it")
     return figures | {"token_dip_lenient": lenient["token_dip"]}
