@@ -31,7 +31,7 @@ class Line:
     words: list[Word]
     notation: Notation
     digital: bool = False
-    """Its text is a PDF's own, and so is never mended."""
+    """Its text is a PDF's or a mail's own, and so is never mended."""
 
     def __post_init__(self) -> None:
         texts = [word["text"] for word in self.words]
@@ -170,7 +170,9 @@ def read_lines(pages: list[Page]) -> list[Line]:
         for i, line in enumerate(page["lines"]):
             words = [page["words"][j] for j in line["words"]]
             paragraph = paragraph_of.get(i, first_paragraph)
-            own = page.get("origin") == "pdf" and all(w.get("confidence", 1) == 1 for w in words)
+            own = page.get("origin", "ocr") != "ocr" and all(
+                w.get("confidence", 1) == 1 for w in words
+            )
             lines.append(Line(len(lines), number, paragraph, line["words"], words, notation, own))
         first_paragraph += len(page["paragraphs"])
     return lines
