@@ -69,7 +69,7 @@ class Firm:
             return []
         reasons = []
         named = self._with_name(name)
-        if named and creditor not in named and creditor.account != named[0].account:
+        if named and creditor not in named and not set(creditor.vatids) & set(named[0].vatids):
             reasons.append(Reason.OTHER_VATID("vatid", listed=creditor.name, named=named[0].name))
         if creditor.disowns(iban):
             reasons.append(Reason.OTHER_IBAN("iban", iban=iban, creditor=creditor.name))

@@ -93,6 +93,19 @@ def test_a_sheet_with_decomposed_umlauts_means_the_same(tmp_path):
     ]
 
 
+def test_ticked_items_are_taken_and_leave_the_totals_to_be_reviewed(tmp_path):
+    (tmp_path / "t").write_text("source,checked,description,amount\na.pdf,x,Papier,119")
+    assert table([A], "status", "amount", items=True, truth=tmp_path / "t") == [
+        ("review", "119.00")
+    ]
+
+
+def test_setting_a_missing_file_aside_does_not_hit_the_next_of_its_name(tmp_path):
+    (tmp_path / "t").write_bytes(exported([failure("b.pdf")]).replace(b",,,error", b",,no,error"))
+    assert table([failure("b.pdf")], "status", truth=tmp_path / "t") == ["excluded"]
+    assert table([failure("b.pdf"), B], "status", truth=tmp_path / "t") == ["accept"]
+
+
 def test_an_emptied_sheet_is_refused(tmp_path):
     (tmp_path / "b.xlsx").touch()
     with pytest.raises(ReceiptxError, match="the file is empty"):

@@ -48,6 +48,12 @@ def test_a_creditor_is_recognised_only_where_the_list_is_clear(clues, account):
     assert getattr(FIRM.recognise(**clues), "account", None) == account
 
 
+def test_one_creditors_name_with_anothers_vat_id_is_doubted():
+    assert FIRM.doubts("Eiche AG", LINDE_VATID, None) == [
+        f"vatid: the list gives it to {NAME}, but the name is that of Eiche AG"
+    ]
+
+
 def fields_of(path):
     return [vars(creditor) for creditor in load_config(path, pytest.fail).firm.creditors]
 

@@ -130,7 +130,7 @@ def booking_of(record: Record, correction: Correction, firm: Firm) -> Booking:
     )
     if currency := booking.values["currency"]:
         booking.values["currency"] = _SIGNS.get(currency.upper(), compact(currency) or currency)
-    if truth and (not failed(record) or booking.gross is not None):
+    if correction.is_checked and (not failed(record) or booking.gross is not None):
         booking.status, booking.reasons = "checked", []
     _consult_list(booking, firm)
     _share_out(booking)

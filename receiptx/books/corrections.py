@@ -22,6 +22,11 @@ class Correction:
     unticked: dict[str, object] = field(default_factory=dict)
     """The five fields' cells of an exported row that was changed and not ticked."""
 
+    @property
+    def is_checked(self) -> bool:
+        """A sheet of items shows no totals, so its ticks do not vouch for them."""
+        return bool(self.truth) and ("items" not in self.truth or "grossamount" in self.truth)
+
 
 def paths_of(truth: PathName | Iterable[PathName]) -> list[PathName]:
     return [truth] if isinstance(truth, str | os.PathLike) else list(truth)

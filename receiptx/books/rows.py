@@ -50,7 +50,7 @@ def document_row(booking: Booking, german: bool) -> Row:
         "member": record.get("member"),
         "part": record.get("part") if record.get("parts", 1) > 1 else None,
         "sha256": record.get("sha256"),
-        "checked": "x" if booking.correction.truth else None,
+        "checked": "x" if booking.correction.is_checked else None,
         "book": None if book is None else yes if book else no,
         "status": booking.status,
         "duplicate": booking.duplicate,
@@ -67,7 +67,7 @@ def document_row(booking: Booking, german: bool) -> Row:
 
 def item_rows(booking: Booking, bill: Row) -> Iterator[Row]:
     # A tick here would vouch for the items, which those who checked the totals have not seen.
-    ticked = bill["checked"] if "items" in booking.correction.truth else None
+    ticked = "x" if "items" in booking.correction.truth else None
     for item in booking.items:
         cells = {column: cell_of(column, item.get(column)) for column in ITEM_KEYS}
         yield bill | cells | {"checked": ticked}

@@ -45,6 +45,8 @@ class Entry:
     instructions: dict[str, str | bool] = field(default_factory=dict)
     unticked: dict[str, object] = field(default_factory=dict)
     """The five fields' cells of an exported row that was changed and not ticked."""
+    unopened: bool = False
+    """Exported for a file that could not be opened, so it means no later file of that name."""
 
 
 def read_entries(data: bytes, warn: Warn, own_key: str | None = None) -> list[Entry]:
@@ -160,6 +162,7 @@ def _is_item(row: Row) -> bool:
 
 def _entry(row: Row, ticked: bool, month_first: bool | None) -> Entry:
     entry = Entry(row.place, name_of(row))
+    entry.unopened = bool(row.values.get("seal")) and row.values.get("sha256", "") is None
     for key in INSTRUCTIONS:
         read = amount_of if key in ("tip", "euroamount") else digits_of
         cell = row.values.get(key)

@@ -84,7 +84,7 @@ class Join:
             fits = [
                 entry
                 for entry in self.by_path.get(spelling, ())
-                if not (entry.name.sha256 and name.sha256)
+                if not ((entry.name.sha256 or entry.unopened) and name.sha256)
                 and entry.name.member in ("", name.member)
             ]
             if fits := self._of_part(fits, name):
