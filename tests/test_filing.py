@@ -19,6 +19,7 @@ from receiptx.reading.files.fetching import document_bytes
 from tests.bills import lines_of
 from tests.books import invoice, table, truth_file
 from tests.einvoices import CII, parse_einvoice
+from tests.mails import RECEIPT, mail
 from tests.pages import page_of
 from tests.prints import pdf_of, saved, typeset
 from tests.processes import records_in
@@ -175,6 +176,14 @@ def test_move_removes_only_what_the_archive_holds_in_full():
     after = files()
     assert filed(records, move=True) == filed(passed, move=True) == passed
     assert files() == after
+
+
+def test_a_receipt_in_a_mails_own_text_is_filed_as_a_mail():
+    Path("m.eml").write_bytes(bytes(mail(RECEIPT)))
+    [read] = receiptx.ocr("m.eml", jobs=1)
+    [record] = filed([invoice("m.eml", member=read["member"], sha256=read["sha256"])])
+    assert record["source"] == f"{FILED}M.eml"
+    assert b"FM-30417" in document_bytes(record)
 
 
 def test_a_changed_file_is_neither_filed_nor_removed(run):

@@ -13,7 +13,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.reading.files.names import restore_name
 from receiptx.record import Record
 
-SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|html?|txt)\Z", re.I)
+SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)
 _USUAL_NAME = "{date}_{creditor}_{number}"
 _VALUE_BYTES = 60
 _NAME_BYTES = 230  # of 255, which leaves room for a count and a suffix
