@@ -11,7 +11,17 @@ from hypothesis import strategies as st
 from receiptx import export
 from receiptx.books.datev.extf import _invoice_number, _text
 from tests.bills import failure, lines_of
-from tests.books import DATEV, MIXED, batch_rows, configure, invoice, postings, truth_file
+from tests.books import (
+    DATEV,
+    MIXED,
+    batch_rows,
+    configure,
+    exported,
+    invoice,
+    postings,
+    table,
+    truth_file,
+)
 
 LIST = """name,account,expense,taxkey
 Linde Bürobedarf GmbH,70001,4930,
@@ -215,3 +225,25 @@ def test_any_text_fits_its_field(text):
     assert re.fullmatch(
         rb"([^=+@;\x00-\x1f-][^;\x00-\x1f]{0,59})?", _text(text, 60).encode("cp1252")
     )
+
+
+ODD = st.none() | st.sampled_from(
+    ["", "0", "19", "7", "-0.005", "119.00", "1e9", "1e-30", "9" * 13, "NaN", "1,5", "0001-01-01"]
+)
+
+
+@given(
+    st.dictionaries(st.sampled_from(["grossamount", "netamount", "documentdate", "currency"]), ODD),
+    st.lists(st.tuples(ODD, ODD, ODD), max_size=2),
+)
+def test_any_values_are_booked_in_full_or_named(tmp_path_factory, values, taxes):
+    record, messages = invoice(taxes=taxes, **values), []
+    config = configure(tmp_path_factory.getbasetemp())
+    data = exported([record], format="datev", config=config, warn=messages.append)
+    signed = [line.replace(",", ".").split()[:2] for line in postings(data)]
+    if signed:
+        booked = sum(Decimal(amount) * (1 if side == "S" else -1) for amount, side in signed)
+        assert booked == Decimal(record["fields"]["grossamount"]["value"])
+    else:
+        assert messages[0].startswith("a.pdf is ")
+    assert table([record], "status") == ["accept"]

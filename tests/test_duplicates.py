@@ -49,6 +49,11 @@ def test_a_long_number_and_its_amount_soon_again_go_to_review(day, status):
     assert table(records, "status") == [status, "accept"]
 
 
+def test_a_copy_is_found_among_many_creditors_with_the_same_values():
+    records = [invoice(f"{n}.pdf", creditorname=f"Firma {n % 50}", **SAME) for n in range(100)]
+    assert table(records, "duplicate") == [""] * 50 + [f"{n}.pdf" for n in range(50)]
+
+
 def test_parts_of_one_file_are_no_duplicates_of_each_other():
     unread = {"grossamount": None, "status": "review", "sha256": "aa", "parts": 2}
     parts = [invoice(name, part=n, **unread) for name in ("a.pdf", "b.pdf") for n in (1, 2)]

@@ -16,7 +16,8 @@ SCHEMA = """
     CREATE TABLE copies (at INTEGER PRIMARY KEY, label, role, turn, quality, bytes, creditor, vatid,
                          number, day, gross, read_creditor, read_number, read_day, read_gross,
                          booked);
-    CREATE TABLE firsts (at INTEGER, as_read, bytes, creditor, vatid, number, day, gross);
+    CREATE TABLE firsts (at INTEGER, as_read, bytes, creditor, vatid, number, day, gross, folded);
+    CREATE INDEX by_creditor ON firsts (folded, number, day);
     CREATE INDEX by_copy ON firsts (at);
     CREATE INDEX by_bytes ON firsts (bytes);
     CREATE INDEX by_number ON firsts (number, day, gross);
@@ -28,6 +29,8 @@ _FIRSTS = """
     SELECT f.at, role, as_read, f.creditor, f.vatid FROM firsts f JOIN copies USING (at)
     WHERE """
 _SOON_AGAIN = "f.number = ? AND f.gross = ? AND abs(julianday(f.day) - julianday(?)) < 120"
+_COMPARED = 20
+"""With more bills than this of one number, day and amount, the name must be the same."""
 _TELLING = 5
 """A shorter number may be a till's, which starts again each day."""
 _TURNS = {"corrected": 1, "checked": 2, "lookalike": 4, "reminder": 5}
@@ -135,8 +138,8 @@ class Duplicates:
         now = copy.creditor, copy.vatid, copy.number, copy.day, copy.gross
         read = copy.read_creditor, copy.vatid, copy.read_number, copy.read_day, copy.read_gross
         for values in dict.fromkeys([now, read]):
-            row = [copy.at, values != now, copy.bytes, *values]
-            self._run("INSERT INTO firsts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            row = [copy.at, values != now, copy.bytes, *values, fold(values[0] or "")]
+            self._run("INSERT INTO firsts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _find(self, copy: _Copy) -> _Link | None:
         for at, role, *_ in self._run(f"{_FIRSTS} f.bytes = ?", [copy.bytes]):
@@ -169,7 +172,11 @@ class Duplicates:
         its correction, since one bill tends to be misread in one way.
         """
         names = {copy.creditor, None if copy.role in _CHECKED else copy.read_creditor} - {None}
-        for at, role, as_read, creditor, vatid in self._run(_FIRSTS + condition, values):
+        firsts = self._run(f"{_FIRSTS} {condition} LIMIT {_COMPARED}", values).fetchall()
+        if len(firsts) == _COMPARED:
+            namesakes = f"{_FIRSTS} {condition} AND folded = ? LIMIT {_COMPARED}"
+            firsts += self._run(namesakes, [*values, fold(copy.creditor or "")])
+        for at, role, as_read, creditor, vatid in firsts:
             if role in _NO_BILLS or (as_read and copy.role == "corrected"):
                 continue
             if (vatid and vatid == copy.vatid) or any(

@@ -13,7 +13,7 @@ _USUAL_RATES = (Decimal(19), Decimal(7))
 _LOWERED_RATES = (Decimal(16), Decimal(5))
 _LOWERED = (date(2020, 7, 1), date(2020, 12, 31))
 _ROUNDING = 2 * CENT
-_LARGEST = 10**13
+_LARGEST, _PLACES = 10**13, 6
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def decimal_of(text: str | None) -> Decimal | None:
         number = Decimal(text or "")
     except ArithmeticError:
         return None
-    return number if number.is_finite() and abs(number) < _LARGEST else None
+    if not number.is_finite() or not -_LARGEST < number < _LARGEST:
+        return None
+    return number if number == round(number, _PLACES) else round(number, _PLACES)
 
 
 def german_rates(day: date | None) -> tuple[Decimal, Decimal]:
