@@ -1,6 +1,6 @@
 """Group a page's words into lines and paragraphs. A line is a whole row across the page."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -9,6 +9,8 @@ from receiptx.record import Box, Page, PageLine, Paragraph, Word
 
 _OPEN_ROWS = 6
 """How many of the latest rows a word may still join."""
+_FULL_ROW = 10_000
+"""A row of this many words takes no more, since each that joins it moves the others."""
 _MOST_WORDS = 100
 """A longer row becomes several lines, since the work on a line grows faster than its length."""
 
@@ -20,7 +22,7 @@ def _rows(words: list[Word]) -> list[list[int]]:
     for run in sorted(_runs(boxes), key=lambda run: boxes[run[0]][1] + boxes[run[-1]][3]):
         box = union(boxes[i] for i in run)
         best, best_fit = None, 0.5
-        for row in rows[-_OPEN_ROWS:]:
+        for row in (row for row in rows[-_OPEN_ROWS:] if len(row) < _FULL_ROW):
             place = bisect_left(row, box[0], key=lambda i: boxes[i][0])
             near = max(row[max(place - 1, 0) : place + 1], key=lambda i: overlap_x(boxes[i], box))
             own = boxes[run[0] if boxes[near][0] < box[0] else run[-1]]
@@ -31,8 +33,8 @@ def _rows(words: list[Word]) -> list[list[int]]:
         if best is None:
             rows.append(run)
         else:
-            best += run
-            best.sort(key=lambda i: boxes[i][0])
+            for word in run:
+                insort(best, word, key=lambda i: boxes[i][0])
     return rows
 
 

@@ -1,31 +1,39 @@
 """`predict`: from a record's words to its bill and a verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from receiptx.bill import MIN_CONFIDENCE
 from receiptx.bill.bill import Bill
-from receiptx.bill.candidates import Candidate, spelled
+from receiptx.bill.candidates import Candidate, KnownName, spelled
 from receiptx.bill.check import check
 from receiptx.bill.decode import decode
 from receiptx.bill.einvoice import bill_of
+from receiptx.bill.explanation import explanation
+from receiptx.bill.listed import Received, as_listed
+from receiptx.bill.payee import check_payee
+from receiptx.bill.proposals import CHOICES
 from receiptx.bill.verdict import verdict_on
+from receiptx.books.config import load_config
 from receiptx.debugging import DEBUG
 from receiptx.document.analysis import Document
 from receiptx.errors import ReceiptxError
+from receiptx.firm import Firm
 from receiptx.geometry import union
 from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Field, Page, Record, bill_key, failed, with_error
+from receiptx.scorers.firm import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.model import Model, embedded_model, load_model
 from receiptx.shapes import checked
 
 Decoding = Literal["joint", "argmax"]
+NO_FIRM = Firm()
 
 
 def predict(
@@ -35,16 +43,23 @@ def predict(
     decode: Decoding = "joint",
     min_confidence: float = MIN_CONFIDENCE,
     device: str = "auto",
+    config: str | Path | None = None,
+    explain: str | None = None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Record]:
     """Yield each record with its fields, items and verdict.
 
     `model` is a folder that `train` wrote, or None for the embedded model. A folder is opened when
     the first record arrives, since an earlier stage of the pipeline may still be training it.
+
+    `config` names the firm and its creditors, and defaults to the working folder's receiptx.toml.
+    `explain` is one of the five fields or "kind", for which each record gains an `explanation`.
     """
-    predictor = None if model else Predictor(embedded_model(), min_confidence, decode)
+    settings = min_confidence, decode, load_config(config, warn).firm, explain
+    predictor = None if model else Predictor(embedded_model(), *settings)
     for record in map(checked, records):
         if predictor is None:
-            predictor = Predictor(load_model(Path(model or ""), device), min_confidence, decode)
+            predictor = Predictor(load_model(Path(model or ""), device), *settings)
         yield record if failed(record) else _guarded(predictor, record)
 
 
@@ -63,8 +78,13 @@ class Predictor:
     model: Model
     min_confidence: float = MIN_CONFIDENCE
     decoding: Decoding = "joint"
+    firm: Firm = NO_FIRM
+    explained: str | None = None
 
     def __post_init__(self) -> None:
+        if self.explained not in (None, *CHOICES):
+            raise ReceiptxError(f"only these can be explained: {', '.join(CHOICES)}")
+        self._lists = [FirmsList(self.firm, self.model)] if self.firm != NO_FIRM else []
         self._network = next(
             (one for one in self.model.readers if isinstance(one, WordScorer)), None
         )
@@ -81,10 +101,13 @@ class Predictor:
             return with_error(record, message)
         pages = [arrange(page) for page in record.get("pages", [])]
         document = Document(pages, record.get("codes", ()))
+        if self._lists:
+            document = Received(document.pages, record.get("codes", ()), self.firm)
         proposals = self.model.propose(document)
-        shown = decode(proposals, self.model.score(proposals))
-        bill = bill_of(einvoice) if "fields" in einvoice else shown
+        shown = decode(proposals, self.model.score(proposals, self._lists))
+        bill = bill_of(as_listed(einvoice, document, self.firm)) if "fields" in einvoice else shown
         objections = [*check(bill, proposals, None if bill is shown else shown)]
+        objections += check_payee(bill, document) if isinstance(document, Received) else ()
         objections += einvoice.get("doubts", [])
         if "error" in einvoice:
             objections.append(Reason.BAD_XML(error=einvoice["error"]))
@@ -98,8 +121,8 @@ class Predictor:
             pages, by_word = decode_argmax(pages, network.probabilities(pages))
             fields |= by_word
         else:
-            pages = _with_word_classes(document, fields)
-        return {
+            pages = _with_word_classes(document, fields, bill)
+        result: Record = {
             **record,
             "pages": _with_line_classes(pages, bill),
             "kind": bill.kind,
@@ -113,6 +136,10 @@ class Predictor:
             "status": "review" if verdict.reasons else "accept",
             "reasons": verdict.reasons,
         }
+        result.pop("explanation", None)
+        if field := self.explained:
+            result["explanation"] = explanation(field, shown, document, self.model.calibration)
+        return result
 
 
 def _field(chosen: Candidate, confidence: float) -> Field:
@@ -124,9 +151,11 @@ def _field(chosen: Candidate, confidence: float) -> Field:
     return field
 
 
-def _with_word_classes(document: Document, fields: dict[str, Field]) -> list[Page]:
+def _with_word_classes(document: Document, fields: dict[str, Field], bill: Bill) -> list[Page]:
     """Label words by the rule that `match` follows, which also finds a box for the XML's values."""
     values = {name: fields[name]["value"] for name in FIELDS}
+    if isinstance(seller := bill.fields["creditorname"], KnownName) and seller.spans:
+        values["creditorname"] = " ".join(span.text for span in seller.spans)
     classes = label_words(document.lines, values).classes
     for name in {name for name in classes.values() if "box" not in fields[name]}:
         words = [place for place, one in classes.items() if one == name]

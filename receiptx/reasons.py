@@ -137,6 +137,10 @@ class Reason(Enum):
         "the list gives it to {listed}, but the name is that of {named}",
         "laut Liste die von {listed}, der Name ist aber der von {named}",
     )
+    OTHERS_NUMBER = (
+        "the list gives it to {listed}, but the bill seems to be from {named}",
+        "laut Liste die von {listed}, der Beleg stammt aber wohl von {named}",
+    )
     NOT_PREDICTED = (
         "no values: the record has not been through receiptx predict",
         "keine Werte: der Datensatz lief nicht durch receiptx predict",

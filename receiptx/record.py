@@ -90,6 +90,30 @@ class Tax(TypedDict):
     tax: str | None
 
 
+class Contender(TypedDict):
+    value: str | None
+    probability: float
+    scores: dict[str, float]
+    """Its probability under each scorer alone."""
+    page: NotRequired[int]
+    line: NotRequired[int]
+    text: NotRequired[str]
+    note: NotRequired[str]
+
+
+class Evidence(TypedDict):
+    name: str
+    value: float
+    effect: float
+    """What it adds to the log-odds that the value is right."""
+
+
+class Explanation(TypedDict):
+    field: str
+    candidates: list[Contender]
+    evidence: list[Evidence]
+
+
 class EInvoice(TypedDict, total=False):
     """The values of an e-invoice's XML, or only `error` where that XML is unusable."""
 
@@ -147,6 +171,7 @@ class Record(TypedDict, total=False):
     trained_on: bool
     status: Literal["accept", "review", "error"]
     reasons: list[str]
+    explanation: Explanation
     error: str
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.reading.einvoice.terms import terms_in
+from receiptx.values.terms import terms_in
 from tests.einvoices import CII, UBL, parse
 
 

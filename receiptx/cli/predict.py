@@ -7,6 +7,8 @@ from typing import Literal
 import click
 
 from receiptx.bill import MIN_CONFIDENCE
+from receiptx.cli.truth_option import config_option
+from receiptx.record import FIELDS
 
 
 @click.command("predict")
@@ -37,12 +39,21 @@ from receiptx.bill import MIN_CONFIDENCE
     show_default=True,
     help="Where a LayoutLM model runs.",
 )
+@config_option
+@click.option(
+    "--explain",
+    type=click.Choice([*FIELDS, "kind"], case_sensitive=False),
+    metavar="FIELD",
+    help=f"Print the candidates and the evidence for {', '.join(FIELDS)} or kind.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
 def command(
     model: Path | None,
     min_confidence: float,
     decode: Literal["joint", "argmax"],
     device: str,
+    config: str | None,
+    explain: str | None,
     as_json: bool,
 ) -> int:
     """Add fields, line items and a verdict to each record.
@@ -50,18 +61,30 @@ def command(
     On a terminal it prints a table instead.
 
     \b
-    Example:
+    Examples:
       receiptx ocr inbox/ | receiptx predict > done.jsonl
+      receiptx ocr bill.pdf | receiptx predict --explain grossamount
     """
-    from receiptx.cli.pipes import Filter
+    from receiptx.cli.pipes import Filter, warn
     from receiptx.predicting import predict
 
     gc.set_threshold(50_000)  # A document makes many objects and few cycles.
     pipes = Filter()
     records = predict(
-        pipes.read(), model, decode=decode, min_confidence=min_confidence, device=device
+        pipes.read(),
+        model,
+        decode=decode,
+        min_confidence=min_confidence,
+        device=device,
+        config=config,
+        explain=explain,
+        warn=warn,
     )
-    if pipes.output.isatty() and not as_json:
+    if explain and not as_json:
+        from receiptx.cli.explanations import print_explanations
+
+        print_explanations(pipes.watch(records), pipes.output)
+    elif pipes.output.isatty() and not as_json:
         from receiptx.cli.verdicts import print_verdicts
 
         print_verdicts(pipes.watch(records), pipes.output)

@@ -16,10 +16,14 @@ Spelling = tuple[str, ...]
 """The words of a name, without case, accents, "and" or the legal form."""
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def spelling_of(name: str) -> Spelling:
     words = map(fold, re.split(r"[\s-]+", _LEGAL_FORM.sub("", name)))
     return tuple(_UMLAUT.sub("", word) for word in words if word not in ("", "und", "and"))
+
+
+def has_legal_form(name: str) -> bool:
+    return bool(_LEGAL_FORM.search(name))
 
 
 def forms_differ(one: str, other: str) -> bool:

@@ -1,0 +1,127 @@
+"""The currency, the freight, and what is left to pay."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from receiptx.bill.candidates import Candidate
+from receiptx.bill.extras.wording import Wording, wording_of
+from receiptx.document.analysis import Document
+from receiptx.document.mentions import Mention
+from receiptx.values.amounts import cents_of, from_cents
+
+_NO_BALANCE = frozenset(("tax", "tip", "change", "converted", "carried", "saved"))
+
+
+def currencies(document: Document, gross: Candidate) -> Iterator[Candidate]:
+    """The sign beside the total decides, since a bill may also be converted to another."""
+    known = document.notation.currencies
+    for span in gross.spans[:1]:
+        signs = known.printed(span.line.text)
+        codes = [code for sign in signs for code in known.codes[sign]]
+        if len(signs) == 1 and document.currency not in codes and span.confidence > 0.95:
+            yield Candidate(codes[0])
+    yield Candidate(document.currency)
+
+
+def freights(document: Document) -> Iterator[Candidate]:
+    for mention in document.totals.mentions:
+        line = mention.span.line
+        keys = [
+            key for key in line.keys if key.concept == "freight" and key.end <= mention.span.start
+        ]
+        last = line.amounts and mention.span.start == line.amounts[-1].start
+        if (
+            keys
+            and last
+            and line.concepts.isdisjoint(("total", "subtotal", "included", "other_no"))
+        ):
+            yield Candidate(from_cents(mention.cents), [mention.span])
+
+
+def amounts_due(document: Document, gross: Candidate) -> Iterator[Candidate]:
+    """Yield what is left to pay, before any Skonto. Nothing is yielded where that is unclear."""
+    if not isinstance(gross.value, Decimal):
+        return
+    total, wording = cents_of(gross.value), wording_of(document)
+    if document.giro and document.giro.amount and document.currency in ("EUR", None):
+        yield Candidate(document.giro.amount, origin="qr")
+    stated, payments = _settlement(document, gross, wording)
+    paid = {one.cents for one in payments} | {sum(one.cents for one in payments)}
+    # The last word counts, and among those one that the payments lead to.
+    rests = [one for one in stated if one.cents != abs(total)]
+    explained = [
+        one for one in rests if any(abs(abs(total) - cents) == one.cents for cents in paid)
+    ]
+    for one in reversed(explained or ([] if document.is_roll else rests)):
+        overpaid = one.cents + abs(total) in paid
+        if overpaid or explained or "credit" not in _concepts(one, wording):
+            refund = total < 0 or one.figure.cents < 0 or overpaid
+            yield Candidate(from_cents(-one.cents if refund else one.cents), [one.span])
+    last_payment = max((one.span.line.index for one in payments), default=-1)
+    settled = _says_paid(wording)
+    if stated and stated[-1].span.line.index > last_payment and not settled:
+        if not document.is_roll and stated[-1].cents == abs(total):
+            yield Candidate(gross.value, [stated[-1].span])
+    elif settled or max(paid) >= abs(total):
+        yield Candidate(from_cents(0), origin="derived")
+    elif not (document.is_roll or payments):
+        yield Candidate(gross.value, gross.printed, "derived")
+
+
+def _settlement(
+    document: Document, gross: Candidate, wording: Wording
+) -> tuple[list[Mention], list[Mention]]:
+    """Return the amounts that are called open, and the payments, from the total on.
+
+    What stands above the total belongs to the items, or to earlier bills.
+    """
+    top = min((span.line.index for span in gross.spans), default=0)
+    stated, payments = [], []
+    for one in document.totals.mentions:
+        if one.span.line.index >= top and (one.figure.flaw == "grouped" or not one.loose):
+            words = _concepts(one, wording)
+            if _is_balance(one, words):
+                stated.append(one)
+            elif one.cents and _is_payment(one, words):
+                payments.append(one)
+    # Of a row of net, tax and gross, the last is what was paid.
+    return stated, list({one.span.line.index: one for one in payments}.values())
+
+
+def _concepts(mention: Mention, wording: Wording) -> set[str]:
+    """Return the words of paying in an amount's label, or else in the heading over it."""
+    span, context = mention.span, mention.context
+    start = span.start - len(context.label)
+    if not context.prefixed or span.line.dates:
+        start = 0  # The label is the row's, or has a date in it.
+    found = wording.on(span.line, start, span.start)
+    if not (found or context.prefixed) and context.above & {"balance", "payable"}:
+        found.add("owed")
+    return found
+
+
+def _is_balance(mention: Mention, words: set[str]) -> bool:
+    line, left = mention.span.line, mention.context.left
+    taxed = left & _NO_BALANCE and not left & {"included", "gross"}
+    with_discount = "%" in line.text and ("discount" in line.concepts or bool(line.dates))
+    other = taxed or with_discount or words & {"former", "advance"}
+    return bool(words & {"owed", "credit"}) and not other
+
+
+def _is_payment(mention: Mention, words: set[str]) -> bool:
+    line, context = mention.span.line, mention.context
+    if words & {"owed", "unless", "terms"} or "direct_debit" in line.concepts:
+        return False
+    tendered = context.left & {"cash", "card"} and len(context.label) < 40 and "%" not in line.text
+    if "paying" in words and mention.figure.cents > 0:
+        tendered = False  # "Zahlung" may say how to pay, or that it is done.
+    return bool(words & {"paid", "advance"} or tendered)
+
+
+def _says_paid(wording: Wording) -> bool:
+    """Find "Betrag dankend erhalten", but no condition, part payment or heading of a column."""
+    return any(
+        not span.line.amounts
+        and wording.on(span.line).isdisjoint(("unless", "advance", "owed", "terms"))
+        for span in wording.spans["paid"]
+    )

@@ -1,0 +1,89 @@
+"""What `predict --explain` prints: for each bill a field's candidates, and the evidence."""
+
+import io
+import shutil
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from receiptx.printable import printable
+from receiptx.record import Contender, Evidence, Explanation, Record, name_of
+
+_LONGEST_LINE = 120
+
+
+def print_explanations(records: Iterable[Record], output: BinaryIO) -> None:
+    on_terminal = output.isatty()
+    width = shutil.get_terminal_size().columns if on_terminal else 120
+    for record in records:
+        drawn = io.StringIO()
+        console = Console(file=drawn, force_terminal=on_terminal, highlight=False, width=width)
+        console.print(_text(f"{name_of(record)}: {record['status']}", "bold"))
+        for part in _parts(record):
+            console.print(Padding(part, (0, 0, 1, 2), expand=False))
+        rows = (f"{row.rstrip(' ')}\n" for row in drawn.getvalue().splitlines())
+        output.write("".join(rows).encode())
+        output.flush()
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style, overflow="fold")
+
+
+def _parts(record: Record) -> Iterator[RenderableType]:
+    if record["status"] == "error":
+        yield _text(record.get("error", ""))
+        return
+    explanation = record["explanation"]
+    reasons = [_text(reason, "yellow") for reason in record["reasons"]]
+    yield Text("\n").join([_text(_summary(record, explanation)), *reasons])
+    if explanation["candidates"]:
+        yield _candidates(explanation["candidates"])
+    if explanation["evidence"]:
+        yield _evidence(explanation["evidence"])
+
+
+def _summary(record: Record, explanation: Explanation) -> str:
+    name = explanation["field"]
+    field = record["fields"].get(name)
+    value = field["value"] or "none" if field else record["kind"]
+    if "fields" in record.get("einvoice", {}):
+        more = "; its pages alone would give:" * bool(explanation["candidates"])
+        return f"{name} = {value}, as the XML states it{more}"
+    return f"{name} = {value}" + (f", confidence {field['confidence']:.2f}" if field else "")
+
+
+def _candidates(candidates: list[Contender]) -> Table:
+    scorers = list(candidates[0]["scores"])
+    table = Table(box=None, pad_edge=False)
+    table.add_column("candidate", overflow="fold", max_width=36)
+    for name in ("together", *scorers):
+        table.add_column(_text(name), justify="right")
+    table.add_column("at", no_wrap=True)
+    table.add_column("line", overflow="fold")
+    for place, one in enumerate(candidates):
+        shares = one["probability"], *(one["scores"][name] for name in scorers)
+        line = one.get("text", "")
+        line = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+        table.add_row(
+            _text(one["value"] or "none"),
+            *(f"{share:.3f}" for share in shares),
+            f"{one['page'] + 1}:{one['line'] + 1}" if "page" in one else "",
+            _text(f"{line} ({one['note']})".strip() if "note" in one else line),
+            style="" if place else "bold",
+        )
+    return table
+
+
+def _evidence(evidence: list[Evidence]) -> Table:
+    table = Table("evidence", box=None, pad_edge=False)
+    table.add_column("value", justify="right")
+    table.add_column("effect", justify="right")
+    for one in evidence:
+        effect = Text(f"{one['effect']:+.2f}", "green" if one["effect"] > 0 else "red")
+        table.add_row(_text(one["name"].replace("_", " ")), f"{one['value']:.2f}", effect)
+    return table
