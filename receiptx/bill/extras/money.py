@@ -49,12 +49,10 @@ def amounts_due(document: Document, gross: Candidate) -> Iterator[Candidate]:
     paid = {one.cents for one in payments} | {sum(one.cents for one in payments)}
     # The last word counts, and among those one that the payments lead to.
     rests = [one for one in stated if one.cents != abs(total)]
-    explained = [
-        one for one in rests if any(abs(abs(total) - cents) == one.cents for cents in paid)
-    ]
+    explained = [one for one in rests if paid & {abs(total) - one.cents, abs(total) + one.cents}]
     for one in reversed(explained or ([] if document.is_roll else rests)):
         overpaid = one.cents + abs(total) in paid
-        if overpaid or explained or "credit" not in _concepts(one, wording):
+        if explained or "credit" not in _concepts(one, wording):
             refund = total < 0 or one.figure.cents < 0 or overpaid
             yield Candidate(from_cents(-one.cents if refund else one.cents), [one.span])
     last_payment = max((one.span.line.index for one in payments), default=-1)
