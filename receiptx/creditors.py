@@ -1,4 +1,4 @@
-"""Which records are of one creditor, however its name is spelled, and which are one file."""
+"""Which records are of one creditor, however its name is spelled, and which are one bill."""
 
 import hashlib
 from collections import defaultdict
@@ -6,15 +6,34 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
-from receiptx.record import Record, Truth
-from receiptx.values.compare import accepted_values
+from receiptx.record import Record, Truth, bill_key
+from receiptx.values.compare import accepted_values, canonical
 from receiptx.values.names import Spelling, spelling_of
 
 
 def identity(record: Record) -> str:
-    """Return what the copies of one file have in common."""
+    """Return what the copies of one file, or of one part of it, have in common."""
     content = record.get("pages") or record.get("source")
-    return record.get("sha256") or hashlib.sha256(orjson.dumps(content)).hexdigest()
+    return bill_key(record) or hashlib.sha256(orjson.dumps(content)).hexdigest()
+
+
+def bill_groups(records: Sequence[Record]) -> list[str]:
+    """Return a name for each record that the copies of one bill share, however they came in.
+
+    Copies have the same bytes, or a truth with the same date, gross amount and number. Without
+    a number, it takes the same creditor.
+    """
+    groups, names = _Groups(), [identity(record) for record in records]
+    first: dict[tuple[object, ...], str] = {}
+    for name, record in zip(names, records, strict=True):
+        day, gross, number = (
+            next((canonical(key, one) for one in accepted_values(truth, key) if one), None)
+            for truth in [record.get("truth") or {}]
+            for key in ("documentdate", "grossamount", "invoicenumber")
+        )
+        if day and gross and (mark := number or next(iter(spellings(record)), None)):
+            groups.join([name, first.setdefault((day, gross, mark), name)])
+    return [groups.root(name) for name in names]
 
 
 def creditor_name(record: Record) -> str:
@@ -43,7 +62,7 @@ def creditor_groups(records: Sequence[Record]) -> list[str]:
     and "REWE". One that names no creditor is a group of its own.
     """
     groups = _Groups()
-    files = [f"~{identity(record)}" for record in records]
+    files = [f"~{name}" for name in bill_groups(records)]
     bearers: dict[Spelling, set[str]] = defaultdict(set)
     unstated: set[Spelling] = set()
     for file, record in zip(files, records, strict=True):

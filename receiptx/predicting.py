@@ -1,6 +1,6 @@
 """`predict`: from a record's words to its bill and a verdict."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,7 +19,8 @@ from receiptx.bill.verdict import verdict_on
 from receiptx.books.config import load_config
 from receiptx.debugging import DEBUG
 from receiptx.document.analysis import Document
-from receiptx.errors import ReceiptxError
+from receiptx.document.separating.parts import Cutting, cutting_by, parts_to_do
+from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.firm import Firm
 from receiptx.geometry import union
 from receiptx.layout import arrange, with_classes
@@ -30,6 +31,7 @@ from receiptx.scorers.firm import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.model import Model, embedded_model, load_model
+from receiptx.scorers.separator import load_judge
 from receiptx.shapes import checked
 
 Decoding = Literal["joint", "argmax"]
@@ -46,8 +48,14 @@ def predict(
     config: str | Path | None = None,
     explain: str | None = None,
     warn: Callable[[str], None] = lambda _: None,
+    separate: bool = True,
+    starts: Collection[int] = (),
+    every: int | None = None,
 ) -> Iterator[Record]:
-    """Yield each record with its fields, items and verdict.
+    """Yield a record for each bill, with its fields, items and verdict.
+
+    A document is separated into its bills, unless `separate` is off. To state the boundaries,
+    give the pages on which bills start, from 1, or that one starts `every` so many pages.
 
     `model` is a folder that `train` wrote, or None for the embedded model. A folder is opened when
     the first record arrives, since an earlier stage of the pipeline may still be training it.
@@ -55,22 +63,22 @@ def predict(
     `config` names the firm and its creditors, and defaults to the working folder's receiptx.toml.
     `explain` is one of the five fields or "kind", for which each record gains an `explanation`.
     """
+    cutting = cutting_by(load_judge(), separate, starts, every)
     settings = min_confidence, decode, load_config(config, warn).firm, explain
     predictor = None if model else Predictor(embedded_model(), *settings)
     for record in map(checked, records):
         if predictor is None:
             predictor = Predictor(load_model(Path(model or ""), device), *settings)
-        yield record if failed(record) else _guarded(predictor, record)
+        yield from [record] if failed(record) else predictor.bills(record, cutting)
 
 
-def _guarded(predictor: "Predictor", record: Record) -> Record:
+def _failed(record: Record, error: Exception) -> Record:
     """Let a fault that one document brings out cost that document only."""
-    try:
-        return predictor(record)
-    except Exception as error:
-        if DEBUG:
-            raise
-        return with_error(record, f"internal error: {type(error).__name__}: {error}")
+    if isinstance(error, DocumentError):
+        return with_error(record, str(error))
+    if DEBUG:
+        raise error
+    return with_error(record, f"internal error: {type(error).__name__}: {error}")
 
 
 @dataclass
@@ -94,19 +102,37 @@ class Predictor:
                 "`receiptx train --arch layoutlm` wrote"
             )
 
-    def __call__(self, record: Record) -> Record:
+    def _analyse(self, pages: list[Page], codes: Sequence[str]) -> Document:
+        return Received(pages, codes, self.firm) if self._lists else Document(pages, codes)
+
+    def bills(self, record: Record, cutting: Cutting) -> Iterator[Record]:
+        try:
+            parts = parts_to_do(record, cutting, self._analyse)
+        except Exception as error:
+            yield _failed(record, error)
+            return
+        for part in parts:
+            try:
+                yield self(part.record, part.doubts, part.document)
+            except Exception as error:
+                yield _failed(part.record, error)
+
+    def __call__(
+        self, record: Record, doubts: Sequence[str] = (), document: Document | None = None
+    ) -> Record:
+        """Predict one bill. `doubts` concern its boundaries, and `document` is its analysis."""
         einvoice = record.get("einvoice", {})
         if "pages" not in record and "fields" not in einvoice:
             message = "the record has no pages: pass the file through `receiptx ocr`"
             return with_error(record, message)
-        pages = [arrange(page) for page in record.get("pages", [])]
-        document = Document(pages, record.get("codes", ()))
-        if self._lists:
-            document = Received(document.pages, record.get("codes", ()), self.firm)
+        if document is None:
+            pages = [arrange(page) for page in record.get("pages", [])]
+            document = self._analyse(pages, record.get("codes", ()))
+        pages = document.pages
         proposals = self.model.propose(document)
         shown = decode(proposals, self.model.score(proposals, self._lists))
         bill = bill_of(as_listed(einvoice, document, self.firm)) if "fields" in einvoice else shown
-        objections = [*check(bill, proposals, None if bill is shown else shown)]
+        objections = [*doubts, *check(bill, proposals, None if bill is shown else shown)]
         objections += check_payee(bill, document) if isinstance(document, Received) else ()
         objections += einvoice.get("doubts", [])
         if "error" in einvoice:

@@ -67,6 +67,18 @@ class Reason(Enum):
         "the file seems to hold more than one bill: totals {first} and {second}",
         "die Datei enthält wohl mehrere Belege: Summen {first} und {second}",
     )
+    UNSURE_CUT = (
+        "a new bill was taken to begin on page {page}, but it may be the same",
+        "auf Seite {page} wurde ein neuer Beleg angenommen, vielleicht ist es aber derselbe",
+    )
+    MAYBE_TWO = (
+        "another bill may begin on page {page}",
+        "auf Seite {page} beginnt vielleicht ein weiterer Beleg",
+    )
+    XML_WITHOUT_PAGES = (
+        "the file carries an e-invoice for which no pages of its own were found",
+        "die Datei enthält eine E-Rechnung, zu der keine eigenen Seiten gefunden wurden",
+    )
     MISSING_PAGE = "page {page} of {pages} is missing", "Seite {page} von {pages} fehlt"
     BAD_XML = (
         "the e-invoice's XML is unusable: {error}",

@@ -152,6 +152,7 @@ class Record(TypedDict, total=False):
     part: int
     parts: int
     done_parts: list[int]
+    cut_doubts: list[str]
     filed_from: Origin
     pages: list[Page]
     einvoice: EInvoice

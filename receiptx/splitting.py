@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from typing import Literal
 
-from receiptx.creditors import creditor_groups, identity, spellings
+from receiptx.creditors import bill_groups, creditor_groups, spellings
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
+from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
 
 Side = Literal["train", "test"]
 Files = dict[str, list[str]]
-"""The distinct files of each creditor. Both are in an order drawn from the seed."""
+"""The distinct bills of each creditor. Both are in an order drawn from the seed."""
 
 
 def split(
@@ -29,13 +30,14 @@ def split(
 ) -> list[Record]:
     """Return the records in their order, each with its `split`.
 
+    A document whose truth lists several bills is separated first.
     With "s1" both sides have the same distribution of creditors, with "s2" they share none.
     `fraction` leaves out part of the training side. `fold` counts from 0 and replaces `train`.
     """
     _check(scenario, train, fraction, folds, fold)
-    records = list(map(checked, records))
+    records = list(true_parts(map(checked, records)))
     groups = creditor_groups(records)
-    names = [identity(record) for record in records]
+    names = bill_groups(records)
 
     def draw(name: str) -> float:
         return int.from_bytes(hashlib.sha256(f"{seed} {name}".encode()).digest()[:6]) / 2**48

@@ -176,3 +176,17 @@ def test_truth_can_come_from_a_table(run, tmp_path):
     (tmp_path / "truth.csv").write_text("source,invoicenumber\ntyped,6674\n")
     done = run("match", "--truth", tmp_path / "truth.csv", stdin=encode(record_of(RECEIPT)))
     assert words_of(orjson.loads(done.stdout), "invoicenumber") == ["6674"]
+
+
+def test_match_names_the_documents_whose_values_it_did_not_find(run):
+    record = record_of(RECEIPT, source="inbox/b.png", truth=TRUTH | {"invoicenumber": "6675"})
+    assert b"inbox/b.png: invoicenumber: not found" in run("match", stdin=encode(record)).stderr
+
+
+def test_an_xml_invoice_is_unmatched_only_where_it_differs_from_its_truth(run):
+    good = {"source": "a.xml", "einvoice": {"fields": TRUTH}, "truth": TRUTH}
+    other = good | {"source": "b.xml", "truth": TRUTH | {"grossamount": "1.00"}}
+    done = run("match", "--drop-unmatched", stdin=encode(good) + encode(other))
+    assert [orjson.loads(line)["unmatched"] for line in done.stdout.splitlines()] == [[]]
+    assert b"b.xml: grossamount: differs from the XML" in done.stderr
+    assert b"1 right in their XML, 1 unmatched" in done.stderr

@@ -247,7 +247,7 @@ OTHER = (
     ],
 )
 def test_what_is_never_accepted(pages, reason):
-    [record] = predict([record_of(*pages)], min_confidence=0)
+    [record] = predict([record_of(*pages)], min_confidence=0, separate=False)
     assert record["status"] == "review"
     assert any(reason in one for one in record["reasons"]), record["reasons"]
 

@@ -143,3 +143,20 @@ def test_the_command_filters_and_reports_its_sizes(run):
     assert [orjson.loads(line)["split"] for line in done.stdout.splitlines()] == ["test"] * 2
     assert b"train: 8 documents of 4 creditors" in done.stderr
     assert run("split").returncode == 2
+
+
+@given(SCENARIOS, st.integers(0, 30))
+def test_a_bill_scanned_alone_and_in_a_batch_stays_on_one_side(scenario, seed):
+    truth = {"invoicenumber": "R 7", "documentdate": "2026-01-02", "grossamount": "5.00"}
+    alone = {"source": "a.png", "sha256": "a", "truth": truth | {"creditorname": "Korn"}}
+    part = {"source": "b.pdf", "sha256": "b", "part": 2, "parts": 2}
+    part["truth"] = truth | {"invoicenumber": "r7", "creditorname": "Mühle GmbH"}
+    records = split([alone, part, *archive([2, 2])], scenario, train=0.5, seed=seed)
+    assert records[0]["split"] == records[1]["split"]
+
+
+def test_the_bills_of_one_batch_go_to_both_sides():
+    parts = [
+        one | {"sha256": "b", "part": n, "parts": 4} for n, one in enumerate(archive([1] * 4), 1)
+    ]
+    assert len(side(split(parts, "s2", train=0.5), "test")) == 2

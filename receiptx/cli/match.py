@@ -20,11 +20,17 @@ def command(truth: str | None, max_distance: int, drop_unmatched: bool) -> int:
     """
     from receiptx.cli.pipes import Filter, warn
     from receiptx.matching.api import MatchCounts, match
+    from receiptx.record import Record, name_of
+
+    def tell(record: Record, causes: list[str]) -> None:
+        warn(f"{name_of(record)}: {'; '.join(causes)}")
 
     pipe, counts = Filter(), MatchCounts()
-    pipe.write(match(with_truth(pipe.read(), truth), max_distance, drop_unmatched, counts))
+    pipe.write(match(with_truth(pipe.read(), truth), max_distance, drop_unmatched, counts, tell))
+    by_xml = f"{counts.from_xml} right in their XML, " * bool(counts.from_xml)
     warn(
-        f"{counts.matched} matched, {counts.unmatched} unmatched{' and dropped' * drop_unmatched}, "
+        f"{counts.matched} matched, {by_xml}"
+        f"{counts.unmatched} unmatched{' and dropped' * drop_unmatched}, "
         f"{counts.without_truth} without truth, {counts.failed} failed before"
     )
     for cause, count in counts.causes.most_common():

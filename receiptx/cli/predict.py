@@ -11,6 +11,11 @@ from receiptx.cli.truth_option import config_option
 from receiptx.record import FIELDS
 
 
+def _pages(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
+    pages = (text or "").replace(",", " ").split()
+    return [click.INT.convert(page, option, context) for page in pages]
+
+
 @click.command("predict")
 @click.option(
     "--model",
@@ -46,6 +51,9 @@ from receiptx.record import FIELDS
     metavar="FIELD",
     help=f"Print the candidates and the evidence for {', '.join(FIELDS)} or kind.",
 )
+@click.option("--no-separate", is_flag=True, help="Take each document for one bill.")
+@click.option("--starts", callback=_pages, metavar="1,3,4", help="Bills start on these pages.")
+@click.option("--every", type=click.IntRange(1), metavar="N", help="Each bill has N pages.")
 @click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
 def command(
     model: Path | None,
@@ -54,9 +62,12 @@ def command(
     device: str,
     config: str | None,
     explain: str | None,
+    no_separate: bool,
+    starts: list[int],
+    every: int | None,
     as_json: bool,
 ) -> int:
-    """Add fields, line items and a verdict to each record.
+    """Give each bill a record with its fields, line items and verdict.
 
     On a terminal it prints a table instead.
 
@@ -79,6 +90,9 @@ def command(
         config=config,
         explain=explain,
         warn=warn,
+        separate=not no_separate,
+        starts=starts,
+        every=every,
     )
     if explain and not as_json:
         from receiptx.cli.explanations import print_explanations

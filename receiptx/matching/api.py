@@ -1,20 +1,27 @@
 """`match`: give each word its true class, from the values of the record's truth."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from receiptx.document.lines import read_lines
 from receiptx.layout import with_classes
 from receiptx.matching import MAX_DISTANCE
 from receiptx.matching.labels import Labelling, label_words
-from receiptx.record import FIELDS, Record, failed
+from receiptx.record import FIELDS, Record, failed, lists_bills
+from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
+from receiptx.values.compare import is_right
+
+WRONGLY_CUT = "bills: not cut as its truth lists them"
+_NOT_IN_XML = "differs from the XML"
 
 
 @dataclass
 class MatchCounts:
     matched: int = 0
+    from_xml: int = 0
+    """The e-invoices whose XML holds the values that their words do not."""
     unmatched: int = 0
     without_truth: int = 0
     failed: int = 0
@@ -27,25 +34,47 @@ def match(
     max_distance: int = MAX_DISTANCE,
     drop_unmatched: bool = False,
     counts: MatchCounts | None = None,
+    on_unmatched: Callable[[Record, list[str]], object] = lambda record, causes: None,
 ) -> Iterator[Record]:
     """Set each word's `label` and each record's `unmatched`, and count the outcomes.
 
-    Failed records and those without truth pass unchanged.
+    A document whose truth lists several bills is separated first. Failed records and those
+    without truth pass unchanged.
     """
     counts = counts or MatchCounts()
-    for record in map(checked, records):
+    for record in true_parts(map(checked, records)):
+        causes = []
         if failed(record):
             counts.failed += 1
+        elif lists_bills(record.get("truth") or {}):
+            record, causes = {**record, "unmatched": list(FIELDS)}, [WRONGLY_CUT]
         elif not has_truth(record):
             counts.without_truth += 1
         else:
             record, labelling = _labelled(record, max_distance)
-            counts.causes.update(f"{name}: {cause}" for name, cause in labelling.missing.items())
+            causes = _causes(record, labelling)
             counts.matched += not labelling.missing
-            counts.unmatched += bool(labelling.missing)
-            if drop_unmatched and labelling.missing:
-                continue
-        yield record
+            counts.from_xml += bool(labelling.missing) and not causes
+        if causes:
+            counts.unmatched += 1
+            counts.causes.update(causes)
+            on_unmatched(record, causes)
+        if not (causes and drop_unmatched):
+            yield record
+
+
+def _causes(record: Record, labelling: Labelling) -> list[str]:
+    has_xml = "fields" in record.get("einvoice", {})
+    return [
+        f"{name}: {_NOT_IN_XML if has_xml else cause}"
+        for name, cause in labelling.missing.items()
+        if not _is_in_xml(record, name)
+    ]
+
+
+def _is_in_xml(record: Record, name: str) -> bool:
+    stated = record.get("einvoice", {}).get("fields")
+    return stated is not None and is_right(name, stated.get(name), record["truth"])
 
 
 def has_truth(record: Record) -> bool:
@@ -70,9 +99,12 @@ def with_word_labels(record: Record) -> Record | None:
 def _labelled(record: Record, max_distance: int) -> tuple[Record, Labelling]:
     pages = record.get("pages") or []
     labelling = label_words(read_lines(pages), record["truth"], max_distance)
+    unmatched = [name for name in FIELDS if name in labelling.missing]
+    if not any(page["words"] for page in pages):
+        unmatched = [name for name in unmatched if not _is_in_xml(record, name)]
     labelled: Record = {
         **record,
         "pages": with_classes(pages, labelling.classes, "label"),
-        "unmatched": [name for name in FIELDS if name in labelling.missing],
+        "unmatched": unmatched,
     }
     return labelled, labelling

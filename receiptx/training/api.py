@@ -10,6 +10,7 @@ from receiptx.record import Record, failed
 from receiptx.scorers.folder import check_target, partial, writing
 from receiptx.scorers.layoutlm import require_extra
 from receiptx.scorers.model import Model, embedded_model
+from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
 from receiptx.training.fitting import fit_model
 from receiptx.training.layoutlm import CHECKPOINT
@@ -46,7 +47,7 @@ def train(
     if arch == "layoutlm":
         require_extra("LayoutLM, unlike --arch trees,")
     sides: dict[bool, list[Record]] = {True: [], False: []}
-    for record in map(checked, records):
+    for record in true_parts(map(checked, records)):
         sides[record.get("split") == "test"].append(record)
     usable = [record for record in sides[False] if _teaches(record)]
     if not usable:
