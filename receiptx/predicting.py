@@ -27,7 +27,7 @@ from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Field, Page, Record, bill_key, failed, with_error
-from receiptx.scorers.firm import FirmsList
+from receiptx.scorers.firm.scorer import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.model import Model, embedded_model, load_model

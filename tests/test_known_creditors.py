@@ -43,6 +43,11 @@ def test_a_creditor_is_recognised_and_spelt_as_on_the_list(read, row):
     assert "box" in record["fields"]["creditorname"]
 
 
+@pytest.mark.parametrize("number", ["12-3456789", "DE123456789"])
+def test_a_listed_tax_number_needs_no_check_digit(read, number):
+    assert name(read(f"Schreiner;{number};", text=INVOICE.replace(VATID, number))) == "Schreiner"
+
+
 def test_a_misread_letter_does_not_hide_a_creditor(read):
     record = record_of(INVOICE.replace("Kranich", "Kranlch"))
     for word in record["pages"][0]["words"]:

@@ -41,3 +41,9 @@ def test_key_words_survive_misreading_and_dropped_spaces():
 
 def test_the_longest_key_word_wins():
     assert "total" not in concepts("Zwischensumme") | concepts("Sub Total")
+
+
+def test_a_long_row_given_right_to_left_is_read_from_the_left():
+    page = page_of(" ".join(map(str, range(3000))))
+    lines = read_lines([{**page, "words": page["words"][::-1]}])
+    assert [int(word) for line in lines for word in line.text.split()] == list(range(3000))

@@ -1,16 +1,20 @@
 """What the user's firm and its list of creditors add to a document, a candidate and an XML."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from receiptx.bill.candidates import KnownName
 from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
-from receiptx.document.parties import VatId, vat_ids
+from receiptx.document.lines import Span
+from receiptx.document.parties import VatId, identifiers, vat_ids
 from receiptx.firm import Creditor, Firm, compact
 from receiptx.record import EInvoice, Page
 from receiptx.values.names import are_alike, are_same, has_legal_form
+
+_TAX_NUMBER = re.compile(r"(?<!\w)(?=((?:[A-Z]{1,3} ?)?\d(?:[ ./-]?[A-Z\d]){7,15}))")
 
 
 class Received(Document):
@@ -23,7 +27,18 @@ class Received(Document):
     @cached_property
     def printed_ids(self) -> list[VatId]:
         """The VAT ids, each as the document alone attributes it."""
-        return list(vat_ids(self, self.buyer))
+        checked = list(vat_ids(self, self.buyer))
+        numbers = {one.number for one in checked}
+        return checked + [one for one in self._known_ids() if one.number not in numbers]
+
+    def _known_ids(self) -> Iterator[VatId]:
+        """Yield the tax numbers that need no check digit, since the firm or its list has them."""
+        addressed = {cell.span.line.index for cell in self.buyer}
+        for line in (line for line in self.lines if "tax_id" in line.concepts):
+            for number, start, end in identifiers(_TAX_NUMBER, line.text):
+                if self.firm.is_own_vatid(number) or self.firm.recognise(vatid=number):
+                    buyers = line.index in addressed or "your" in line.concepts
+                    yield VatId(number, Span(line, start, end), buyers)
 
     @cached_property
     def vat_ids(self) -> list[VatId]:

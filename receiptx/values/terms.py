@@ -31,7 +31,7 @@ _DAYS = re.compile(
     rf"(?<![\d.,])([0-9]{{1,3}}|\b(?:{'|'.join(_SPELT)})) ?"
     r"(?:(?:kalender)?tagen?|tg|(?:calendar )?days|jours|dagen|giorni|gg|d[ií]as|(wochen|weeks))\b"
     r"|\bnet ?([0-9]{1,3})\b(?![.,]\d)"
-    r"|\b(?:sofort|immediate(?:ly)?|(?:due|payable) (?:up)?on receipt|à réception)\b"
+    r"|\b(?:sofort|prompt|immediate(?:ly)?|(?:due|payable) (?:up)?on receipt|à réception)\b"
 )
 _SHORTHAND = re.compile(r"(?<![\d/.])([1-9])%? ?/ ?([0-9]{1,2}),? (?=net ?[0-9])")
 """As in "2/10 net 30"."""

@@ -1,7 +1,8 @@
 """Whom a bill is made out to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from receiptx.bill.candidates import Candidate
 from receiptx.bill.extras.wording import wording_of
@@ -29,9 +30,18 @@ _ADDRESS = re.compile(r" ?[,·•|] [^,·•|]*\d.*|,$")
 
 def buyer_names(document: Document, seller: Candidate) -> Iterator[Candidate]:
     """Yield the firm in the buyer's address, or else its first name."""
-    if document.is_roll:
-        return
-    for cells in _addresses(document, seller):
+    if not document.is_roll:
+        for span in _first_names(document, chain(_keyed(document), _addresses(document, seller))):
+            yield Candidate(None) if _names(seller, span.text) else Candidate(span.text, [span])
+
+
+def stated_buyer(document: Document) -> Span | None:
+    """Return the name under a key word such as "Rechnungsempfänger"."""
+    return next(_first_names(document, _keyed(document)), None)
+
+
+def _first_names(document: Document, addresses: Iterable[list[Cell]]) -> Iterator[Span]:
+    for cells in addresses:
         named = []
         for cell in cells:
             span = _name_in(document, cell)
@@ -40,12 +50,10 @@ def buyer_names(document: Document, seller: Candidate) -> Iterator[Candidate]:
             if cell.town or (cell.street == 1 and named):
                 break
         if named:
-            span = min(named, key=lambda one: one[0])[1]
-            yield Candidate(None) if _names(seller, span.text) else Candidate(span.text, [span])
+            yield min(named, key=lambda one: one[0])[1]
 
 
-def _addresses(document: Document, seller: Candidate) -> Iterator[list[Cell]]:
-    """Yield what stands under a key word, then each address at the top that is not the seller's."""
+def _keyed(document: Document) -> Iterator[list[Cell]]:
     blocks = document.blocks
     for key in wording_of(document).spans["buyer"][:2]:
         row = blocks.cells(key.line)
@@ -56,10 +64,14 @@ def _addresses(document: Document, seller: Candidate) -> Iterator[list[Cell]]:
                 yield [_value_of(document, one) for one in (cell, *below)] + row[place + 1 :][:1]
     if document.buyer and "customer" in set().union(*(one.concepts for one in document.buyer[:2])):
         yield document.buyer
+
+
+def _addresses(document: Document, seller: Candidate) -> Iterator[list[Cell]]:
+    """Yield each address at the top that is not the seller's."""
     for line in document.page_lines.get(document.front, [])[:_HEAD_LINES]:
         if line.index >= document.first_amount:
             return
-        for cell in blocks.cells(line):
+        for cell in document.blocks.cells(line):
             if cell.town and not _names(seller, cell.span.text):
                 yield _ending_in(document, cell, seller)
 
@@ -79,8 +91,19 @@ def _ending_in(document: Document, town: Cell, seller: Candidate) -> list[Cell]:
         if above.span.line.index == 0 or _names(seller, above.span.text):
             return cells if _lives_elsewhere(document, seller, town) else []
         cells.insert(0, above)
+    if any(_is_branch(document, one.span.text, seller) for one in cells):
+        return []
     is_sellers = "seller" in cells[0].concepts and fold(cells[0].span.text) != "firma"
     return [] if is_sellers or any(one.concepts & {"phone", "owner"} for one in cells) else cells
+
+
+def _is_branch(document: Document, text: str, seller: Candidate) -> bool:
+    """Tell a name that begins as the seller's does, or as its web address."""
+    words = spelling_of(text)
+    shared = len(words) > 1 and words[:2] == spelling_of(str(seller.value or ""))[:2]
+    return shared or any(
+        len(one) > 4 and fold(text).startswith(one) for one in document.domains[:1]
+    )
 
 
 def _lives_elsewhere(document: Document, seller: Candidate, town: Cell) -> bool:

@@ -10,6 +10,7 @@ from receiptx.document.mentions import Mention
 from receiptx.values.amounts import cents_of, from_cents
 
 _NO_BALANCE = frozenset(("tax", "tip", "change", "converted", "carried", "saved"))
+_NO_PAYMENT = _NO_BALANCE | {"rounding", "discount", "net", "total"}
 
 
 def currencies(document: Document, gross: Candidate) -> Iterator[Candidate]:
@@ -62,8 +63,14 @@ def amounts_due(document: Document, gross: Candidate) -> Iterator[Candidate]:
             yield Candidate(gross.value, [stated[-1].span])
     elif settled or max(paid) >= abs(total):
         yield Candidate(from_cents(0), origin="derived")
-    elif not (document.is_roll or payments):
+    elif not (document.is_roll or payments) and _asks_for_payment(document):
         yield Candidate(gross.value, gross.printed, "derived")
+
+
+def _asks_for_payment(document: Document) -> bool:
+    """Tell an invoice from a ticket or an online shop's receipt, which are paid on the spot."""
+    asks = document.concepts & {"invoice", "invoice_no", "credit_note", "due_date", "bank"}
+    return bool(asks or wording_of(document).spans["terms"]) and "ticket" not in document.concepts
 
 
 def _settlement(
@@ -74,13 +81,14 @@ def _settlement(
     What stands above the total belongs to the items, or to earlier bills.
     """
     top = min((span.line.index for span in gross.spans), default=0)
+    refund = isinstance(gross.value, Decimal) and gross.value < 0
     stated, payments = [], []
     for one in document.totals.mentions:
         if one.span.line.index >= top and (one.figure.flaw == "grouped" or not one.loose):
             words = _concepts(one, wording)
             if _is_balance(one, words):
                 stated.append(one)
-            elif one.cents and _is_payment(one, words):
+            elif one.cents and _is_payment(one, words, refund):
                 payments.append(one)
     # Of a row of net, tax and gross, the last is what was paid.
     return stated, list({one.span.line.index: one for one in payments}.values())
@@ -106,14 +114,15 @@ def _is_balance(mention: Mention, words: set[str]) -> bool:
     return bool(words & {"owed", "credit"}) and not other
 
 
-def _is_payment(mention: Mention, words: set[str]) -> bool:
+def _is_payment(mention: Mention, words: set[str], refund: bool) -> bool:
     line, context = mention.span.line, mention.context
     if words & {"owed", "unless", "terms"} or "direct_debit" in line.concepts:
         return False
     tendered = context.left & {"cash", "card"} and len(context.label) < 40 and "%" not in line.text
     if "paying" in words and mention.figure.cents > 0:
         tendered = False  # "Zahlung" may say how to pay, or that it is done.
-    return bool(words & {"paid", "advance"} or tendered)
+    deducted = mention.figure.cents < 0 and context.left.isdisjoint(_NO_PAYMENT)
+    return bool(words & {"paid", "advance"} or tendered or (deducted and not refund))
 
 
 def _says_paid(wording: Wording) -> bool:

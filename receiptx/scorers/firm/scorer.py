@@ -1,0 +1,145 @@
+"""The scorer that knows the user's own firm and its listed creditors."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from jellyfish import levenshtein_distance
+
+from receiptx.bill.candidates import Candidate, KnownName, Name
+from receiptx.bill.confidence import TAUGHT
+from receiptx.bill.extras.accounts import payee_accounts, sellers_ids
+from receiptx.bill.extras.buyer import buyer_names, stated_buyer
+from receiptx.bill.listed import ListedName, Received
+from receiptx.bill.proposals import Proposals
+from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.firm import Creditor, Firm
+from receiptx.scorers.firm.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
+from receiptx.scorers.firm.weighing import weigh
+from receiptx.scorers.model import Model
+from receiptx.values.compare import fold
+from receiptx.values.names import spelling_of
+
+_LEAD = 6.0
+"""In logits, over all other names together."""
+_SHUNNED = -30.0
+_MISREAD_FROM = 10
+"""A name this long may have one letter misread, if the reader was unsure of it."""
+
+
+class FirmsList(Scorer):
+    name = f"{TAUGHT} list"
+
+    def __init__(self, firm: Firm, model: Model) -> None:
+        self._firm, self._model = firm, model
+        self._recall = lru_cache(maxsize=1)(self._recognise)
+
+    def suggest(self, proposals: Proposals) -> Iterable[Candidate]:
+        seller, _ = self._recall(proposals)
+        return [seller] if seller else []
+
+    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+        """Put a seller that is recognised ahead of all other names, and shun the buyer."""
+        seller, shunned = self._recall(proposals)
+        candidates = proposals.candidates[FIELD]
+        is_own = [one in shunned or self._firm.is_own_name(str(one.value)) for one in candidates]
+        own = np.where(is_own, _SHUNNED, 0.0)
+        if seller:
+            place, before = candidates.index(seller), earlier.total(FIELD, candidates)
+            others = np.delete(before + own, place)
+            own[place] = np.logaddexp.reduce(others) + _LEAD - before[place]
+
+        def logits(field: str, _: Sequence[Candidate]) -> Logits | None:
+            return own if field == FIELD and own.any() else None
+
+        return logits
+
+    def _recognise(self, proposals: Proposals) -> tuple[KnownName | None, list[Name]]:
+        """Return the seller, if it is known, and the prints of the firm's own name."""
+        document, names = proposals.document, Names(proposals, self._model)
+        assert isinstance(document, Received)
+        own = [one for one in names.all if self._is_own(one)]
+        if self._is_outgoing(document, names, own):
+            shown = names.best(own)
+            return KnownName(self._firm.name, shown.spans if shown else []), []
+        # What is cut from the firm's name, or holds it with a word more, is no seller either.
+        places = {place for one in own for place in _places(one)}
+        shunned = [one for one in names.all if not places.isdisjoint(_places(one))]
+        names.all = [one for one in names.all if one not in shunned]
+        found = list(self._creditors(document, names))
+        ranked = sorted(found, key=lambda one: (-len(one.clues), "vatid" not in one.clues))
+        tied = len(ranked) > 1 and ranked[0].clues == ranked[1].clues
+        return ranked[0] if ranked and not tied else None, shunned
+
+    def _is_own(self, name: Name) -> bool:
+        text, own = fold(str(name.value)), fold(self._firm.name or "")
+        may_slip = len(own) >= _MISREAD_FROM and not name.spans[0].line.digital
+        return self._firm.is_own_name(str(name.value)) or (
+            bool(own) and levenshtein_distance(text, own) <= may_slip
+        )
+
+    def _is_outgoing(self, document: Received, names: Names, own: list[Name]) -> bool:
+        ids = {one.number for one in document.printed_ids if not one.buyers}
+        has_own_id = any(map(self._firm.is_own_vatid, ids))
+        if not (own or has_own_id) or not self._firm.name:
+            return False
+        if (stated := stated_buyer(document)) and self._firm.is_own_name(stated.text):
+            return False
+        prints = names.with_logos(own)
+        other = names.best(one for one in names.all if one not in prints) or Candidate(None)
+        buyers = buyer_spans(document, other)
+        addressed = [one for one in prints if stands_in(one, buyers)]
+        elsewhere = names.share(one for one in prints if one not in addressed)
+        if addressed:
+            # What looks like the addressee may be the letterhead, if there is another address.
+            customer = next(buyer_names(document, addressed[0]), Candidate(None)).value
+            is_favourite = names.share(prints) > LIKELY
+            return elsewhere > 1 - LIKELY or (is_favourite and (has_own_id or bool(customer)))
+        return elsewhere > POSSIBLE or (has_own_id and len(ids) == 1 and bool(buyers))
+
+    def _creditors(self, document: Received, names: Names) -> Iterator[ListedName]:
+        """Yield each listed creditor that the document bears out as its seller."""
+        firm = self._firm
+        vatids = list(dict.fromkeys(one.number for one in sellers_ids(document)))
+        ibans = [str(one.value) for one in payee_accounts(document)]
+        prints: dict[Creditor, list[Name]] = defaultdict(list)
+        for name in names.all:
+            if creditor := firm.recognise(str(name.value)) or self._misread(name):
+                prints[creditor].append(name)
+        numbered = [firm.recognise(vatid=one) for one in vatids]
+        numbered += [firm.recognise(iban=one) for one in ibans]
+        for creditor in dict.fromkeys(filter(None, [*prints, *numbered])):
+            has = {
+                "vatid": not set(vatids).isdisjoint(creditor.vatids),
+                "name": bool(prints[creditor]),
+                "iban": not set(ibans).isdisjoint(creditor.ibans),
+            }
+            clues = tuple(clue for clue in has if has[clue])
+            if found := weigh(creditor, clues, prints[creditor], names, document):
+                yield found
+
+    @cached_property
+    def _near(self) -> dict[str, set[Creditor]]:
+        index = defaultdict(set)
+        for creditor in self._firm.creditors:
+            for masked in _masked(creditor.name):
+                index[masked].add(creditor)
+        return dict(index)
+
+    def _misread(self, name: Name) -> Creditor | None:
+        if min(span.confidence for span in name.spans) > 0.95:
+            return None
+        near = {one for key in _masked(str(name.value)) for one in self._near.get(key, ())}
+        return near.pop() if len(near) == 1 else None
+
+
+def _masked(name: str) -> list[str]:
+    """Return a long name with each of its letters masked in turn."""
+    text = "".join(spelling_of(name))
+    places = range(len(text)) if len(text) >= _MISREAD_FROM else ()
+    return [f"{text[:i]}?{text[i + 1 :]}" for i in places if not text[i].isdigit()]
+
+
+def _places(name: Name) -> set[tuple[int, int]]:
+    return {(span.line.index, place) for span in name.spans for place in span.places}
