@@ -60,6 +60,7 @@ class Page(TypedDict):
     scale: NotRequired[float]
     turn: NotRequired[float]
     crop: NotRequired[Box]
+    mesh: NotRequired[list[list[list[float]]]]
     sheet: NotRequired[int]
     codes: NotRequired[list[str]]
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.util import find_spec
 from itertools import groupby
 
@@ -14,15 +13,12 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from receiptx.errors import MissingExtraError
-from receiptx.reading.ocr.easy import EasyOcr
-from receiptx.reading.ocr.ppocr import PpOcr
-from receiptx.reading.ocr.upright import upright
+from receiptx.reading.ocr.scanning import Scanner
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.pdf.digital import complete, digital_page
 from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale
-from receiptx.reading.picture.codes import erased, find_codes
 from receiptx.reading.picture.decoding import Pick, picture_pages
-from receiptx.reading.picture.frames import Frame, resized
+from receiptx.reading.picture.frames import Frame
 from receiptx.record import Page
 
 
@@ -39,12 +35,7 @@ class Reader:
         if options.engine == "easyocr" and not find_spec("easyocr"):
             raise MissingExtraError("--engine easyocr", "easyocr")
         cv2.setNumThreads(1)
-        self.options = options
-        self.ppocr = PpOcr(options)
-
-    @cached_property
-    def engine(self) -> PpOcr | EasyOcr:
-        return EasyOcr(self.options) if self.options.engine == "easyocr" else self.ppocr
+        self.scanner = Scanner(options)
 
     def read(
         self, data: bytes, on_page: Callable[[], None] = lambda: None, ocr: bool = True
@@ -62,63 +53,30 @@ class Reader:
 
         Several processes share a file's sheets, so no reading may depend on another sheet's.
         """
-        sheet = 0
+        found = self._pdf_sheets(data, pick, ocr) if is_pdf(data) else self._pictures(data, pick)
+        for sheet, pages in found:
+            codes = [code for page in pages for code in page["codes"]]
+            yield Reading([{**page, "sheet": sheet} for page in pages], codes)
 
-        def noting(count: int) -> Iterator[int]:
-            nonlocal sheet
-            for sheet in pick(count):  # noqa: UP028
-                yield sheet
+    def _pictures(self, data: bytes, pick: Pick) -> Iterator[tuple[int, list[Page]]]:
+        for number, picture in picture_pages(data, "L", pick):
+            yield number, self.scanner.pages(np.asarray(picture), 1)
 
-        found = self._pdf_pages(data, noting, ocr) if is_pdf(data) else self._pictures(data, noting)
-        for page, codes in found:
-            yield Reading([{**page, "sheet": sheet, "codes": codes}], codes)
-
-    def _pictures(self, data: bytes, pick: Pick) -> Iterator[tuple[Page, list[str]]]:
-        return (self._scan(picture, 1) for picture in picture_pages(data, "L", pick))
-
-    def _pdf_pages(self, data: bytes, pick: Pick, ocr: bool) -> Iterator[tuple[Page, list[str]]]:
+    def _pdf_sheets(self, data: bytes, pick: Pick, ocr: bool) -> Iterator[tuple[int, list[Page]]]:
         with open_pdf(data) as document:
             for number in pick(len(document)):
                 with closing(document[number]) as source:
-                    yield self._pdf_page(source, number == 0, ocr)
+                    yield number, self._pdf_sheet(source, number == 0, ocr)
 
-    def _pdf_page(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> tuple[Page, list[str]]:
+    def _pdf_sheet(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> list[Page]:
         objects = list(source.get_objects())
         scale = scan_scale(source, objects)
         digital = digital_page(source, objects)
         if not ocr:
-            return digital.page, []
+            return [{**digital.page, "codes": []}]
         if digital.page["words"] and (codes := complete(digital, first)) is not None:
-            return digital.page, codes
-        return self._scan(render(source, scale, "L"), scale)
-
-    def _scan(self, picture: Image.Image, scale: float) -> tuple[Page, list[str]]:
-        """Read a picture that has `scale` pixels for each of the file's units."""
-        engine = self.engine
-        pixels = np.asarray(picture)
-        codes = find_codes(pixels)
-        texts = [code.text for code in codes]
-        found = upright(erased(pixels, codes), self.ppocr.segment)
-        if found is None:
-            return _page(picture.size, Frame(scale)), texts
-        sheet, lines = found
-        frame = Frame(scale * sheet.frame.scale, sheet.frame.turn, sheet.frame.crop)
-        page = _page(sheet.pixels.shape[::-1], frame)
-        page["words"] = engine.read(sheet, lines)
-        for word in page["words"]:
-            limits = (page["width"], page["height"]) * 2
-            word["box"] = [
-                min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
-            ]
-        return page, texts
-
-
-def _page(size: Sequence[int], frame: Frame) -> Page:
-    page = Page(width=size[0], height=size[1], words=[], origin="ocr")
-    page["scale"], page["turn"] = frame.scale, frame.turn
-    if frame.crop:
-        page["crop"] = frame.crop
-    return page
+            return [{**digital.page, "codes": codes}]
+        return self.scanner.pages(np.asarray(render(source, scale, "L")), scale)
 
 
 def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
@@ -134,8 +92,9 @@ def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
             pixels, scale = np.asarray(drawn[0]), drawn[1]
             for page in on_sheet:
                 own = page.get("scale", scale) / scale
-                framed = Frame(own, page.get("turn", 0), page.get("crop")).apply(pixels)
-                yield Image.fromarray(resized(framed, int(page["width"]), int(page["height"])))
+                mesh = np.array(page["mesh"]) if "mesh" in page else None
+                frame = Frame(own, page.get("turn", 0), page.get("crop"), mesh)
+                yield Image.fromarray(frame.apply(pixels, int(page["width"]), int(page["height"])))
 
 
 @contextmanager
@@ -144,7 +103,7 @@ def _drawing(data: bytes) -> Iterator[Callable[[int, float], tuple[Image.Image, 
 
     def picture(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
         found = list(picture_pages(data, "RGB", lambda count: [sheet] * (0 <= sheet < count)))
-        return (found[0], 1) if found else None
+        return (found[0][1], 1) if found else None
 
     def pdf_page(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
         if not 0 <= sheet < len(document):

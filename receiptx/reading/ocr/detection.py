@@ -17,16 +17,25 @@ UNCLIP = 1.6
 
 def detect(page: Grey, scale: float, careful: bool = False) -> list[Strip]:
     """Return the strips of a page, which the detector sees at `scale`."""
+    return strips_of(text_chances(page, scale, careful), page.shape)
+
+
+def text_chances(page: Grey, scale: float, careful: bool = False) -> Floats:
+    """Return, at about `scale`, the chance that each pixel is the core of a line."""
     scale = min(scale, 2, (MOST_PIXELS / page.size) ** 0.5)
     height, width = (STRIDE * max(1, round(side * scale / STRIDE)) for side in page.shape)
     small = resized(page, width, height).astype(np.float32)
     small = (small - small.min()) * (2 / (np.ptp(small) + 1)) - 1
-    chances = _text_chances(small, careful)
+    return _in_bands(small, careful)
+
+
+def strips_of(chances: Floats, shape: tuple[int, ...], sloped: float = 5) -> list[Strip]:
+    """Return the strips of a page of this shape. Those `sloped` times as long as thick may tilt."""
     contours, _ = cv2.findContours(
         (chances > 0.3).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )
-    zoom = page.shape[1] / width, page.shape[0] / height
-    strips = (_strip_of(contour, chances, zoom, page.shape[1]) for contour in contours)
+    zoom = shape[1] / chances.shape[1], shape[0] / len(chances)
+    strips = (_strip_of(contour, chances, zoom, shape[1], sloped) for contour in contours)
     return _joined(sorted(filter(None, strips), key=lambda strip: strip.left))
 
 
@@ -48,7 +57,7 @@ def _joined(strips: list[Strip]) -> list[Strip]:
     return done
 
 
-def _text_chances(page: Floats, careful: bool) -> Floats:
+def _in_bands(page: Floats, careful: bool) -> Floats:
     session = session_of(DETECTOR if careful else QUICK_DETECTOR)
     step = STRIDE * max(4, TILE_PIXELS // page.shape[1] // STRIDE)
     bands = []
@@ -59,7 +68,9 @@ def _text_chances(page: Floats, careful: bool) -> Floats:
     return np.concatenate(bands)
 
 
-def _strip_of(contour: Grey, chances: Floats, zoom: tuple[float, float], most: int) -> Strip | None:
+def _strip_of(
+    contour: Grey, chances: Floats, zoom: tuple[float, float], most: int, sloped: float
+) -> Strip | None:
     """Grow a blob, which marks only the core of its text, to hold the whole letters."""
     x, y, width, height = cv2.boundingRect(contour)
     mask = np.zeros((height, width), np.uint8)
@@ -69,7 +80,7 @@ def _strip_of(contour: Grey, chances: Floats, zoom: tuple[float, float], most: i
     if area < 4 or moments["m00"] < 0.45 * area:
         return None
     thickness = area / width + 1
-    slope = moments["mu11"] / moments["mu20"] if width > 5 * thickness else 0.0
+    slope = moments["mu11"] / moments["mu20"] if width > sloped * thickness else 0.0
     if abs(slope) * width < 1:
         slope = 0.0
     grow = UNCLIP * width * thickness / (2 * (width + thickness))

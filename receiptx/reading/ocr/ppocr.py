@@ -14,6 +14,7 @@ from receiptx.record import Word
 
 LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.6, 0.9, 0.99
 """A line is read again if a letter, a digit, or anything at the page's head is less sure."""
+SOFT_DIGIT_DOUBT = 0.96
 HEAD_LINES = 5
 NOISE = 0.6
 """A line less sure than this is no text."""
@@ -31,7 +32,7 @@ class PpOcr:
             runs = [Run(cutout, recognize(cutout, CAREFUL)) for cutout in lines.cutouts]
         else:
             runs = list(skim(lines.cutouts))
-            if self.options.segmenter == "auto":
+            if self.options.segmenter == "auto" and sheet.chances is None:
                 runs = mend(sheet, runs, lines.blocks)
             runs = list(_reread(runs))
         legible = (run for run in runs if run.transcript.confidence >= NOISE)
@@ -48,7 +49,8 @@ def _reread(runs: list[Run]) -> Iterator[Run]:
         if _is_doubtful(run, is_head):
             second = recognize(run.cutout, SECOND)
             loses_blot = len(second.text) < len(first.text) == len(run.cutout.gaps) + 1
-            stands = second.confidence > first.confidence + (0.15 if loses_blot else -0.02)
+            lead = 0.15 if loses_blot else -0.1 if run.cutout.soft else -0.02
+            stands = second.confidence > first.confidence + lead
             yield Run(run.cutout, second) if stands else run
         else:
             yield run
@@ -66,5 +68,7 @@ def _is_doubtful(run: Run, is_head: bool) -> bool:
         return True
     if chances.min() < LETTER_DOUBT and not run.is_miscut:
         return True
-    doubts = (chances < DIGIT_DOUBT).nonzero()[0].tolist()
+    doubts = (
+        (chances < (SOFT_DIGIT_DOUBT if run.cutout.soft else DIGIT_DOUBT)).nonzero()[0].tolist()
+    )
     return any(c.isdigit() for k in doubts for c in text[max(0, k - 1) : k + 2])

@@ -13,6 +13,8 @@ from receiptx.reading.picture.strips import Cutout
 FRAME = 8
 """The recogniser gives one character or blank for each 8 pixels of width."""
 MOST_WIDTH = 4800
+BLURRED_SIGNS, SIGN_ODDS = "#$", 6
+"""Bills have these before numbers far more often than the recogniser expects of a blurred sign."""
 LOOKALIKES = {"1": "l", "l": "1", "I": "1", "0": "O", "O": "0", "o": "0", ";": ",", ":": ","}
 
 
@@ -55,17 +57,22 @@ class Transcript:
 @lru_cache(maxsize=128)
 def recognize(cutout: Cutout, effort: Effort) -> Transcript:
     """Read a line. Those that were read to find the page's turn cost nothing the second time."""
-    pixels, height = cutout.with_margin(effort.margin), effort.network.line_height
+    pixels = cutout.with_margin(effort.margin - 0.04 * cutout.soft)
+    height = effort.network.line_height
     natural = pixels.shape[1] * height / len(pixels)
     least, most = (natural * share for share in effort.squeeze)
     # Faint print hides strokes, but still falls apart into one blot for each character.
     by_blots = min(1.7 * effort.stroke_width * len(cutout.gaps) + 4 * FRAME, natural)
     wanted = max(effort.stroke_width * cutout.strokes + 4 * FRAME, by_blots)
-    width = min(max(wanted, least), most, MOST_WIDTH)
+    width = min(max(wanted, natural if cutout.soft else least), most, MOST_WIDTH)
     frames = max(2, round(width / FRAME))
     line = resized(pixels, frames * FRAME, height) * np.float32(2 / 255) - 1
     (output,) = networks.session_of(effort.network).run(None, {"x": line[None, None]})
-    return decode(output[0], _alphabet(effort.network), pixels.shape[1] / frames)
+    alphabet = _alphabet(effort.network)
+    if cutout.soft:
+        output[..., [alphabet.index(sign) + 1 for sign in BLURRED_SIGNS]] *= SIGN_ODDS
+        output /= output.sum(axis=2, keepdims=True)
+    return decode(output[0], alphabet, pixels.shape[1] / frames)
 
 
 def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:

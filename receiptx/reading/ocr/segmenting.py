@@ -7,10 +7,11 @@ import numpy as np
 
 from receiptx.geometry import height, overlap_x, overlap_y, union
 from receiptx.reading.ocr import dct
-from receiptx.reading.ocr.detection import detect
+from receiptx.reading.ocr.detection import detect, strips_of
 from receiptx.reading.ocr.upright import Sheet
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.frames import cropped
+from receiptx.reading.picture.soft_strips import cut_softly, rest_of_bar
 from receiptx.reading.picture.strips import Cutout, Lines, Strip, cut
 from receiptx.record import Box
 
@@ -24,6 +25,8 @@ UNCLEAN = 0.75
 
 def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
     """Return the page's runs of text, from top to bottom."""
+    if sheet.chances is not None and options.segmenter != "dct" and not options.careful:
+        return Lines(_photographed(sheet, strips_of(sheet.chances, sheet.pixels.shape, sloped=3)))
     if options.segmenter == "neural" or (options.careful and options.segmenter == "auto"):
         glyph = CAREFUL_GLYPH if options.careful else QUICK_GLYPH
         return Lines(_detected(sheet, sheet.content, glyph, options.careful))
@@ -39,6 +42,14 @@ def find_lines(sheet: Sheet, options: ReadOptions) -> Lines:
     detected = _detected(sheet, sheet.content, QUICK_GLYPH)
     left = [cutout for cutout in cutouts if _is_left(cutout.box, detected)]
     return Lines(detected + left, [box for box in boxes if _is_left(box, detected, 0.4)])
+
+
+def _photographed(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
+    cutouts = _without_twins(sheet, strips)
+    for label in [cutout for cutout in cutouts if cutout.light and cutout.strokes > 4]:
+        rest = rest_of_bar(sheet.pixels, label, sheet.glyph)
+        cutouts += [cutout for cutout in rest if _is_left(cutout.box, cutouts, 0.05)]
+    return sorted(cutouts, key=lambda cutout: cutout.box[1])
 
 
 def _is_left(box: Box, cutouts: list[Cutout], share: float = 0.2) -> bool:
@@ -76,8 +87,12 @@ def look_closer(sheet: Sheet, box: Box) -> list[Cutout]:
 
 def _detected(sheet: Sheet, box: Box, glyph: float, careful: bool = False) -> list[Cutout]:
     strips = detect(cropped(sheet.pixels, box), glyph / sheet.glyph, careful)
+    return _without_twins(sheet, [strip.moved(*box[:2]) for strip in strips])
+
+
+def _without_twins(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
     kept: list[Cutout] = []
-    for cutout in _cut(sheet, [strip.moved(*box[:2]) for strip in strips]):
+    for cutout in _cut(sheet, strips):
         # Among tight lines the detector marks some print twice, in pieces that overlap.
         twins = [other for other in kept if _share_print(cutout.box, other.box)]
         if twins:
@@ -98,7 +113,8 @@ def _share_print(a: Box, b: Box) -> bool:
 
 
 def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
-    cutouts = (cutout for strip in strips for cutout in cut(sheet.pixels, strip, sheet.glyph))
+    how = cut if sheet.chances is None else cut_softly
+    cutouts = (cutout for strip in strips for cutout in how(sheet.pixels, strip, sheet.glyph))
     return sorted(cutouts, key=lambda cutout: cutout.box[1])
 
 

@@ -23,8 +23,8 @@ Pick = Callable[[int], Iterable[int]]
 """From the number of a file's sheets to those that are wanted, in rising order."""
 
 
-def picture_pages(data: bytes, mode: str, pick: Pick = range) -> Iterator[Image.Image]:
-    """Yield each page in mode "L" or "RGB", turned as its EXIF data says."""
+def picture_pages(data: bytes, mode: str, pick: Pick = range) -> Iterator[tuple[int, Image.Image]]:
+    """Yield each page's number, and the page in mode "L" or "RGB", turned as its EXIF data says."""
     kind = _format_of(data)
     with _naming_damage(kind):
         picture = Image.open(io.BytesIO(data), formats=[kind])
@@ -39,7 +39,7 @@ def picture_pages(data: bytes, mode: str, pick: Pick = range) -> Iterator[Image.
             page = _flatten(picture, mode)
             if number == count - 1:
                 picture.close()  # a large photo's colours would stay in memory while it is read
-        yield page
+        yield number, page
 
 
 def _format_of(data: bytes) -> str:

@@ -49,6 +49,10 @@ class Cutout:
     top: float
     """Where the ink's upper edge, prolonged, meets the page's left edge."""
     slope: float
+    soft: bool = False
+    """Whether it is from a photo, where strokes and gaps may be too blurred to count."""
+    light: bool = False
+    """Whether its print is lighter than its ground in that photo."""
 
     @cached_property
     def box(self) -> Box:
@@ -104,7 +108,7 @@ def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cut
     The strip's top and bottom are moved to the edges of its ink, unless they are `exact`.
     """
     spare = (strip.bottom - strip.top) // 3 + 1
-    pixels = _on_white(_level(page, strip, spare), spare)
+    pixels = _on_white(levelled(page, strip, spare), spare)
     core = pixels[spare:-spare]
     threshold, light = cv2.threshold(core, 0, 1, cv2.THRESH_OTSU)
     paper, ink = cv2.mean(core, light)[0], cv2.mean(core, 1 - light)[0]
@@ -114,14 +118,16 @@ def cut(page: Grey, strip: Strip, glyph: float, exact: bool = False) -> list[Cut
     gain = CONTRAST / (paper - ink)
     pixels = cv2.addWeighted(pixels, gain, pixels, 0, PAPER - gain * paper)
     _erase_rules(pixels, mask, glyph)
-    profile = _row_sums(mask)
-    bands = _stacked_lines(profile, spare, glyph) or [_ink_rows(profile, spare)]
+    profile = row_sums(mask)
+    bands = stacked_lines(profile, spare, glyph) or [ink_rows(profile, spare)]
     if exact:
         pixels[: spare - 1] = pixels[len(pixels) - spare + 2 :] = PAPER
         bands = [(spare, len(pixels) - spare)] if profile[spare:-spare].any() else []
     origin = replace(strip, top=strip.top - spare)
     least = max(5, 0.3 * glyph)
-    cutouts = (_cutout(pixels, mask, a, b, origin, paper - ink) for a, b in bands if b - a >= least)
+    cutouts = (
+        cutout_of(pixels, mask, a, b, origin, paper - ink) for a, b in bands if b - a >= least
+    )
     return [cutout for cutout in cutouts if not cutout.is_ornament(glyph)]
 
 
@@ -133,7 +139,7 @@ def runs(flags: Grey) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _cutout(
+def cutout_of(
     pixels: Grey, mask: Grey, top: int, bottom: int, origin: Strip, contrast: float
 ) -> Cutout:
     height = bottom - top
@@ -159,7 +165,7 @@ def _crossing(mask: Grey, row: int, depth: int) -> int:
     return len(runs(mask[max(0, row - depth) : row + depth].min(axis=0) > 0))
 
 
-def _level(page: Grey, strip: Strip, spare: int) -> Grey:
+def levelled(page: Grey, strip: Strip, spare: int) -> Grey:
     """Return the strip with spare rows above and below, sheared level."""
     top, bottom = strip.top - spare, strip.bottom + spare
     columns = page[:, strip.left : strip.right]
@@ -185,7 +191,7 @@ def _on_white(pixels: Grey, spare: int) -> Grey:
 
 def _erase_rules(pixels: Grey, mask: Grey, glyph: float) -> None:
     """Take out underlines and the level lines of a table, but not a dark band behind text."""
-    if _row_sums(mask).max() < max(3 * glyph, mask.shape[1] / 2):
+    if row_sums(mask).max() < max(3 * glyph, mask.shape[1] / 2):
         return
     rules = cv2.morphologyEx(
         mask,
@@ -198,11 +204,11 @@ def _erase_rules(pixels: Grey, mask: Grey, glyph: float) -> None:
         pixels[rules > 0], mask[rules > 0] = PAPER, 0
 
 
-def _row_sums(mask: Grey) -> Grey:
+def row_sums(mask: Grey) -> Grey:
     return cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
 
 
-def _stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, int]]:
+def stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, int]]:
     """Return the rows of each line, where the strip holds more than one."""
     bands = [
         (top, bottom)
@@ -213,7 +219,7 @@ def _stacked_lines(profile: Grey, spare: int, glyph: float) -> list[tuple[int, i
     return bands if len(bands) > 1 else []
 
 
-def _ink_rows(profile: Grey, spare: int) -> tuple[int, int]:
+def ink_rows(profile: Grey, spare: int) -> tuple[int, int]:
     """Return the rows from the valley above the strip's ink to the valley below it."""
     centre, near = len(profile) // 2, (len(profile) - 2 * spare) // 5
     body = profile[centre - near : centre + near + 1].max()

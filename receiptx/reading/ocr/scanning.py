@@ -1,0 +1,123 @@
+"""From a picture to its pages: one, or one for each receipt that lies in it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from receiptx.reading.ocr.easy import EasyOcr
+from receiptx.reading.ocr.photos import flattened, glance_at
+from receiptx.reading.ocr.ppocr import PpOcr
+from receiptx.reading.ocr.upright import Sheet, upright
+from receiptx.reading.options import ReadOptions
+from receiptx.reading.picture.arrays import Grey
+from receiptx.reading.picture.codes import Code, erased, find_codes
+from receiptx.reading.picture.frames import Frame
+from receiptx.reading.picture.lighting import thumbnail_of
+from receiptx.reading.picture.pieces import (
+    Piece,
+    cut_out,
+    lie_apart,
+    photographed_pieces,
+    scanned_pieces,
+)
+from receiptx.reading.picture.strips import Lines
+from receiptx.record import Page, Word
+from receiptx.values.amounts import find_amounts
+from receiptx.values.dates import find_dates
+
+FEWEST_WORDS = 8
+"""A piece with fewer is no receipt."""
+
+
+class Scanner:
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.ppocr = PpOcr(options)
+
+    @cached_property
+    def engine(self) -> PpOcr | EasyOcr:
+        return EasyOcr(self.options) if self.options.engine == "easyocr" else self.ppocr
+
+    def pages(self, picture: Grey, scale: float) -> list[Page]:
+        """Read a picture that has `scale` pixels for each of the file's units."""
+        _ = self.engine  # An engine that cannot load fails on a blank page too.
+        codes = find_codes(picture)
+        picture = erased(picture, codes)
+        thumbnail = thumbnail_of(picture)
+        chances = glance_at(picture) if thumbnail.is_unevenly_lit else None
+        is_photo = chances is not None
+        if chances is None:
+            pieces = scanned_pieces(thumbnail)
+        else:
+            pieces = photographed_pieces(picture, chances)
+        if len(pieces) > 1:
+            pages = [self._piece(picture, scale, piece, pieces, is_photo) for piece in pieces]
+            if _are_receipts(pages, not is_photo and lie_apart(pieces)):
+                return _with_codes(pages, pieces, codes)
+        if chances is None:
+            found = upright(picture, self.ppocr.segment, pieces[0].angle if pieces else 0)
+        else:
+            found = flattened(picture, chances, self.ppocr.segment)
+        page = self._page(found, scale) if found else _blank(picture.shape[::-1], Frame(scale))
+        return [{**page, "codes": [code.text for code in codes]}]
+
+    def _piece(
+        self, picture: Grey, scale: float, piece: Piece, pieces: list[Piece], is_photo: bool
+    ) -> Page:
+        pixels, box = cut_out(picture, piece, pieces)
+        if is_photo:
+            found = flattened(pixels, glance_at(pixels), self.ppocr.segment)
+        else:
+            found = upright(pixels, self.ppocr.segment, piece.angle, crop=True)
+        if not found:
+            return _blank(pixels.shape[::-1], Frame(scale, crop=box))
+        sheet, lines = found
+        frame = sheet.frame.within(box, picture.shape[::-1])
+        return self._page((replace(sheet, frame=frame), lines), scale)
+
+    def _page(self, found: tuple[Sheet, Lines], scale: float) -> Page:
+        sheet, lines = found
+        page = _blank(
+            sheet.pixels.shape[::-1], replace(sheet.frame, scale=scale * sheet.frame.scale)
+        )
+        page["words"] = self.engine.read(sheet, lines)
+        limits = (page["width"], page["height"]) * 2
+        for word in page["words"]:
+            word["box"] = [
+                min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
+            ]
+        return page
+
+
+def _blank(size: Sequence[int], frame: Frame) -> Page:
+    page = Page(width=size[0], height=size[1], words=[], origin="ocr")
+    page["scale"], page["turn"] = frame.scale, frame.turn
+    if frame.crop:
+        page["crop"] = frame.crop
+    if frame.mesh is not None:
+        page["mesh"] = frame.mesh.tolist()
+    return page
+
+
+def _are_receipts(pages: list[Page], are_apart: bool) -> bool:
+    """Let a cut stand. Pieces that might be one page's columns need a date and an amount each."""
+    wordy = [page["words"] for page in pages if len(page["words"]) >= FEWEST_WORDS]
+    return (len(wordy) if are_apart else sum(map(_has_date_and_amount, wordy))) > 1
+
+
+def _has_date_and_amount(words: list[Word]) -> bool:
+    text = " ".join(word["text"] for word in words)
+    is_dated = any(not date.loose for date in find_dates(text))
+    return is_dated and any(not figure.flaw for figure in find_amounts(text))
+
+
+def _with_codes(pages: list[Page], pieces: list[Piece], codes: list[Code]) -> list[Page]:
+    """Give each code to the nearest piece, and leave out the pieces with nothing on them."""
+    for page in pages:
+        page["codes"] = []
+    for code in codes:
+        distances = [piece.distance(code.corners.mean(axis=0)) for piece in pieces]
+        pages[int(np.argmin(distances))]["codes"].append(code.text)
+    return [page for page in pages if page["words"] or page["codes"]]
