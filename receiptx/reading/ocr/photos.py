@@ -75,7 +75,8 @@ def flattened(
 
 
 def _fit(picture: Grey, chances: Floats, margin: float) -> _Fit | None:
-    if not (traces := traces_of(chances)):
+    traces = traces_of(chances)
+    if sum(trace.length / trace.thickness for trace in traces) < 4:  # a blot or two
         return None
     zoom = np.diag(np.array(picture.shape[::-1]) / chances.shape[::-1])
     # The detector marks a line's core: a little under half its height, and some blur.

@@ -18,12 +18,12 @@ from receiptx.reading.picture.lighting import thumbnail_of
 from receiptx.reading.picture.pieces import (
     Piece,
     cut_out,
-    lie_apart,
+    lie_askew,
     photographed_pieces,
     scanned_pieces,
 )
 from receiptx.reading.picture.strips import Lines
-from receiptx.record import Page, Word
+from receiptx.record import Page
 from receiptx.values.amounts import find_amounts
 from receiptx.values.dates import find_dates
 
@@ -54,8 +54,10 @@ class Scanner:
             pieces = photographed_pieces(picture, chances)
         if len(pieces) > 1:
             pages = [self._piece(picture, scale, piece, pieces, is_photo) for piece in pieces]
-            if _are_receipts(pages, not is_photo and lie_apart(pieces)):
+            if _are_receipts(pages, pieces, is_photo):
                 return _with_codes(pages, pieces, codes)
+        if chances is None and any(piece.is_bent for piece in pieces):
+            chances = glance_at(picture)
         if chances is None:
             found = upright(picture, self.ppocr.segment, pieces[0].angle if pieces else 0)
         else:
@@ -67,7 +69,7 @@ class Scanner:
         self, picture: Grey, scale: float, piece: Piece, pieces: list[Piece], is_photo: bool
     ) -> Page:
         pixels, box = cut_out(picture, piece, pieces)
-        if is_photo:
+        if is_photo or piece.is_bent:
             found = flattened(pixels, glance_at(pixels), self.ppocr.segment)
         else:
             found = upright(pixels, self.ppocr.segment, piece.angle, crop=True)
@@ -101,16 +103,18 @@ def _blank(size: Sequence[int], frame: Frame) -> Page:
     return page
 
 
-def _are_receipts(pages: list[Page], are_apart: bool) -> bool:
-    """Let a cut stand. Pieces that might be one page's columns need a date and an amount each."""
-    wordy = [page["words"] for page in pages if len(page["words"]) >= FEWEST_WORDS]
-    return (len(wordy) if are_apart else sum(map(_has_date_and_amount, wordy))) > 1
-
-
-def _has_date_and_amount(words: list[Word]) -> bool:
-    text = " ".join(word["text"] for word in words)
-    is_dated = any(not date.loose for date in find_dates(text))
-    return is_dated and any(not figure.flaw for figure in find_amounts(text))
+def _are_receipts(pages: list[Page], pieces: list[Piece], is_photo: bool) -> bool:
+    """Let a cut stand. The more the pieces could be parts of one page, the more each must hold."""
+    texts = [
+        " ".join(word["text"] for word in page["words"])
+        for page in pages
+        if len(page["words"]) >= FEWEST_WORDS
+    ]
+    if not all(piece.has_edges for piece in pieces):
+        texts = [text for text in texts if any(not one.flaw for one in find_amounts(text))]
+        if is_photo or not lie_askew(pieces):
+            texts = [text for text in texts if any(not one.loose for one in find_dates(text))]
+    return len(texts) > 1
 
 
 def _with_codes(pages: list[Page], pieces: list[Piece], codes: list[Code]) -> list[Page]:

@@ -4,7 +4,7 @@ Lengths are the thumbnail's pixels, in which a letter is about 4 to 8 tall.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -50,17 +50,36 @@ class Cluster:
     def area(self) -> float:
         return cv2.contourArea(self.hull)
 
-    @property
+    @cached_property
     def rows(self) -> int:
         down = self.points @ rotation(math.radians(self.angle))[1]
         lines = np.convolve(np.bincount((down - down.min()).astype(np.intp)), LINE)
         return len(runs(lines > 0.15 * lines.max()))
 
 
-def clusters_of(ink: Grey, bend: float, rules: Sequence[Floats] = ()) -> list[Cluster]:
+Test = Callable[[Cluster, Cluster], bool]
+
+
+def bend_of(points: Floats, angle: float) -> float:
+    """Return the degrees by which lines at about this angle differ, from top to foot or across."""
+    some = points[np.random.default_rng(0).integers(0, len(points), 6000)]
+    level = (some - some.mean(axis=0)) @ rotation(math.radians(angle)).T.astype(np.float32)
+    angles, bends = np.arange(-8, 8.1, 0.4), [0.0]
+    for axis in (0, 1):
+        ordered = level[np.argsort(level[:, axis])]
+        found = []
+        for part in (ordered[:2000], ordered[-2000:]):
+            sharpness = _sharpness(part - part.mean(axis=0), angles)
+            if sharpness.max() > 2 * np.median(sharpness):
+                found.append(angles[sharpness.argmax()])
+        bends.append(float(np.ptp(found)) if found else 0)
+    return max(bends)
+
+
+def clusters_of(ink: Grey, bend: float, are_tied: Test) -> list[Cluster]:
     """Return the clusters. The lines of one differ by no more than `bend` degrees.
 
-    `rules` are the points of each hairline, which is no ink but can tie two columns together.
+    `are_tied` tells whether something other than their ink makes two clusters one page.
     """
     blocks = _blocks(ink)
     measured = [_measured(points) for points in blocks[:MOST_BLOCKS]]
@@ -79,7 +98,7 @@ def clusters_of(ink: Grey, bend: float, rules: Sequence[Floats] = ()) -> list[Cl
     # Print without clear lines, such as handwriting, must not get lost between the others.
     unlined = _merged([Cluster(points, 0, 90, _hull(points)) for points in strays], in_one_column)
     large += [_measured(one.points) or one for one in unlined if _is_large(one, LEAST_BLOCK)]
-    return _merged(large, lambda a, b: in_one_column(a, b) or _are_columns(a, b, bend, rules))
+    return _merged(large, lambda a, b: in_one_column(a, b) or are_tied(a, b) or _share_rows(a, b, bend))
 
 
 def _is_large(cluster: Cluster, least: float) -> bool:
@@ -126,7 +145,9 @@ def _measured(points: Floats) -> Cluster | None:
     angles = angles[rough.argmax()] + np.arange(-1.5, 1.6, 0.25)
     angle = float(angles[_sharpness(some, angles).argmax()])
     length = np.ptp(some @ rotation(math.radians(angle))[0])
-    return Cluster(points, angle % 180, 100 / length, _hull(_ends(points))) if length >= 30 else None
+    return (
+        Cluster(points, angle % 180, 100 / length, _hull(_ends(points))) if length >= 30 else None
+    )
 
 
 def _sharpness(points: Floats, angles: Floats) -> Floats:
@@ -140,7 +161,7 @@ def _sharpness(points: Floats, angles: Floats) -> Floats:
     return sharpness
 
 
-def _merged(clusters: list[Cluster], are_one: Callable[[Cluster, Cluster], bool]) -> list[Cluster]:
+def _merged(clusters: list[Cluster], are_one: Test) -> list[Cluster]:
     """Merge until no two are one. The test is given the larger first."""
     done: list[Cluster] = []
     waiting = sorted(clusters, key=lambda cluster: cluster.area)
@@ -176,23 +197,10 @@ def _in_one_column(large: Cluster, small: Cluster, bend: float) -> bool:
     return touch and cv2.intersectConvexConvex(large.hull, small.hull)[0] > 0.25 * small.area
 
 
-def _are_columns(large: Cluster, small: Cluster, bend: float, rules: Sequence[Floats]) -> bool:
-    """Tell two that stand side by side on one page, by a rule through both or by their rows."""
-    _, down, turn = _relation(large, small)
-    if down < 0.5 or turn > bend:
+def _share_rows(a: Cluster, b: Cluster, bend: float) -> bool:
+    _, beside, turn = _relation(a, b)
+    if beside < 0.5 or turn > bend:
         return False
-    is_ruled = any(_runs_into(rule, large) and _runs_into(rule, small) for rule in rules)
-    return is_ruled or _share_rows(large, small)
-
-
-def _runs_into(rule: Floats, cluster: Cluster) -> bool:
-    low, high = cluster.box_at(cluster.angle)
-    level = rule @ rotation(math.radians(cluster.angle)).T
-    inside = level[((level > low + 4) & (level < high - 4)).all(axis=1), 0]
-    return len(inside) > 0 and bool(np.ptp(inside) > 0.3 * (high - low)[0])
-
-
-def _share_rows(a: Cluster, b: Cluster) -> bool:
     downs = [one.points @ rotation(math.radians(a.angle))[1] for one in (a, b)]
     low, high = max(down.min() for down in downs), min(down.max() for down in downs)
     if high - low < SMALLEST_SIDE:

@@ -1,5 +1,6 @@
 """Find the pieces of paper in a picture: by their outlines on a dark ground, else by print."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -7,14 +8,24 @@ import cv2
 import numpy as np
 
 from receiptx.reading.picture.arrays import Floats, Grey
-from receiptx.reading.picture.clusters import SMALLEST_SIDE, Cluster, clusters_of, points_by
+from receiptx.reading.picture.clusters import (
+    SMALLEST_SIDE,
+    Cluster,
+    bend_of,
+    clusters_of,
+    points_by,
+)
 from receiptx.reading.picture.frames import cropped, resized
 from receiptx.reading.picture.lighting import Thumbnail
 from receiptx.reading.picture.survey import FAINTEST
+from receiptx.reading.picture.traces import rotation
 from receiptx.record import Box
 
 SCAN_BEND, PHOTO_BEND = 0.8, 10
 """The degrees by which the lines of one piece may differ."""
+BENT = 2.2
+FULL = 0.14
+"""The share of a till receipt that the cores of its lines cover, at least."""
 MOST_PIECES = 24
 RIM = 10
 """The thumbnail's pixels of paper that are kept around the print, where no outline shows."""
@@ -28,6 +39,8 @@ class Piece:
     """That of its lines, in degrees clockwise from 0 to 180."""
     has_edges: bool = False
     """Whether the outline is the paper's own."""
+    is_bent: bool = False
+    """Whether its lines curve or fan out, though it is lit as evenly as a scan."""
 
     def distance(self, point: Floats) -> float:
         """Return how far a point lies outside the piece. Within, that is negative."""
@@ -37,27 +50,59 @@ class Piece:
 def scanned_pieces(thumbnail: Thumbnail) -> list[Piece]:
     ink, rules = _ink(thumbnail)
     pieces = []
+
+    def are_ruled(a: Cluster, b: Cluster) -> bool:
+        return any(_runs_into(rule, a) and _runs_into(rule, b) for rule in rules)
+
     for outline in _papers(thumbnail):
         mask = cv2.fillConvexPoly(np.zeros_like(ink), outline, 1)
-        clusters = clusters_of(ink & cv2.erode(mask, np.ones((5, 5), np.uint8)), SCAN_BEND, rules)
+        clusters = clusters_of(ink & cv2.erode(mask, np.ones((5, 5), np.uint8)), SCAN_BEND, are_ruled)
         if len(clusters) > 1:  # papers that touch
             pieces += _pieces(clusters, 1 / thumbnail.scale)
         else:
             angle = clusters[0].angle if clusters else cv2.minAreaRect(outline)[2] % 180
-            pieces.append(Piece((outline + 0.5) / thumbnail.scale, angle, has_edges=True))
-    return _in_order(pieces or _pieces(clusters_of(ink, SCAN_BEND, rules), 1 / thumbnail.scale))
+            is_bent = any(map(_is_bent, clusters))
+            pieces.append(Piece((outline + 0.5) / thumbnail.scale, angle, True, is_bent))
+    return _in_order(pieces or _pieces(clusters_of(ink, SCAN_BEND, are_ruled), 1 / thumbnail.scale))
 
 
 def photographed_pieces(picture: Grey, chances: Floats) -> list[Piece]:
     """Go by the detector's lines, since shadows and a table's grain pass for paper and ink."""
-    clusters = clusters_of((chances > 0.4).view(np.uint8), PHOTO_BEND)
+    small = resized(picture, *chances.shape[::-1])
+
+    def on_one_paper(a: Cluster, b: Cluster) -> bool:
+        are_full = all(len(one.points) > FULL * one.area and one.rows >= 10 for one in (a, b))
+        return not (are_full or _has_ground_between(small, a, b))
+
+    clusters = clusters_of((chances > 0.4).view(np.uint8), PHOTO_BEND, on_one_paper)
     return _in_order(_pieces(clusters, np.array(picture.shape[::-1]) / chances.shape[::-1]))
 
 
-def lie_apart(pieces: list[Piece]) -> bool:
-    """Tell whether the pieces of a scan cannot be parts of one page, by their edges or angles."""
-    turns = (abs((a.angle - b.angle + 45) % 90 - 45) for a, b in combinations(pieces, 2))
-    return all(piece.has_edges for piece in pieces) or max(turns) > 2.5
+def _runs_into(rule: Floats, cluster: Cluster) -> bool:
+    low, high = cluster.box_at(cluster.angle)
+    level = rule @ rotation(math.radians(cluster.angle)).T
+    inside = level[((level > low + 4) & (level < high - 4)).all(axis=1), 0]
+    return len(inside) > 0 and bool(np.ptp(inside) > 0.3 * (high - low)[0])
+
+
+def _has_ground_between(picture: Grey, a: Cluster, b: Cluster) -> bool:
+    """Tell whether nearly every way from one to the other leads through something darker."""
+    paper = cv2.dilate(picture, np.ones((7, 7), np.uint8))
+    starts, ends = (one.points[np.linspace(0, len(one.points) - 1, 15, dtype=int)] for one in (a, b))
+    x, y = np.linspace(starts, ends, 100).astype(int).T
+    ways = paper[y, x]
+    return bool(np.mean(ways.min(axis=1) < 0.8 * ways[:, [0, -1]].min(axis=1)) > 0.85)
+
+
+def lie_askew(pieces: list[Piece]) -> bool:
+    """Tell whether two pieces lie at angles that the parts of one page do not, even at a slant."""
+
+    def are_askew(a: Piece, b: Piece) -> bool:
+        way = b.outline.mean(axis=0) - a.outline.mean(axis=0)
+        beside, below = np.abs(rotation(math.radians(a.angle)) @ way)
+        return bool(abs((a.angle - b.angle + 45) % 90 - 45) > (2.5 if beside > below else 12))
+
+    return any(are_askew(*pair) for pair in combinations(pieces, 2))
 
 
 def cut_out(picture: Grey, piece: Piece, pieces: list[Piece]) -> tuple[Grey, Box]:
@@ -118,11 +163,15 @@ def _papers(thumbnail: Thumbnail) -> list[Grey]:
 def _pieces(clusters: list[Cluster], zoom: Floats | float) -> list[Piece]:
     pieces = []
     for cluster in clusters:
-        turn = cv2.getRotationMatrix2D((0, 0), cluster.angle, 1)[:, :2]
+        turn = rotation(math.radians(cluster.angle))
         (left, top), (right, bottom) = cluster.box_at(cluster.angle) + np.array([[-RIM], [RIM]])
         corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) @ turn
-        pieces.append(Piece((corners + 0.5) * zoom, cluster.angle))
+        pieces.append(Piece((corners + 0.5) * zoom, cluster.angle, is_bent=_is_bent(cluster)))
     return pieces
+
+
+def _is_bent(cluster: Cluster) -> bool:
+    return bend_of(cluster.points, cluster.angle) > BENT
 
 
 def _in_order(pieces: list[Piece]) -> list[Piece]:
