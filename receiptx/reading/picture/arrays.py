@@ -9,3 +9,4 @@ Grey = NDArray[Any]
 """A picture as rows of uint8, dark on light. OpenCV's own hints leave the type open."""
 
 Floats = NDArray[np.floating[Any]]
+Indexes = NDArray[np.intp]

@@ -98,7 +98,9 @@ def clusters_of(ink: Grey, bend: float, are_tied: Test) -> list[Cluster]:
     # Print without clear lines, such as handwriting, must not get lost between the others.
     unlined = _merged([Cluster(points, 0, 90, _hull(points)) for points in strays], in_one_column)
     large += [_measured(one.points) or one for one in unlined if _is_large(one, LEAST_BLOCK)]
-    return _merged(large, lambda a, b: in_one_column(a, b) or are_tied(a, b) or _share_rows(a, b, bend))
+    return _merged(
+        large, lambda a, b: in_one_column(a, b) or are_tied(a, b) or _share_rows(a, b, bend)
+    )
 
 
 def _is_large(cluster: Cluster, least: float) -> bool:
@@ -126,7 +128,7 @@ def points_by(labels: Grey, mask: Grey) -> list[Floats]:
     """Return the x and y of a mask's pixels, label by label."""
     if (found := cv2.findNonZero(mask)) is None:
         return []
-    points = found.reshape(-1, 2)
+    points: Grey = found.reshape(-1, 2)
     owners = labels[points[:, 1], points[:, 0]]
     order = np.argsort(owners, kind="stable")
     return np.split(points[order].astype(np.float32), np.flatnonzero(np.diff(owners[order])) + 1)

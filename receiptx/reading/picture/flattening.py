@@ -37,7 +37,7 @@ def mesh_over(
     # A place is named by where its column crosses the middle, and its row the middle column.
     x, y = (points - centre).T
     across = (x - slant * y) / (1 + fan * y)
-    down = follow(*points.T, centre[0] + slant * y) - centre[1]
+    down = follow(points[:, 0], points[:, 1], centre[0] + slant * y) - centre[1]
     down = down / np.maximum(1 + fan * down, 0.5)
     low = np.array([across.min(), down.min()]) - margin * glyph
     high = np.array([across.max(), down.max()]) + margin * glyph

@@ -56,7 +56,9 @@ def scanned_pieces(thumbnail: Thumbnail) -> list[Piece]:
 
     for outline in _papers(thumbnail):
         mask = cv2.fillConvexPoly(np.zeros_like(ink), outline, 1)
-        clusters = clusters_of(ink & cv2.erode(mask, np.ones((5, 5), np.uint8)), SCAN_BEND, are_ruled)
+        clusters = clusters_of(
+            ink & cv2.erode(mask, np.ones((5, 5), np.uint8)), SCAN_BEND, are_ruled
+        )
         if len(clusters) > 1:  # papers that touch
             pieces += _pieces(clusters, 1 / thumbnail.scale)
         else:
@@ -88,7 +90,9 @@ def _runs_into(rule: Floats, cluster: Cluster) -> bool:
 def _has_ground_between(picture: Grey, a: Cluster, b: Cluster) -> bool:
     """Tell whether nearly every way from one to the other leads through something darker."""
     paper = cv2.dilate(picture, np.ones((7, 7), np.uint8))
-    starts, ends = (one.points[np.linspace(0, len(one.points) - 1, 15, dtype=int)] for one in (a, b))
+    starts, ends = (
+        one.points[np.linspace(0, len(one.points) - 1, 15, dtype=int)] for one in (a, b)
+    )
     x, y = np.linspace(starts, ends, 100).astype(int).T
     ways = paper[y, x]
     return bool(np.mean(ways.min(axis=1) < 0.8 * ways[:, [0, -1]].min(axis=1)) > 0.85)
@@ -134,13 +138,13 @@ def cut_out(picture: Grey, piece: Piece, pieces: list[Piece]) -> tuple[Grey, Box
 def _ink(thumbnail: Thumbnail) -> tuple[Grey, list[Floats]]:
     """Return the mask of the print, and apart from it the hairlines: a paper's edge is one."""
     darkness = thumbnail.darkness
-    darkest = cv2.dilate(darkness, np.ones((15, 15), np.uint8))
+    darkest: Grey = cv2.dilate(darkness, np.ones((15, 15), np.uint8))
     ink = ((darkness > cv2.max(darkest >> 2, FAINTEST)) & (thumbnail.paper > 128)).view(np.uint8)
     _, labels, sizes, _ = cv2.connectedComponentsWithStats(ink)
     span = np.hypot(sizes[:, 2], sizes[:, 3])
     is_line = (span > SMALLEST_SIDE) & (sizes[:, 4] < np.where(span > 150, 4, 2.5) * span)
     is_line[0] = False
-    lines = is_line.view(np.uint8).take(labels)
+    lines = is_line.view(np.uint8).take(np.asarray(labels, np.int32))
     return ink - lines, points_by(labels, lines)
 
 
@@ -152,7 +156,7 @@ def _papers(thumbnail: Thumbnail) -> list[Grey]:
     ground = float(np.percentile(rim, 60))
     if ground > white - 25:
         return []
-    light = (paper > (white + ground) / 2).view(np.uint8)
+    light: Grey = (paper > (white + ground) / 2).view(np.uint8)
     light = cv2.morphologyEx(light, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     contours, _ = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hulls = [cv2.convexHull(contour).reshape(-1, 2) for contour in contours]

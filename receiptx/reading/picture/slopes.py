@@ -7,7 +7,7 @@ enough to tell which word continues which across a gap, that pair says so too.
 
 import numpy as np
 
-from receiptx.reading.picture.arrays import Floats
+from receiptx.reading.picture.arrays import Floats, Indexes
 from receiptx.reading.picture.traces import Trace
 
 PLANE, BUMP = 0.15, 0.04
@@ -77,7 +77,7 @@ class Slopes:
             self._weights = np.linalg.solve(self._precision, terms.T @ (trust * drops))
             trust = 1 / (noise**2 + (terms @ self._weights - drops) ** 2 / 3)
 
-    def _links(self, traces: list[Trace], lefts: Floats, rights: Floats) -> tuple[Floats, Floats]:
+    def _links(self, traces: list[Trace], lefts: Indexes, rights: Indexes) -> tuple[Floats, Floats]:
         """Return the chords from each trace to the next in its row, where no other row could be."""
         starts = np.array([trace.points[-1] for trace in traces])[lefts]
         ends = np.array([trace.points[0] for trace in traces])[rights]
@@ -98,7 +98,7 @@ def _noise(trace: Trace, glyph: float) -> float:
     return JITTER * glyph * stout * (1 + 3 * glyph / trace.length)
 
 
-def _neighbours(traces: list[Trace], glyph: float, most: int = 12) -> tuple[Floats, Floats]:
+def _neighbours(traces: list[Trace], glyph: float, most: int = 12) -> tuple[Indexes, Indexes]:
     """Pair each trace with the few on its right that lie most nearly in its direction."""
     ends = np.array([trace.points[-1] for trace in traces])
     starts = np.array([trace.points[0] for trace in traces])
