@@ -3,11 +3,12 @@
     python -m benchmarks.separator && python -m benchmarks.batches [--files 10]
 
 Records that are already read are joined, which gives the same words as reading a joined file.
-`--files` also sends so many real PDFs of six, and sheets of three, through `ocr`.
+`--files` instead sends so many real PDFs of six, and sheets of three, through `ocr`.
 """
 
 import argparse
 import gc
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -94,20 +95,27 @@ def report_cut(title: str, singles: Sequence[Held]) -> None:
 def report_mixed(
     title: str, pairs: Sequence[Sequence[Held]], join: Callable[[Sequence[Held]], Record]
 ) -> None:
-    """Count the accepted records that are not one of two, or hold a value of the other bill."""
     runs = [(pair, predicted(join(pair), pair[0].fold)) for pair in pairs]
-    bad = 0
-    for pair, records in runs:
-        for place, record in enumerate(records):
-            if record["status"] == "accept":
-                bad += len(records) != 2 or _mixes(record, pair[place], pair[1 - place])
+    bad = sum(_faults(pair, records) for pair, records in runs)
     report_kept(title, iter(runs))
     print(f"{title}: {bad} accepted records mix or hide a bill in {len(pairs)} pairs")
 
 
-def _mixes(record: Record, own: Held, other: Held) -> bool:
-    columns = zip(*(values(one, FIELDS) for one in (record, alone(own), alone(other))), strict=True)
-    return any(given and given == theirs != mine for given, mine, theirs in columns)
+def _faults(pair: Sequence[Held], records: Sequence[Record]) -> int:
+    """Count the accepted records that hide a bill, hold a value of the other, or are a fragment."""
+    words = [Counter(w["label"] for page in one["pages"] for w in page["words"]) for one in records]
+    owners = [max(pair, key=lambda one: own[one.source]) for own in words]
+    hidden = {one.source for one in pair if one not in owners}
+    faults = 0
+    for record, own, owner in zip(records, words, owners, strict=True):
+        other = pair[1] if owner is pair[0] else pair[0]
+        rows = (values(one, FIELDS) for one in (record, alone(owner), alone(other)))
+        mixes = any(
+            given and given == theirs != mine for given, mine, theirs in zip(*rows, strict=True)
+        )
+        if record["status"] == "accept":
+            faults += mixes or not hidden.isdisjoint(own) or values(record) != values(alone(owner))
+    return faults
 
 
 def groups_of(bills: Sequence[Held], size: int) -> list[Sequence[Held]]:
@@ -167,7 +175,10 @@ def through_files(
 
 
 def held(record: Record, fold: int = 0) -> Held:
-    return Held(Bill(record["pages"], record["truth"]), fold, record["source"])
+    """Mark each word with its document, to tell later whose words a record holds."""
+    source = record["source"]
+    pages = [{**p, "words": [{**w, "label": source} for w in p["words"]]} for p in record["pages"]]
+    return Held(Bill(pages, record["truth"]), fold, source)
 
 
 def report_singles(real: Sequence[Held], dice: Dice) -> None:
@@ -182,24 +193,31 @@ def report_singles(real: Sequence[Held], dice: Dice) -> None:
     report_cut("real bills with invented slips, terms and page breaks", enclosed)
 
 
+def report_joined(real: Sequence[Held], dice: Dice) -> None:
+    sixes, rolls = groups_of(real, 6), [one for one in real if one.bill.is_roll]
+    report_kept("in sixes", ((six, predicted(stacked(six), six[0].fold)) for six in sixes))
+    report_mixed("pairs", groups_of(real[::-1], 2)[:PAIRS], stacked)
+    report_mixed("pairs of one seller", dice.shuffled(of_one_seller(real))[:PAIRS], stacked)
+    report_mixed("pairs on one strip", groups_of(rolls, 2)[:PAIRS], on_a_strip)
+
+
+def report_files(pdfs: Sequence[Held], count: int) -> None:
+    report_kept("PDFs of six", through_files(groups_of(pdfs, 6)[:count], write_pdf, "six.pdf"))
+    threes = groups_of([one for one in pdfs if one.bill.is_roll], 3)[:count]
+    report_kept("three to a sheet", through_files(threes, write_sheet, "three.jpg"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=0, metavar="N")
     files, dice = parser.parse_args().files, Dice("batches")
     gc.set_threshold(50_000)
     real = dice.shuffled([held(r, fold_of(r) or 0) for name in SETS for r in records_of(name)])
-    rolls = [one for one in real if one.bill.is_roll]
-    report_singles(real, dice)
-    sixes = groups_of(real, 6)
-    report_kept("in sixes", ((six, predicted(stacked(six), six[0].fold)) for six in sixes))
-    report_mixed("pairs", groups_of(real[::-1], 2)[:PAIRS], stacked)
-    report_mixed("pairs of one seller", dice.shuffled(of_one_seller(real))[:PAIRS], stacked)
-    report_mixed("pairs on one strip", groups_of(rolls, 2)[:PAIRS], on_a_strip)
     if files:
-        pdfs = [one for one in real if one.source.endswith(".pdf")]
-        report_kept("PDFs of six", through_files(groups_of(pdfs, 6)[:files], write_pdf, "six.pdf"))
-        threes = groups_of([one for one in pdfs if one.bill.is_roll], 3)[:files]
-        report_kept("three to a sheet", through_files(threes, write_sheet, "three.jpg"))
+        report_files([one for one in real if one.source.endswith(".pdf")], files)
+    else:
+        report_singles(real, dice)
+        report_joined(real, dice)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import FOLDS, MODELS, fold_of, records_of
-from fixtures.batches import Bill, broken, smudged, strip_of, twin_of, varied, with_slip_below
+from fixtures.batches import Bill, broken, lengthened, smudged, strip_of, twin_of, varied
 from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
@@ -88,10 +88,10 @@ class Pool:
                 yield from within_page(page, (), weight)
         for bill in rolls:
             gaps = partial(within_page, weight=self.weights[bill])
-            if dice.chance(0.5):
+            if dice.chance(0.3):
                 yield from gaps(smudged(bill.pages[0], dice), ())
-            if dice.chance(0.15) and bill.value("grossamount") and bill.value("documentdate"):
-                yield from gaps(with_slip_below(bill, dice), ())
+            if dice.chance(0.35) and bill.value("grossamount") and bill.value("documentdate"):
+                yield from gaps(lengthened(bill, dice), ())
             if dice.chance(0.6):
                 others = [
                     one for one in dice.sample(rolls, dice.one(1, 1, 1, 1, 2)) if one is not bill
