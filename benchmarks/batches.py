@@ -3,7 +3,7 @@
     python -m benchmarks.separator && python -m benchmarks.batches [--files 10]
 
 Records that are already read are joined, which gives the same words as reading a joined file.
-`--files` instead sends so many real PDFs of six, and sheets of three, through `ocr`.
+`--files` instead sends so many real PDFs of six through `ocr`.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pypdfium2 as pdfium
-from PIL import Image
 
 import receiptx
 from benchmarks.corpus import DATA, FOLDS, fold_of, records_of
@@ -28,7 +27,6 @@ from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
 from receiptx.document.separating.parts import parts_of
 from receiptx.predicting import Predictor
-from receiptx.reading.document import page_pictures
 from receiptx.record import FIELDS, Page, Record, value_of
 from receiptx.scorers.model import embedded_model
 from receiptx.scorers.separator import load_judge
@@ -146,30 +144,13 @@ def write_pdf(group: Sequence[Held], path: Path) -> None:
         batch.save(path)
 
 
-def write_sheet(group: Sequence[Held], path: Path) -> None:
-    """Lay the receipts side by side, each at an angle of its own, on a white or a dark ground."""
-    dice = Dice(group[0].source)
-    ground, margin = dice.one(255, 40), 80
-    fronts = (next(page_pictures(file_of(one).read_bytes(), one.bill.pages[:1])) for one in group)
-    turned = [
-        front.convert("L").rotate(dice.uniform(-6, 6), Image.BICUBIC, True, fillcolor=ground)
-        for front in fronts
-    ]
-    size = sum(one.width + margin for one in turned), max(one.height for one in turned) + margin
-    sheet, left = Image.new("L", (size[0] + margin, size[1] + margin), ground), margin
-    for one in turned:
-        sheet.paste(one, (left, margin))
-        left += one.width + margin
-    sheet.save(path, quality=90)
-
-
 def through_files(
-    groups: Sequence[Sequence[Held]], write: Callable[[Sequence[Held], Path], None], name: str
+    groups: Sequence[Sequence[Held]],
 ) -> Iterator[tuple[Sequence[Held], list[Record]]]:
     with TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{number:04}-{name}") for number in range(len(groups))]
+        paths = [Path(folder, f"{number:04}.pdf") for number in range(len(groups))]
         for group, path in zip(groups, paths, strict=True):
-            write(group, path)
+            write_pdf(group, path)
         for group, record in zip(groups, receiptx.ocr(paths, jobs=1), strict=True):
             yield group, predicted(record, group[0].fold)
 
@@ -201,12 +182,6 @@ def report_joined(real: Sequence[Held], dice: Dice) -> None:
     report_mixed("pairs on one strip", groups_of(rolls, 2)[:PAIRS], on_a_strip)
 
 
-def report_files(pdfs: Sequence[Held], count: int) -> None:
-    report_kept("PDFs of six", through_files(groups_of(pdfs, 6)[:count], write_pdf, "six.pdf"))
-    threes = groups_of([one for one in pdfs if one.bill.is_roll], 3)[:count]
-    report_kept("three to a sheet", through_files(threes, write_sheet, "three.jpg"))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=0, metavar="N")
@@ -214,7 +189,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     real = dice.shuffled([held(r, fold_of(r) or 0) for name in SETS for r in records_of(name)])
     if files:
-        report_files([one for one in real if one.source.endswith(".pdf")], files)
+        pdfs = [one for one in real if one.source.endswith(".pdf")]
+        report_kept("PDFs of six", through_files(groups_of(pdfs, 6)[:files]))
     else:
         report_singles(real, dice)
         report_joined(real, dice)
