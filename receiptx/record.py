@@ -213,4 +213,4 @@ def name_of(record: Record) -> str:
     """Return what a message calls a record's document."""
     source = record.get("source", "-")
     name = f"{source}: {record['member']}" if "member" in record else source
-    return f"{name}, bill {record['part']}" if "part" in record else name
+    return f"{name}, part {record['part']}" if "part" in record else name

@@ -232,7 +232,7 @@ def test_the_report_leads_with_the_errors_then_the_dip_and_keeps_the_rest_for_a_
 def test_a_gate_names_the_documents_without_truth(run):
     mail = encode({"source": "c.eml", "member": "d.pdf", "part": 2, "parts": 2})
     said = run("score", "--min-dip", 0.1, stdin=HALF + NO_TRUTH + mail).stderr.decode()
-    assert "b.png; c.eml: d.pdf, bill 2" in said
+    assert "b.png; c.eml: d.pdf, part 2" in said
 
 
 def test_any_key_of_the_truth_groups_the_documents():

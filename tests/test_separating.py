@@ -122,6 +122,7 @@ def test_each_bill_of_a_batch_gets_a_record_with_its_own_pages():
         [BAKER],
         [BAKER, BACK],
         [BACK, BAKER],
+        [BAKER, "Bitte wenden"],
         [" ", BAKER, " "],
         [BAKER, SLIP],
         [SLIP, BAKER],
@@ -288,4 +289,4 @@ def test_match_split_and_train_take_a_batch_as_its_bills(tmp_path):
 
 def test_match_says_when_a_batch_is_not_cut_as_its_truth(run):
     done = run("match", stdin=encode(batch([*TRUTHS, TRUTHS[0] | {"invoicenumber": "5"}])))
-    assert b"typed, bill 3: bills: not cut as its truth lists them" in done.stderr
+    assert b"typed, part 3: not cut into the bills of its truth" in done.stderr

@@ -12,8 +12,10 @@ from receiptx.record import FIELDS
 
 
 def _pages(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
-    pages = (text or "").replace(",", " ").split()
-    return [click.INT.convert(page, option, context) for page in pages]
+    try:
+        return [int(page) for page in (text or "").replace(",", " ").split()]
+    except ValueError:
+        raise click.BadParameter("give page numbers with commas, as in 1,3,4") from None
 
 
 @click.command("predict")

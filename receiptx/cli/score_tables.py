@@ -59,7 +59,7 @@ def report_parts(report: Report, everything: bool = False) -> Iterator[Renderabl
 
 def failure_lines(failure: Failure) -> Iterator[str]:
     name = ": ".join(filter(None, (failure.source, failure.member)))
-    name += f", bill {failure.part}" if failure.part else ""
+    name += f", part {failure.part}" if failure.part else ""
     verdict = ": ".join(filter(None, (failure.status, failure.error)))
     yield printable(f"{name} ({verdict or 'not predicted'})")
     if failure.wrongly_cut:

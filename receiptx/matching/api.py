@@ -13,7 +13,7 @@ from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
 from receiptx.values.compare import is_right
 
-WRONGLY_CUT = "bills: not cut as its truth lists them"
+WRONGLY_CUT = "not cut into the bills of its truth"
 _NOT_IN_XML = "differs from the XML"
 
 
