@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from benchmarks.scenes import photographed, side_by_side
 from receiptx.layout import arrange
 from receiptx.reading.document import Reader, page_pictures
+from receiptx.reading.ocr.detection import strips_of
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.frames import Frame, cropped, turned, under, warped
 from receiptx.shapes import checked
@@ -70,6 +71,16 @@ def test_a_curled_photo_keeps_each_amount_in_its_row(seed, angle):
 
 def test_a_small_photo():
     _, (page,) = pages_of(photographed(scan(1), 3, width=300), "JPEG")
+    assert rows(page) == printed(1)
+
+
+def test_a_price_that_the_detector_passes_over_is_still_read(monkeypatch):
+    def blind_on_the_right(chances, shape, sloped):
+        return [one for one in strips_of(chances, shape, sloped) if one.left < 0.7 * shape[1]]
+
+    monkeypatch.setattr("receiptx.reading.ocr.segmenting.strips_of", blind_on_the_right)
+    tight = np.asarray(receipt(bill(1), size=30, pitch=1))
+    _, (page,) = pages_of(photographed(tight, 2, bend=0.3))
     assert rows(page) == printed(1)
 
 

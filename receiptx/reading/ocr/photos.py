@@ -8,19 +8,21 @@ import numpy as np
 
 from receiptx.reading.ocr.detection import text_chances
 from receiptx.reading.ocr.legibility import dark_and_faint, legibility
-from receiptx.reading.ocr.upright import LARGE_PAGE, LONGEST_SIDE, PLAIN, Sheet
+from receiptx.reading.ocr.upright import LARGE_PAGE, LONGEST_SIDE, Sheet
 from receiptx.reading.picture.arrays import Floats, Grey
 from receiptx.reading.picture.flattening import mesh_over
 from receiptx.reading.picture.frames import Frame, under, warped
 from receiptx.reading.picture.strips import Lines
 from receiptx.reading.picture.traces import direction_of, thickness_of, traces_of
 
-GLANCE = 400_000
+GLANCE = 330_000
 """The pixels in which the detector first sees a photo."""
-GLYPH, SEEN_GLYPH = 24, 10
+GLYPH, SEEN_GLYPH = 24, 9
 """The height in pixels of a typical letter on the flat page, and as the detector sees that."""
-SHARP_GLANCE = 99
+SHARP_GLANCE = 7.5
 """With letters this tall at first glance, the detector need not see the flat page."""
+UPRIGHT = 0.85
+"""The confidence that lines on their heads do not reach."""
 WIDE_MARGIN, MARGIN = 6, 3
 """The paper kept around the print, in letters' heights: after the first glance, and in the end."""
 
@@ -89,7 +91,7 @@ def _right_way_up(sheet: Sheet, segment: Callable[[Sheet], Lines]) -> tuple[Shee
     lines = segment(sheet)
     dark, _ = dark_and_faint(lines.cutouts)
     ahead = legibility(dark)
-    if ahead >= PLAIN or legibility(dark, np.flip) < ahead + 0.05:
+    if ahead >= UPRIGHT or legibility(dark, np.flip) < ahead + 0.05:
         return sheet, lines
     assert sheet.frame.mesh is not None and sheet.chances is not None
     turn = round((sheet.frame.turn + 180) % 360, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from receiptx.reading.ocr.gleaning import glean
 from receiptx.reading.ocr.mending import mend
 from receiptx.reading.ocr.recognition import CAREFUL, SECOND, recognize
 from receiptx.reading.ocr.runs import Run, skim
@@ -32,8 +33,9 @@ class PpOcr:
             runs = [Run(cutout, recognize(cutout, CAREFUL)) for cutout in lines.cutouts]
         else:
             runs = list(skim(lines.cutouts))
-            if self.options.segmenter == "auto" and sheet.chances is None:
-                runs = mend(sheet, runs, lines.blocks)
+            if self.options.segmenter == "auto":
+                is_scan = sheet.chances is None
+                runs = mend(sheet, runs, lines.blocks) if is_scan else glean(sheet, runs)
             runs = list(_reread(runs))
         legible = (run for run in runs if run.transcript.confidence >= NOISE)
         return [word for run in legible for word in words_of(run.cutout, run.transcript)]

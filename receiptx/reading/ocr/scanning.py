@@ -23,10 +23,12 @@ from receiptx.reading.picture.pieces import (
     scanned_pieces,
 )
 from receiptx.reading.picture.strips import Lines
+from receiptx.reading.picture.survey import content_box, survey
 from receiptx.record import Page
 from receiptx.values.amounts import find_amounts
 from receiptx.values.dates import find_dates
 
+SMALL_PICTURE, COARSE_GLYPH = 1_200_000, 15
 FEWEST_WORDS = 8
 """A piece with fewer is no receipt."""
 
@@ -46,7 +48,7 @@ class Scanner:
         codes = find_codes(picture)
         picture = erased(picture, codes)
         thumbnail = thumbnail_of(picture)
-        chances = glance_at(picture) if thumbnail.is_unevenly_lit else None
+        chances = glance_at(picture) if thumbnail.is_unevenly_lit or _is_coarse(picture) else None
         is_photo = chances is not None
         if chances is None:
             pieces = scanned_pieces(thumbnail)
@@ -91,6 +93,13 @@ class Scanner:
                 min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
             ]
         return page
+
+
+def _is_coarse(picture: Grey) -> bool:
+    """Tell a small picture whose letters have so few pixels that they blur like a photo's."""
+    box = picture.size < SMALL_PICTURE and content_box(picture)
+    found = box and survey(picture, box)
+    return bool(found and found.glyph < COARSE_GLYPH)
 
 
 def _blank(size: Sequence[int], frame: Frame) -> Page:

@@ -59,6 +59,11 @@ def _is_left(box: Box, cutouts: list[Cutout], share: float = 0.2) -> bool:
 
 
 def sliced(sheet: Sheet, box: Box) -> list[Cutout]:
+    strips = slices_of(sheet, box)
+    return [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
+
+
+def slices_of(sheet: Sheet, box: Box) -> list[Strip]:
     """Part a block as if it were lines that touch, at the rows that fewest strokes cross."""
     left, top, right, _ = box
     block = cropped(sheet.pixels, box)
@@ -68,8 +73,7 @@ def sliced(sheet: Sheet, box: Box) -> list[Cutout]:
     upright = cv2.erode(ink, np.ones((1 + int(sheet.glyph / 7), 1), np.uint8))
     profile = ink.mean(axis=1) + 2 * upright.mean(axis=1)
     rows = dct.likeliest_gaps(100 * profile, round(0.62 * sheet.glyph), round(1.45 * sheet.glyph))
-    strips = (Strip(left, top + a, right, top + b) for a, b in pairwise(rows))
-    return [c for strip in strips for c in cut(sheet.pixels, strip, sheet.glyph, exact=True)]
+    return [Strip(left, top + a, right, top + b) for a, b in pairwise(rows)]
 
 
 def whole(sheet: Sheet, box: Box) -> list[Cutout]:

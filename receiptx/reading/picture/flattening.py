@@ -9,7 +9,7 @@ from receiptx.reading.picture.slopes import Slopes
 from receiptx.reading.picture.traces import ACROSS, Trace, rotation
 
 MOST_CELLS = 16, 40
-STEPS = 32
+STEPS = 14
 MOST_SLANT, SLANT_STEP = 0.6, 0.01
 
 
@@ -72,12 +72,14 @@ def _columns(traces: list[Trace], centre: Floats, glyph: float) -> tuple[float, 
     steps = np.arange(-round(MOST_SLANT / SLANT_STEP), round(MOST_SLANT / SLANT_STEP) + 1)
     narrow, wide = (np.exp(-((steps / width) ** 2)) for width in (2.5, 12))
     peak = narrow / narrow.sum() - wide / wide.sum()
+    # On a long receipt a slight fan would change the width a great deal.
+    taper = max(1, np.abs(ends[..., 1]).max() / reach)
     best, found = 0.3, (0.0, 0.0)
-    for spread in np.linspace(-0.3, 0.3, 31):
+    for spread in np.linspace(-0.3, 0.3, 31) / taper:
         votes = np.rint((slants - spread * places + MOST_SLANT) / SLANT_STEP).astype(np.intp)
         counts = np.bincount(votes[(votes >= 0) & (votes < len(steps))], minlength=len(steps))
         scores = np.convolve(counts, peak, "same") / (
-            1 + 8 * spread**2 + 3 * (steps * SLANT_STEP) ** 2
+            1 + 14 * (taper * spread) ** 2 + 3 * (steps * SLANT_STEP) ** 2
         )
         if scores.max() > best:
             best, found = scores.max(), (steps[scores.argmax()] * SLANT_STEP, spread / reach)
