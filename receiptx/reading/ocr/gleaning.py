@@ -27,7 +27,7 @@ def glean(sheet: Sheet, runs: list[Run]) -> list[Run]:
     legible = [run for run in sound if run.transcript.confidence > SURE]
     if len(legible) < 3:
         return runs
-    found = []
+    found: list[Run] = []
     for box in _places(sheet, [run.cutout.box for run in sound], legible):
         strips = slices_of(sheet, box) if box[3] - box[1] > 1.7 * sheet.glyph else [Strip(*box)]
         found += _legible(sheet, strips)
