@@ -9,6 +9,7 @@ from receiptx.reading.ocr.upright import Sheet
 from receiptx.record import Box
 
 SURE = 0.92
+SEVERED = 0.55
 
 
 def mend(sheet: Sheet, runs: list[Run], blocks: list[Box]) -> list[Run]:
@@ -43,6 +44,8 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
             return
     slices = sliced(sheet, box)
     middle = slices[max(0, len(slices) // 2 - 1) :][:3]
+    # Slices of a barcode, an emblem or large type cut through most strokes, and need no reading.
+    middle = [cutout for cutout in middle if cutout.severed < SEVERED * cutout.strokes]
     if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in skim(middle)):
         yield (runs := list(skim(slices)))
         if _settles(runs, box):

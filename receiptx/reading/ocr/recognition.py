@@ -1,7 +1,7 @@
 """Read a cut-out strip with PP-OCR's recogniser."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Transcript:
     spaces: Floats
     """The chance of a space between each character and the next."""
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         return float(self.chances.mean()) if self.text else 0.0
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from receiptx.reading.ocr.recognition import QUICK, Transcript, recognize
 from receiptx.reading.picture.strips import Cutout
@@ -26,7 +27,7 @@ class Run:
         whole = max(0.0, 1 - self.cutout.severed / (self.cutout.strokes + 1))
         return whole * max(0.0, float((self.transcript.chances - 0.7).sum()))
 
-    @property
+    @cached_property
     def is_miscut(self) -> bool:
         """Tell a reading that is unsure, far too short for its strokes, or of severed letters."""
         transcript, strokes = self.transcript, self.cutout.strokes
