@@ -3,9 +3,10 @@
     python -m benchmarks.sheets
 
 Three scanned till receipts are laid on a sheet. Each counts if a bill of the sheet has the date
-and total that the receipt gives alone. The measure is agreement, so training data cannot lift it.
+and total that the receipt gives alone.
 """
 
+import os
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -17,6 +18,7 @@ from PIL import Image
 
 import receiptx
 from benchmarks.corpus import DATA
+from benchmarks.rivals import tesseract
 from benchmarks.scenes import side_by_side
 from receiptx.reading.pdf.opening import open_pdf, render
 from receiptx.record import value_of
@@ -53,9 +55,29 @@ def dates_and_totals(records):
     return Counter((value_of(one, "documentdate"), value_of(one, "grossamount")) for one in bills)
 
 
+def photo_figures(folder, jobs):
+    paths = sorted(str(path) for path in folder.iterdir() if path.suffix != ".json")
+    start = cpu_seconds()
+    records = list(receiptx.ocr(paths, jobs=jobs))
+    middle = cpu_seconds()
+    words = list(tesseract(paths))
+    seconds = middle - start, cpu_seconds() - middle
+    rivals = [{**one, "pages": [{"words": own}]} for one, own in zip(records, words, strict=True)]
+    ours, theirs = (
+        f"dip {receiptx.score(receiptx.predict(read)).dip:.3f} in {cpu / len(paths):.2f} CPU s each"
+        for read, cpu in zip((records, rivals), seconds, strict=True)
+    )
+    return f"photos/{folder.name}: {ours}; with Tesseract's words {theirs}"
+
+
+def cpu_seconds():
+    """Return the time of this process and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
 @click.command(help=__doc__)
 @click.option("--sheets", type=click.IntRange(4), default=40, show_default=True)
-@click.option("--photos/--no-photos", default=True, help="Also score the folders of photos.")
+@click.option("--photos/--no-photos", default=True, help="Also read the photos, beside Tesseract.")
 @click.option("--jobs", type=click.IntRange(1))
 def main(sheets, photos, jobs):
     scans, random = receipts(3 * sheets), Random(0)
@@ -81,8 +103,7 @@ def main(sheets, photos, jobs):
         shares = f"{same[name] / laid[name]:10.3f}{by_page[name] / laid[name]:21.3f}"
         print(f"{name:18}{laid[name]:9}{shares}")
     for folder in sorted((DATA.parent / "photos").glob("*/")) if photos else ():
-        report = receiptx.score(receiptx.predict(receiptx.ocr(folder, jobs=jobs)))
-        print(f"photos/{folder.name}: dip {report.dip:.3f}")
+        print(photo_figures(folder, jobs))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import zxingcpp
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.scenes import photographed, side_by_side
+from receiptx.errors import DocumentError
 from receiptx.layout import arrange
 from receiptx.reading.document import Reader, page_pictures
 from receiptx.reading.ocr.detection import strips_of
@@ -88,6 +89,19 @@ def test_a_photo_in_a_pdf_is_drawn_in_place():
     data, pages = pages_of(photographed(scan(1), 1, width=1100), "PDF")
     assert [rows(page) for page in pages] == [printed(1)]
     assert_drawn_in_place(data, pages)
+
+
+def test_a_receipt_far_from_the_camera():
+    table = np.tile(np.linspace(90, 170, 4000).astype(np.uint8), (3000, 1))
+    near = photographed(scan(1), 1, width=500)
+    table[900:, 1500:][: len(near), : near.shape[1]] = near
+    assert [rows(page) for page in pages_of(table, "JPEG")[1]] == [printed(1)]
+
+
+@pytest.mark.parametrize("mesh", [[], [[[0, 0], [9, 0]]], [[[0, 0], [9, 0]], [[0, 9], [9]]]])
+def test_a_broken_mesh_is_named(mesh):
+    with pytest.raises(DocumentError, match="mesh"):
+        list(page_pictures(saved(receipt()), [{"width": 9, "height": 9, "mesh": mesh}]))
 
 
 def test_a_slanted_page_in_even_light():

@@ -12,11 +12,12 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from receiptx.errors import MissingExtraError
+from receiptx.errors import DocumentError, MissingExtraError
 from receiptx.reading.ocr.scanning import Scanner
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.pdf.digital import complete, digital_page
 from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale
+from receiptx.reading.picture.arrays import Floats
 from receiptx.reading.picture.decoding import Pick, picture_pages
 from receiptx.reading.picture.frames import Frame
 from receiptx.record import Page
@@ -92,9 +93,17 @@ def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
             pixels, scale = np.asarray(drawn[0]), drawn[1]
             for page in on_sheet:
                 own = page.get("scale", scale) / scale
-                mesh = np.array(page["mesh"]) if "mesh" in page else None
-                frame = Frame(own, page.get("turn", 0), page.get("crop"), mesh)
+                frame = Frame(own, page.get("turn", 0), page.get("crop"), _mesh_of(page))
                 yield Image.fromarray(frame.apply(pixels, int(page["width"]), int(page["height"])))
+
+
+def _mesh_of(page: Page) -> Floats | None:
+    if (rows := page.get("mesh")) is None:
+        return None
+    is_grid = len(rows) > 1 and all(len(row) == len(rows[0]) > 1 for row in rows)
+    if not is_grid or any(len(point) != 2 for row in rows for point in row):
+        raise DocumentError("the page's mesh is no grid of points")
+    return np.array(rows)
 
 
 @contextmanager

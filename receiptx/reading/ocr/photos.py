@@ -13,10 +13,12 @@ from receiptx.reading.picture.arrays import Floats, Grey
 from receiptx.reading.picture.flattening import mesh_over
 from receiptx.reading.picture.frames import Frame, under, warped
 from receiptx.reading.picture.strips import Lines
+from receiptx.reading.picture.survey import blobs
 from receiptx.reading.picture.traces import direction_of, thickness_of, traces_of
 
 GLANCE = 330_000
 """The pixels in which the detector first sees a photo."""
+FEW_LINES = 20
 GLYPH, SEEN_GLYPH = 24, 9
 """The height in pixels of a typical letter on the flat page, and as the detector sees that."""
 SHARP_GLANCE = 7.5
@@ -51,14 +53,18 @@ class _Fit:
 
 def glance_at(picture: Grey) -> Floats:
     """Return the chances of text in a picture whose letters have any size and angle."""
-    return text_chances(picture, math.sqrt(GLANCE / picture.size))
+    scale = math.sqrt(GLANCE / picture.size)
+    chances = text_chances(picture, scale)
+    if scale < 0.4 and len(blobs((chances > 0.4).view(np.uint8))) < FEW_LINES:
+        return text_chances(picture, 2 * scale)  # a receipt far from the camera
+    return chances
 
 
 def flattened(
     picture: Grey, chances: Floats, segment: Callable[[Sheet], Lines]
 ) -> tuple[Sheet, Lines] | None:
     """Return the flat page with its lines, or None where the glance at it showed no text."""
-    if max(picture.shape) > LONGEST_SIDE or not (fit := _fit(picture, chances, WIDE_MARGIN)):
+    if not (fit := _fit(picture, chances, WIDE_MARGIN)):
         return None
     shares = fit.mesh / picture.shape[::-1]
     if fit.glyph * len(chances) / len(picture) < SHARP_GLANCE:

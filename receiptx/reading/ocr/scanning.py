@@ -9,7 +9,7 @@ import numpy as np
 from receiptx.reading.ocr.easy import EasyOcr
 from receiptx.reading.ocr.photos import flattened, glance_at
 from receiptx.reading.ocr.ppocr import PpOcr
-from receiptx.reading.ocr.upright import Sheet, upright
+from receiptx.reading.ocr.upright import LONGEST_SIDE, Sheet, upright
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.codes import Code, erased, find_codes
@@ -48,8 +48,9 @@ class Scanner:
         codes = find_codes(picture)
         picture = erased(picture, codes)
         thumbnail = thumbnail_of(picture)
-        chances = glance_at(picture) if thumbnail.is_unevenly_lit or _is_coarse(picture) else None
-        is_photo = chances is not None
+        can_warp = max(picture.shape) <= LONGEST_SIDE
+        is_photo = can_warp and (thumbnail.is_unevenly_lit or _is_coarse(picture))
+        chances = glance_at(picture) if is_photo else None
         if chances is None:
             pieces = scanned_pieces(thumbnail)
         else:
@@ -58,7 +59,7 @@ class Scanner:
             pages = [self._piece(picture, scale, piece, pieces, is_photo) for piece in pieces]
             if _are_receipts(pages, pieces, is_photo):
                 return _with_codes(pages, pieces, codes)
-        if chances is None and any(piece.is_bent for piece in pieces):
+        if can_warp and not is_photo and any(piece.is_bent for piece in pieces):
             chances = glance_at(picture)
         if chances is None:
             found = upright(picture, self.ppocr.segment, pieces[0].angle if pieces else 0)
@@ -71,7 +72,7 @@ class Scanner:
         self, picture: Grey, scale: float, piece: Piece, pieces: list[Piece], is_photo: bool
     ) -> Page:
         pixels, box = cut_out(picture, piece, pieces)
-        if is_photo or piece.is_bent:
+        if is_photo or (piece.is_bent and max(pixels.shape) <= LONGEST_SIDE):
             found = flattened(pixels, glance_at(pixels), self.ppocr.segment)
         else:
             found = upright(pixels, self.ppocr.segment, piece.angle, crop=True)
