@@ -9,9 +9,11 @@ calibration. `benchmarks.accuracy` measures the folds' models. Finished encoders
 
 import argparse
 import gc
+import os
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +27,7 @@ from benchmarks.damage import damaged_records
 from fixtures.generator import generate_records
 from fixtures.retitled import retitled_records
 from fixtures.typed import typed_records
+from fixtures.typed.variants import brands
 from receiptx.bill.scores import score
 from receiptx.document.analysis import Document
 from receiptx.document.legal_forms import legal_forms
@@ -32,13 +35,13 @@ from receiptx.record import Record
 from receiptx.scorers.encoder.scorer import Encoder, tokenizer_of, view_for
 from receiptx.scorers.folder import EMBEDDED, writing
 from receiptx.scorers.learned import Learned
-from receiptx.scorers.memory import Creditor, Memory
+from receiptx.scorers.memory import Memory, Remembered
 from receiptx.scorers.trees.scorer import Trees
 from receiptx.training.calibration import Trial, fit_calibration, fit_weights
 from receiptx.training.encoder.exporting import export
 from receiptx.training.encoder.fitting import Sample, fit, sample_of
-from receiptx.training.encoder.network import Network, pretrained
-from receiptx.training.examples import examples_of, torn_copies
+from receiptx.training.encoder.network import pretrained
+from receiptx.training.examples import Example, examples_of, torn_copies
 from receiptx.training.fitting import hashes_of
 from receiptx.training.rankers import fit_rankers
 from receiptx.training.remembering import remember
@@ -66,7 +69,7 @@ def is_company(name: str) -> bool:
     return any(form not in SOLE_TRADERS for form in spelled)
 
 
-def public(creditor: Creditor) -> Creditor:
+def public(creditor: Remembered) -> Remembered:
     """Keep the model free of private persons' names: it knows those only by their hashes."""
     return creditor if creditor.name and is_company(creditor.name) else replace(creditor, name=None)
 
@@ -96,34 +99,42 @@ class Build:
         folders = [ENCODERS / self.tag / str(model) for model in range(FOLDS + 1)]
         if all(folder.exists() for folder in folders):
             return folders
-        typed = typed_records(noise=False)
-        texts = (word["text"] for one in typed for page in one["pages"] for word in page["words"])
-        network, vocabulary = pretrained(sorted(set(texts)))
-        tokenize, samples = tokenizer_of(vocabulary), []
-        for example, held in zip(self.examples, self.folds, strict=True):
-            scores = score(example.proposals, [trees[held or 0]], {})
-            samples.append(sample_of(example, view_for(example.proposals, scores, tokenize)))
-        common = [one for one, held in zip(samples, self.folds, strict=True) if held is None]
-        self._first_stage(network, common)
-        for model, folder in enumerate(folders):
-            if not folder.exists():
-                own = [
-                    s for s, k in zip(samples, self.folds, strict=True) if k not in (None, model)
-                ]
-                tuned = deepcopy(network)
-                fit(tuned, _epochs(own, common, Random(model)), model, 0.5, say)
-                with writing(folder) as draft:
-                    export(tuned, vocabulary, draft)
-        return folders
+        pages = (page for record in typed_records(noise=False) for page in record["pages"])
+        texts = {word["text"] for page in pages for word in page["words"]}
+        network, vocabulary = pretrained(sorted(texts.union(brands())))
+        tokenize = tokenizer_of(vocabulary)
 
-    @staticmethod
-    def _first_stage(network: Network, samples: list[Sample]) -> None:
-        path = ENCODERS / "invented.pt"
-        if not path.exists():
-            fit(network, [samples] * 3, 0, report=say)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            torch.save(network.state_dict(), path)
-        network.load_state_dict(torch.load(path))
+        def sample(example: Example, held: int | None = None) -> Sample:
+            scores = score(example.proposals, [trees[held or 0]], {})
+            return sample_of(example, view_for(example.proposals, scores, tokenize))
+
+        def variant(number: int) -> list[Sample]:
+            records = [one for one in typed_records(variant=number) if fold_of(one) is None]
+            return list(map(sample, examples_of(records)))
+
+        samples = list(zip(map(sample, self.examples, self.folds), self.folds, strict=True))
+        common = [one for one, held in samples if held is None]
+        first_stage = ENCODERS / "invented.pt"
+        if not first_stage.exists():
+            one, two = variant(1), variant(2)
+            fit(network, [common, one, two, one, two, common], 0, report=say)
+            ENCODERS.mkdir(parents=True, exist_ok=True)
+            torch.save(network.state_dict(), first_stage)
+        network.load_state_dict(torch.load(first_stage))
+
+        def tune(model: int) -> None:
+            own, tuned = (
+                [one for one, held in samples if held not in (None, model)],
+                deepcopy(network),
+            )
+            fit(tuned, _epochs(own, common, Random(model)), model, 0.6, say)
+            with writing(folders[model]) as draft:
+                export(tuned, vocabulary, draft)
+
+        for model in reversed(range(FOLDS + 1)):
+            if not folders[model].exists():
+                tune(model)
+        return folders
 
     def trials(self, trees: Sequence[Trees], encoders: Sequence[Path]) -> list[list[Trial]]:
         found = []
@@ -155,8 +166,8 @@ class Build:
 def _epochs(own: list[Sample], common: list[Sample], random: Random) -> list[list[Sample]]:
     """Draw each epoch by weight, so that a creditor with many documents is not read for ever."""
     return [
-        [one for one in own if random.random() < 2 * one.weight] + random.sample(common, 400)
-        for _ in range(2)
+        [one for one in own if random.random() < 2 * one.weight] + random.sample(common, 300)
+        for _ in range(3)
     ]
 
 
@@ -168,7 +179,8 @@ def main() -> None:
     gc.disable()  # Millions of small objects stay alive to the end.
     build = Build([name for name in SETS if name not in options.without])
     say(f"{len(build.real)} real documents, {len(build.records)} in all")
-    trees = [build.trees(model) for model in range(FOLDS + 1)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        trees = list(pool.map(build.trees, range(FOLDS + 1)))
     encoders = build.encoders(trees)
     trials, tables = build.trials(trees, encoders), build.tables()
     for model in range(FOLDS + 1):
