@@ -20,6 +20,7 @@ test: $(VENV)/.installed-$(EXTRAS)
 
 model: $(VENV)/.installed-dev,layoutlm
 	RECEIPTX_DATA=$(DATA) $(BIN)/python -m benchmarks.embed
+	RECEIPTX_DATA=$(DATA) $(BIN)/python -m benchmarks.separator
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

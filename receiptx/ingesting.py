@@ -12,7 +12,7 @@ from itertools import chain, islice
 
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.reading.files.documents import Document, File, OpenedMail, Opener, settled
+from receiptx.reading.files.documents import DocumentFile, File, OpenedMail, Opener, settled
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName, walk
@@ -71,13 +71,13 @@ def ocr(
             on_file()
 
 
-def _until_end(events: Iterator[object]) -> Iterator[Document | OpenedMail]:
-    while isinstance(event := next(events), Document | OpenedMail):
+def _until_end(events: Iterator[object]) -> Iterator[DocumentFile | OpenedMail]:
+    while isinstance(event := next(events), DocumentFile | OpenedMail):
         yield event
 
 
 def _records(
-    file: File, documents: Iterator[Document], rerun: Rerun | None, warn: Callable[[str], None]
+    file: File, documents: Iterator[DocumentFile], rerun: Rerun | None, warn: Callable[[str], None]
 ) -> Iterator[Record]:
     """Yield a file's records. The last says what a mail or an archive holds."""
     first_two = list(islice(documents, 2))
@@ -110,7 +110,9 @@ def _truths(path: str, is_only: bool, warn: Callable[[str], None]) -> Callable[[
     return lambda member: truths.get(member, truths.get("") if is_only else None)
 
 
-def _with_truth(document: Document, truths: Callable[[], Callable[[str], Truth | None]]) -> Record:
+def _with_truth(
+    document: DocumentFile, truths: Callable[[], Callable[[str], Truth | None]]
+) -> Record:
     """Return a document's record. One that failed gets its truth too, since it counts in DIP."""
     record, member = document.record, document.name.get("member", "")
     try:

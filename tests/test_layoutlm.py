@@ -20,8 +20,8 @@ from tests.pages import page_of, record_of
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from receiptx.scorers.layoutlm.network import Network  # noqa: E402
-from receiptx.training.layoutlm.examples import Example, examples_of  # noqa: E402
+from receiptx.scorers.layoutlm.network import LayoutLm  # noqa: E402
+from receiptx.training.layoutlm.examples import LabelledWindows, examples_of  # noqa: E402
 from receiptx.training.layoutlm.fitting import fit, validate  # noqa: E402
 from receiptx.training.layoutlm.losses import document_loss  # noqa: E402
 
@@ -65,7 +65,7 @@ def tiny(tmp_path_factory):
 
 def test_a_tiny_network_overfits_five_documents(tiny, tmp_path):
     history = fit(FIVE, tmp_path, replace(tiny, epochs=25), Watcher()).history
-    report = validate(Network.load(tmp_path), FIVE)
+    report = validate(LayoutLm.load(tmp_path), FIVE)
     assert (report.dip, report.token_dip) == (1, 1)
     assert history[0].loss > 10 * history[-1].loss
 
@@ -95,7 +95,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tiny, tmp_path):
 
 
 def test_padding_a_batch_changes_no_word(tiny):
-    network = Network.load(tiny.base, "cpu")
+    network = LayoutLm.load(tiny.base, "cpu")
     network.model.eval()
     windows = [w for record in FIVE for e in examples_of(record, network) for w in e.windows]
     assert len({len(window.tokens) for window in windows}) > 1
@@ -106,7 +106,7 @@ def test_padding_a_batch_changes_no_word(tiny):
 
 def test_odd_words_and_empty_pages_get_probabilities(tiny):
     pages = [page_of("[SEP] \u200b " + "x" * 90), {"width": 9, "height": 9, "words": []}]
-    first, second = Network.load(tiny.base).probabilities(pages)
+    first, second = LayoutLm.load(tiny.base).probabilities(pages)
     assert (first.shape, second.shape) == ((3, 6), (0, 6))
     assert first.sum(1) == pytest.approx(1)
 
@@ -114,18 +114,18 @@ def test_odd_words_and_empty_pages_get_probabilities(tiny):
 def test_the_dip_loss_is_the_chance_that_any_word_is_wrong():
     logits = torch.tensor([[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]] * 2).log()
     plain = Settings(field_weight=1, dip_weight=0)
-    example = Example([], [0, 1], unjudged=[])
+    example = LabelledWindows([], [0, 1], unjudged=[])
     entropy = document_loss(logits, example, plain).item()
     assert entropy == pytest.approx(-math.log(0.5 * 0.1) / 2)
     with_dip = document_loss(logits, example, replace(plain, dip_weight=1)).item()
     assert with_dip - entropy == pytest.approx(1 - 0.5 * 0.1)
-    silent = document_loss(logits, Example([], [0, 1], unjudged=[5]), plain).item()
+    silent = document_loss(logits, LabelledWindows([], [0, 1], unjudged=[5]), plain).item()
     assert silent == pytest.approx(-math.log(0.6 * 0.1) / 2)
 
 
 def test_a_folder_without_a_checkpoint_is_refused(tmp_path):
     with pytest.raises(ReceiptxError, match="cannot load LayoutLM"):
-        Network.load(tmp_path)
+        LayoutLm.load(tmp_path)
 
 
 def test_documents_whose_values_are_not_among_the_words_teach_nothing(tiny, tmp_path):

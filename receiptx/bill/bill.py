@@ -8,6 +8,9 @@ from decimal import Decimal
 from receiptx.bill.candidates import Candidate, Value
 from receiptx.record import Item, Tax
 
+REQUIRED = ("documentdate", "creditorname", "grossamount")
+"""No bill is accepted without these."""
+
 
 @dataclass(frozen=True)
 class Option:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import combinations
 
-from receiptx.bill.bill import Bill
+from receiptx.bill.bill import REQUIRED, Bill
 from receiptx.bill.candidates import Amount, Day, spelled
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.second_bill import second_bill
@@ -16,7 +16,6 @@ from receiptx.record import BILLS, FIELDS, KINDS
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
 
-_REQUIRED = ("documentdate", "creditorname", "grossamount")
 _AHEAD = timedelta(days=45)
 """Rent and subscriptions are dated up to a month ahead."""
 _SURE = 0.9
@@ -28,7 +27,7 @@ def check(bill: Bill, proposals: Proposals, shown: Bill | None = None) -> Iterat
     if bill.kind not in BILLS:
         yield Reason[bill.kind.upper() if bill.kind in KINDS else "OTHER"]()
         return
-    for name in FIELDS if from_xml else _REQUIRED:
+    for name in FIELDS if from_xml else REQUIRED:
         if bill.fields[name].value is None:
             yield (Reason.NOT_IN_XML if from_xml else Reason.NOT_FOUND)(name)
     if bill.date and bill.date > date.today() + _AHEAD:

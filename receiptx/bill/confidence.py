@@ -156,7 +156,9 @@ def evidence_for(ranking: Ranking, document: Document) -> Evidence:
     evidence = {"bias": 1.0, **_margins(ranking)}
     if isinstance(chosen, Kind):
         return evidence
-    harm = _harm(document)
+    harm, country = _harm(document), document.origin.country
+    # Most of the real documents that a model has learned from are German.
+    evidence["abroad"] = not (country and country.code == "DE")
     if chosen.value is None:
         concepts = document.concepts & {"tax", "net", "receipt_no", "invoice_no", "voucher_no"}
         evidence |= {f"absent_with:{concept}": 1.0 for concept in concepts}

@@ -7,7 +7,7 @@ from math import log
 
 import numpy as np
 
-from receiptx.bill.bill import Bill, Option, Ranking
+from receiptx.bill.bill import REQUIRED, Bill, Option, Ranking
 from receiptx.bill.candidates import Amount, Candidate, Kind
 from receiptx.bill.extras import further_fields
 from receiptx.bill.items.table import settle
@@ -20,6 +20,8 @@ from receiptx.values.compare import canonical
 
 _CONTENDER = 0.05
 """A gross amount this likely is tried with its net amounts, too."""
+_NONE_FROM = 0.85
+"""A bill has these values, so a doubtful one is of more use to a person than none."""
 _NO_VALUES_FROM = 0.7
 """In doubt a document has values, since a wrong "no" loses them."""
 
@@ -73,8 +75,15 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
     rankings: dict[str, Ranking] = {
         field: rank(field, found, scores) for field, found in proposals.candidates.items()
     }
+    for field in REQUIRED:
+        best, *others = rankings[field]
+        if others and best.value is None and best.probability < _NONE_FROM:
+            rankings[field] = _first(others[0], rankings[field])
     grosses, kinds = rankings["grossamount"], rankings["kind"]
-    contenders = [grosses[0], *(one for one in grosses[1:3] if one.probability > _CONTENDER)]
+    contenders = [
+        grosses[0],
+        *(one for one in grosses[1:3] if _cents(one) and one.probability > _CONTENDER),
+    ]
     pairs = [(one, rank("netamount", proposals.nets(_cents(one)), scores)) for one in contenders]
     gross, nets = max(pairs, key=lambda pair: _jointly(*pair))
     valued = [one for one in kinds if one.value in (*BILLS, *LOOK_ALIKES)]

@@ -21,7 +21,7 @@ from receiptx.books.ledger import bookings
 from receiptx.books.output import Output
 from receiptx.books.rows import worded
 from receiptx.books.table import Style, write_table
-from receiptx.books.totals import TOTALS_COLUMNS, Totals
+from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.errors import ReceiptxError
 from receiptx.record import Page, Record
 from receiptx.shapes import checked
@@ -37,7 +37,7 @@ _NO_DATEV = (
 
 @dataclass
 class Summary:
-    totals: Totals = field(default_factory=Totals)
+    totals: MonthTotals = field(default_factory=MonthTotals)
     left_out: list[str] = field(default_factory=list)
     """The bills that a DATEV batch lacks, each with the reason."""
 
@@ -154,7 +154,7 @@ def _without_words(record: Record, keep_text: bool) -> Record:
 
 
 def _chosen(
-    ledger: Iterable[Booking], month: date | None, statuses: set[str], sums: Totals, warn: Warn
+    ledger: Iterable[Booking], month: date | None, statuses: set[str], sums: MonthTotals, warn: Warn
 ) -> Iterator[Booking]:
     """Yield the bookings that were asked for. One without a date may belong to any month."""
     elsewhere = 0

@@ -7,7 +7,14 @@ from decimal import Decimal
 from typing import Literal, get_args
 
 from receiptx.books.corrections import Correction
-from receiptx.books.shares import Share, at_one_rate, decimal_of, from_rows, german_rates, rates_of
+from receiptx.books.shares import (
+    RateShare,
+    at_one_rate,
+    decimal_of,
+    from_rows,
+    german_rates,
+    rates_of,
+)
 from receiptx.firm import Creditor, Firm, compact
 from receiptx.reasons import Reason
 from receiptx.record import (
@@ -50,7 +57,7 @@ class Booking:
     reasons: list[str]
     creditor: Creditor | None = None
     """Its row in the list of creditors."""
-    shares: list[Share] = field(default_factory=list)
+    shares: list[RateShare] = field(default_factory=list)
     """The amounts per rate, which add up to the gross. Empty where they are not known."""
     duplicate: str | None = None
     """The label of the document that is the same bill, or that this reminder is about."""

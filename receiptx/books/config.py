@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from receiptx.books.creditor_list import read_creditors
-from receiptx.books.datev.settings import Settings
+from receiptx.books.datev.settings import DatevSettings
 from receiptx.firm import Creditor, Firm
 from receiptx.truth.objects import decode
 from receiptx.truth.sheets import Warn, reading
@@ -20,7 +20,7 @@ DEFAULT = "receiptx.toml"
 @dataclass(frozen=True)
 class Config:
     firm: Firm = field(default_factory=Firm)
-    datev: Settings | None = None
+    datev: DatevSettings | None = None
 
 
 class _Firm(msgspec.Struct, forbid_unknown_fields=True):
@@ -31,7 +31,7 @@ class _Firm(msgspec.Struct, forbid_unknown_fields=True):
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     creditors: str | None = None
     firm: _Firm = msgspec.field(default_factory=_Firm)
-    datev: Settings | None = None
+    datev: DatevSettings | None = None
 
 
 def load_config(

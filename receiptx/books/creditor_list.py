@@ -9,7 +9,7 @@ from stdnum import iban
 from receiptx.firm import Creditor, compact
 from receiptx.truth.entries import refuse
 from receiptx.truth.keys import key_of, read_value
-from receiptx.truth.sheets import Headings, Row, Warn, reading, sheet_rows
+from receiptx.truth.sheets import SheetHeadings, SheetRow, Warn, reading, sheet_rows
 from receiptx.truth.typed import UnreadableError, digits_of, text_of
 from receiptx.values.compare import fold
 
@@ -26,7 +26,7 @@ _HEADINGS = {
 _COLUMNS = {
     key_of(h): column for column, more in _HEADINGS.items() for h in [column, *more.split()]
 }
-_LIST = Headings(
+_LIST = SheetHeadings(
     lambda heading: _COLUMNS.get(key_of(heading)),
     needed=[["name"]],
     needs="a column named name, and any of account, expense, taxkey, vatid and iban",
@@ -58,7 +58,7 @@ def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, 
     return tuple(creditors.values())
 
 
-def _creditor(row: Row) -> Creditor | None:
+def _creditor(row: SheetRow) -> Creditor | None:
     if row.flaw:
         raise UnreadableError(row.flaw.replace("a decimal comma", "a name with a comma"))
     name, vatids, ibans = (

@@ -12,7 +12,7 @@ from receiptx.reasons import Reason
 from receiptx.record import value_of
 from receiptx.truth import sheets
 from receiptx.truth.columns import BILL_HEADINGS, EDITABLE, rate_of
-from receiptx.truth.entries import Name, entries_of, is_ticked, name_of
+from receiptx.truth.entries import EntryName, entries_of, is_ticked, name_of
 from receiptx.truth.joining import Join, names_of
 from receiptx.truth.seals import is_changed, is_intact, is_typed
 from receiptx.truth.typed import UnreadableError
@@ -28,7 +28,7 @@ class EarlierTable:
         self.typed: list[Join] = []
         self.is_edited = False
         """Whether it may hold more than a new table can take over, such as a comment."""
-        self._rows: dict[Name, list[sheets.Row]] = {}
+        self._rows: dict[EntryName, list[sheets.SheetRow]] = {}
 
     @classmethod
     def read(cls, path: Path, items: bool) -> "EarlierTable":
@@ -91,7 +91,7 @@ class EarlierTable:
                 yield row
 
 
-def _speaks(row: sheets.Row) -> bool:
+def _speaks(row: sheets.SheetRow) -> bool:
     return is_ticked(row) or bool(entries_of([row], _quiet))
 
 

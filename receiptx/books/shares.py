@@ -17,7 +17,7 @@ _LARGEST, _PLACES = 10**13, 6
 
 
 @dataclass(frozen=True)
-class Share:
+class RateShare:
     rate: Decimal
     net: Decimal
     tax: Decimal
@@ -54,23 +54,23 @@ def rates_of(taxes: Iterable[Tax]) -> list[Decimal]:
     return list(dict.fromkeys(r for r in rates if r is not None and 0 <= r <= 100))
 
 
-def at_one_rate(gross: Decimal, net: Decimal, rates: Iterable[Decimal]) -> list[Share] | None:
+def at_one_rate(gross: Decimal, net: Decimal, rates: Iterable[Decimal]) -> list[RateShare] | None:
     """Return the totals as one share, if there is no tax or just one of the rates fits."""
     if gross == net:
-        return [Share(ZERO, net, ZERO)]
-    fitting = [share for rate in set(rates) if (share := Share(rate, net, gross - net)).adds_up]
+        return [RateShare(ZERO, net, ZERO)]
+    fitting = [share for rate in set(rates) if (share := RateShare(rate, net, gross - net)).adds_up]
     return fitting if len(fitting) == 1 else None
 
 
 def from_rows(
     taxes: Sequence[Tax], gross: Decimal, net: Decimal | None, *, with_untaxed: bool
-) -> list[Share] | None:
+) -> list[RateShare] | None:
     """Return the shares that the rows give, or None unless they make the totals.
 
     `with_untaxed` lets the gross be higher than the rows, by a deposit, a levy or a tip.
     """
     rows = [map(decimal_of, (row.get("rate"), row.get("net"), row.get("tax"))) for row in taxes]
-    shares: list[Share] = []
+    shares: list[RateShare] = []
     open_ones = []
     for rate, base, tax in rows:
         if rate is None or not 0 <= rate <= 100:
@@ -82,7 +82,7 @@ def from_rows(
         if base is None:
             open_ones.append(len(shares))
             base = to_cents(tax * 100 / rate) if tax and rate else ZERO
-        shares.append(Share(rate, base, to_cents(base * rate / 100) if tax is None else tax))
+        shares.append(RateShare(rate, base, to_cents(base * rate / 100) if tax is None else tax))
 
     rest = gross - sum(share.gross for share in shares)
     if rest and not _take_up(shares, open_ones, rest):
@@ -91,13 +91,13 @@ def from_rows(
         nets = sum(share.net for share in shares)
         if net is not None and abs(net - nets) <= _ROUNDING:
             net = None  # the printed net leaves out the untaxed amount
-        shares.append(Share(ZERO, rest, ZERO))
+        shares.append(RateShare(ZERO, rest, ZERO))
     if net is not None and abs(net - sum(share.net for share in shares)) > _ROUNDING:
         return None
     return _by_rate(shares) if all(share.adds_up for share in shares) else None
 
 
-def _take_up(shares: list[Share], open_ones: list[int], rest: Decimal) -> bool:
+def _take_up(shares: list[RateShare], open_ones: list[int], rest: Decimal) -> bool:
     """Add a difference to a net that was only worked out from its tax, or as a rounding."""
     rounded = sorted(range(len(shares)), key=lambda at: -abs(shares[at].net))
     takers = sorted(open_ones, key=lambda at: shares[at].rate)
@@ -108,9 +108,9 @@ def _take_up(shares: list[Share], open_ones: list[int], rest: Decimal) -> bool:
     return False
 
 
-def _by_rate(shares: list[Share]) -> list[Share]:
-    sums: dict[Decimal, Share] = {}
+def _by_rate(shares: list[RateShare]) -> list[RateShare]:
+    sums: dict[Decimal, RateShare] = {}
     for share in shares:
-        so_far = sums.get(share.rate, Share(share.rate, ZERO, ZERO))
-        sums[share.rate] = Share(share.rate, so_far.net + share.net, so_far.tax + share.tax)
+        so_far = sums.get(share.rate, RateShare(share.rate, ZERO, ZERO))
+        sums[share.rate] = RateShare(share.rate, so_far.net + share.net, so_far.tax + share.tax)
     return [sums[rate] for rate in sorted(sums, reverse=True) if sums[rate].gross]

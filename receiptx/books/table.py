@@ -12,7 +12,7 @@ from receiptx.books.booking import Booking
 from receiptx.books.csvfile import write_csv
 from receiptx.books.keeping import EarlierTable
 from receiptx.books.rows import ITEM_COLUMNS, Row, document_columns, document_row, item_rows
-from receiptx.books.totals import TOTALS_COLUMNS, Totals
+from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.truth.seals import seal_of
 from receiptx.truth.sheets import Warn
 
@@ -32,17 +32,17 @@ class Style:
         rows: Iterable[Row],
         columns: Sequence[str],
         file: BinaryIO,
-        sums: Totals | None = None,
+        sums: MonthTotals | None = None,
     ) -> None:
         """Write a table. A workbook gets the `sums` as its second sheet."""
         if not self.xlsx:
             write_csv(rows, columns, file, self.german)
             return
-        from receiptx.books.workbook import Sheet, write_xlsx
+        from receiptx.books.workbook import Worksheet, write_xlsx
 
-        sheets = [Sheet(title, columns, rows)]
+        sheets = [Worksheet(title, columns, rows)]
         if sums:
-            sheets.append(Sheet("Totals", TOTALS_COLUMNS, sums.rows(self.german)))
+            sheets.append(Worksheet("Totals", TOTALS_COLUMNS, sums.rows(self.german)))
         write_xlsx(sheets, file, self.german, self.folder)
 
 
@@ -51,7 +51,7 @@ def write_table(
     file: BinaryIO,
     style: Style,
     items: bool,
-    sums: Totals,
+    sums: MonthTotals,
     earlier: EarlierTable,
     warn: Warn,
 ) -> None:

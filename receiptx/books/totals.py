@@ -24,7 +24,7 @@ class Sum:
         self.gross += gross
 
 
-class Totals:
+class MonthTotals:
     def __init__(self) -> None:
         self.statuses: Counter[Status] = Counter()
         self.by_currency: dict[str, Sum] = defaultdict(Sum)

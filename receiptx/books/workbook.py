@@ -50,13 +50,13 @@ _WIDTHS = {
 }  # fmt: skip
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: Iterable[Row]
 
 
-def write_xlsx(sheets: Iterable[Sheet], file: BinaryIO, german: bool, folder: Path) -> None:
+def write_xlsx(sheets: Iterable[Worksheet], file: BinaryIO, german: bool, folder: Path) -> None:
     """Write a workbook whose links work once it lies in `folder`."""
     with TemporaryDirectory(prefix="receiptx-") as scratch:
         path = Path(scratch, "export.xlsx")
@@ -82,7 +82,7 @@ def is_as_written(data: bytes) -> bool:
     return all(sign.encode() in facts for sign in signs)
 
 
-def _fill(book: Any, table: Sheet, german: bool, folder: Path) -> None:
+def _fill(book: Any, table: Worksheet, german: bool, folder: Path) -> None:
     sheet, columns = (
         book.add_worksheet(_TITLES[table.title] if german else table.title),
         table.columns,

@@ -9,7 +9,7 @@ from receiptx.cli.pipes import Filter, warn
 from receiptx.cli.truth_option import config_option, corrections_option
 
 if TYPE_CHECKING:
-    from receiptx.books.totals import Totals
+    from receiptx.books.totals import MonthTotals
 
 
 @click.command("export")
@@ -68,7 +68,7 @@ def command(output: str | None, **options: Any) -> int:
     return 1 if summary.left_out else pipe.status
 
 
-def _report(totals: "Totals") -> None:
+def _report(totals: "MonthTotals") -> None:
     warn(", ".join(f"{count} {name}" for name, count in totals.statuses.items()) or "no documents")
     for row in totals.rows(german=False):
         rate = row["rate"] if isinstance(row["rate"], str) else f"{row['rate']} %"

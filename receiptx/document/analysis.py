@@ -7,7 +7,7 @@ from receiptx.document.blocks import Blocks, Cell
 from receiptx.document.codes.girocode import GiroCode, parse_girocode
 from receiptx.document.codes.tse import Tse, parse_tse
 from receiptx.document.headings import Headings, find_headings
-from receiptx.document.origin import Origin, currency_of, origin_of
+from receiptx.document.origin import Whereabouts, currency_of, origin_of
 from receiptx.document.parties import VatId, buyer_block, vat_ids
 from receiptx.document.rows import Row
 from receiptx.document.sums import Sums
@@ -33,7 +33,7 @@ class Document(Text):
         return list(vat_ids(self, self.buyer))
 
     @cached_property
-    def origin(self) -> Origin:
+    def origin(self) -> Whereabouts:
         return origin_of(self, self.buyer, self.vat_ids)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from receiptx.document.rows import Row, roles_of
 from receiptx.geometry import overlap_x
@@ -33,7 +34,9 @@ class Headings:
 
 def is_heading(row: Row) -> bool:
     """Tell a line that names two columns of an item table, and is no sentence."""
-    columns = _columns(row) if row.headings and not row.line.amounts else []
+    if not row.headings or row.line.amounts:
+        return False
+    columns = _columns(row)
     names = {name for name, _ in columns}
     own = names & {"description", "quantity", "unitprice", "position"}
     if len(names) < 2 or not own:
@@ -53,6 +56,7 @@ def find_headings(rows: Sequence[Row]) -> list[Headings | None]:
     return found
 
 
+@lru_cache(maxsize=64)
 def _columns(row: Row) -> list[tuple[str, Box]]:
     named: dict[tuple[int, int], str] = {}
     for role, name in _COLUMNS.items():

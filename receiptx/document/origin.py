@@ -26,7 +26,7 @@ _DOMAIN = re.compile(r"(?:www\.|@|//)[\w.-]+\.([a-z]{2})(?![\w.])", re.IGNORECAS
 
 
 @dataclass(frozen=True)
-class Origin:
+class Whereabouts:
     countries: list[Country]
     """Those that the seller could be in, the likeliest first."""
 
@@ -65,7 +65,7 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
         own = [country.code for country in countries_speaking(language)]
         weight, home = (0.3 * (not place), 0.0) if language == "en" else (2.5 - bool(place), 1.5)
         yield from ((code, weight + home * (code == own[0])) for code in own)
-        speaking.update(own)
+        speaking.update(own if language != "en" or not place else ())
     yield from ((code, 3.0) for code in {one.country for one in ids if not one.buyers})
     names = country_names(notation.languages)
     named = {names[name] for name in _names(notation.languages).findall(text.casefold())}
@@ -78,14 +78,15 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
     for code, country in countries.items():
         found = 2.0 * any(call.startswith(country.phone) for call in calls)
         found += 1.5 * ((country.domain or code.lower()) in domains)
-        found += 1.5 * (country.currency in money)
+        paid = country.currency in money
         # A country's own patterns are tried only where something else speaks for it.
-        if found or code in named or code in speaking:
+        if found or code in named or code in speaking or (paid and notation.languages[0] == "en"):
             found += sum(weight for pattern, weight in country.patterns if pattern.search(text))
-            yield code, found - 1.5 * (commas and "mdy" in country.orders[:1])
+            found -= 1.5 * (commas and country.orders[0] == "mdy")
+        yield code, found + 1.5 * paid
 
 
-def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Origin:
+def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Whereabouts:
     """Weigh language, VAT id, address, telephone and money. The buyer's address does not count."""
     countries = all_countries()
     totals: dict[str, float] = defaultdict(float)
@@ -94,10 +95,10 @@ def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Origin:
     home = [country.code for country in countries_speaking(document.notation.languages[0])[:1]]
     ranked = sorted(totals, key=lambda code: (-totals[code], code not in home))
     best = totals[ranked[0]] if ranked else 0
-    return Origin([countries[c] for c in ranked if 0 < totals[c] > best - _LEAD])
+    return Whereabouts([countries[c] for c in ranked if 0 < totals[c] > best - _LEAD])
 
 
-def currency_of(document: Text, origin: Origin) -> str | None:
+def currency_of(document: Text, origin: Whereabouts) -> str | None:
     """Return the ISO code of the currency that is printed most, or else the country's."""
     notation, local = document.notation, [country.currency for country in origin.countries]
     counts: Counter[str] = Counter()

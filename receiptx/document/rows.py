@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from receiptx.document.concepts import NUMBER_KEYS
 from receiptx.document.lines import Line
@@ -35,7 +35,10 @@ _CLOSING = frozenset({"total", "subtotal", "carried", "net", "tax", "payment"})
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
+@lru_cache(maxsize=1 << 12)
 def roles_of(concepts: frozenset[str]) -> frozenset[str]:
+    if "excluded" in concepts and concepts.isdisjoint(("total", "subtotal", "tax")):
+        concepts -= {"net"}  # An item's name may say what it excludes.
     return frozenset(role for role in _ROLES if concepts and not concepts.isdisjoint(_ROLES[role]))
 
 

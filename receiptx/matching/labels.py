@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from receiptx.document.lines import Line
 from receiptx.matching import MAX_DISTANCE
-from receiptx.matching.spans import CHARACTERS_AN_EDIT, Fit, Span, Spelled
+from receiptx.matching.spans import CHARACTERS_AN_EDIT, Fit, Occurrence, Spelled
 from receiptx.record import Truth
 from receiptx.values.compare import accepted_values, canonical
 
@@ -64,10 +64,10 @@ class _Document:
         self.firsts = [0, *accumulate(len(line.words) for line in lines)]
         self.texts = [word["text"] for line in lines for word in line.words]
 
-    def occurrences(self, field: str, values: Sequence[object]) -> list[Span]:
+    def occurrences(self, field: str, values: Sequence[object]) -> list[Occurrence]:
         """Return where the first of the values that is printed stands."""
         texts = [str(value) for value in values if value is not None]
-        searches: list[Iterator[Span]]
+        searches: list[Iterator[Occurrence]]
         if field in CHARACTERS_AN_EDIT:
             spelled = Spelled(self.texts, field)
             searches = [spelled.exact(text) for text in texts]
@@ -80,7 +80,7 @@ class _Document:
             searches = [self._amounts(one) for amount in amounts for one in (amount, abs(amount))]
         return next(filter(None, map(list, searches)), [])
 
-    def rank(self, field: str, span: Span) -> _Rank:
+    def rank(self, field: str, span: Occurrence) -> _Rank:
         line, place = self.places[span.words.start]
         concepts, key = KEY_CONCEPTS[field], _Key.NONE
         if concepts:
@@ -106,17 +106,17 @@ class _Document:
                 return True
         return any(target - amount in printed for target in targets for amount in printed)
 
-    def _span(self, line: Line, start: int, end: int) -> Span:
+    def _span(self, line: Line, start: int, end: int) -> Occurrence:
         places, first = line.words_in(start, end), self.firsts[line.index]
-        return Span(range(first + places.start, first + places.stop), Fit.WHOLE)
+        return Occurrence(range(first + places.start, first + places.stop), Fit.WHOLE)
 
-    def _amounts(self, amount: Decimal) -> Iterator[Span]:
+    def _amounts(self, amount: Decimal) -> Iterator[Occurrence]:
         for line in self.lines:
             for found in line.amounts:
                 if found.value == amount:
                     yield self._span(line, found.start, found.end)
 
-    def _dates(self, iso: str, any_order: bool) -> Iterator[Span]:
+    def _dates(self, iso: str, any_order: bool) -> Iterator[Occurrence]:
         for line in self.lines:
             # "03.04.2024" is the third of April everywhere, and only "03/04/2024" has two readings.
             for found in line.dates:

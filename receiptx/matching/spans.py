@@ -31,7 +31,7 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True)
-class Span:
+class Occurrence:
     words: range
     fit: Fit
     edits: int = 0
@@ -51,7 +51,7 @@ class Spelled:
         self.text = "".join(self.words)
         self.starts = [0, *accumulate(map(len, self.words))]
 
-    def exact(self, value: str) -> Iterator[Span]:
+    def exact(self, value: str) -> Iterator[Occurrence]:
         """Yield the tightest spans of which the value is a substring."""
         wanted = _spelling(self.field, value)
         anywhere = self.field == "creditorname" and len(wanted) >= LONG
@@ -60,12 +60,12 @@ class Spelled:
             end = start + len(wanted)
             words = range(bisect_right(self.starts, start) - 1, bisect_left(self.starts, end))
             if (self.starts[words.start], self.starts[words.stop]) == (start, end):
-                yield Span(words, Fit.WHOLE)
+                yield Occurrence(words, Fit.WHOLE)
             elif anywhere or (self._is_seam(words[0], start) and self._is_seam(words[-1], end)):
-                yield Span(words, Fit.GLUED)
+                yield Occurrence(words, Fit.GLUED)
             start = self.text.find(wanted, start + 1)
 
-    def near(self, value: str, max_distance: int) -> Iterator[Span]:
+    def near(self, value: str, max_distance: int) -> Iterator[Occurrence]:
         """Yield the spans that are most of the value, or a few edits from it."""
         wanted = _spelling(self.field, value)
         bound = min(max_distance, len(wanted) // CHARACTERS_AN_EDIT[self.field])
@@ -81,9 +81,9 @@ class Spelled:
                 text = self.text[start : self.starts[end]]
                 lacking = len(wanted) - len(text)
                 if text in wanted:
-                    yield Span(range(first, end), Fit.NEAR, lacking)
+                    yield Occurrence(range(first, end), Fit.NEAR, lacking)
                 elif lacking <= bound and (edits := levenshtein_distance(text, wanted)) <= bound:
-                    yield Span(range(first, end), Fit.NEAR, edits)
+                    yield Occurrence(range(first, end), Fit.NEAR, edits)
 
     def _is_seam(self, word: int, position: int) -> bool:
         """Tell whether a cut leaves whole every run of letters and every figure of a word."""

@@ -13,7 +13,7 @@ from receiptx.bill.scores import Weights
 from receiptx.errors import ReceiptxError
 from receiptx.scorers.folder import FORMAT, MANIFEST
 from receiptx.scorers.format1 import migrated
-from receiptx.scorers.memory import Creditor, Memory
+from receiptx.scorers.memory import Memory, Remembered
 from receiptx.scorers.trees.forest import Forest
 
 _ADVICE = "give --model a folder that `receiptx train --output` wrote"
@@ -66,7 +66,7 @@ class Learned:
             forests = {name: Forest.load(folder / f"{name}.npz") for name in manifest["forests"]}
             if manifest["format"] == 1:
                 manifest, forests = migrated(manifest, forests)
-            creditors = (Creditor(**one) for one in manifest["creditors"])
+            creditors = (Remembered(**one) for one in manifest["creditors"])
             return cls(
                 forests,
                 manifest["on_embedded"],

@@ -63,7 +63,7 @@ def legal_names(proposals: Proposals) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Creditor:
+class Remembered:
     """One seller: a branch that trades under its own name is one, and its chain is none."""
 
     name: str | None
@@ -80,7 +80,7 @@ class Creditor:
 
 @dataclass(frozen=True)
 class _Known:
-    creditor: Creditor
+    creditor: Remembered
     name: KnownName | None
     """The creditor's name, where the document bears it out."""
 
@@ -88,7 +88,7 @@ class _Known:
 class Memory(Scorer):
     name = "memory"
 
-    def __init__(self, creditors: Iterable[Creditor] = (), third_parties: Iterable[str] = ()):
+    def __init__(self, creditors: Iterable[Remembered] = (), third_parties: Iterable[str] = ()):
         self.third_parties = frozenset(third_parties)
         """The names that several creditors print and that are none's: the user's own, above all."""
         self.creditors = list(creditors)
@@ -158,7 +158,7 @@ class Memory(Scorer):
             shared.update(dict.fromkeys(self._by_mark.get(mark, ()), weight))
         return shared
 
-    def _replaces(self, old: Creditor) -> bool:
+    def _replaces(self, old: Remembered) -> bool:
         return any(
             weight >= max(_SURE, 0.6 * self.creditors[number].usual_weight)
             for number, weight in self._shared(old.marks).items()

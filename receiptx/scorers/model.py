@@ -78,9 +78,9 @@ def load_model(folder: Path, device: str = "auto") -> Model:
         others.append(Encoder.load(folder))
     if learned.arch == "layoutlm":
         require_extra()
-        from receiptx.scorers.layoutlm.network import Network
+        from receiptx.scorers.layoutlm.network import LayoutLm
 
-        words = WordScorer(Network.load(folder, device).probabilities)
+        words = WordScorer(LayoutLm.load(folder, device).probabilities)
         others.append(replace(words, name=TAUGHT_NETWORK) if learned.on_embedded else words)
     model = assemble(learned, embedded_model() if learned.on_embedded else None, others)
     digest = hashlib.sha256((folder / MANIFEST).read_bytes()).hexdigest()[:8]

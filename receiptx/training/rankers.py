@@ -14,6 +14,8 @@ _FROM_NOTHING = Boosting(
     rounds=300, depth=6, learning_rate=0.12, min_rows=5, feature_share=0.25, l2=2.0,
     random_splits=True,
 )  # fmt: skip
+_OF_KINDS = replace(_FROM_NOTHING, rounds=150, depth=5, learning_rate=0.08, l2=6.0)
+"""Few real documents are anything but a receipt, so the rules of thumb keep more of a say."""
 _ON_A_BASE = replace(_FROM_NOTHING, rounds=30, depth=3, learning_rate=0.05, l2=10.0)
 """Few and small steps, so that a few documents cannot undo what the base knows."""
 
@@ -36,7 +38,8 @@ def fit_field(
     ]
     if base:
         return fit_ranker(choices, replace(_ON_A_BASE, seed=seed))
-    return fit_ranker(choices, replace(_FROM_NOTHING, seed=seed), rules_of_thumb()[field])
+    settings = _OF_KINDS if field == "kind" else _FROM_NOTHING
+    return fit_ranker(choices, replace(settings, seed=seed), rules_of_thumb()[field])
 
 
 def fit_rankers(

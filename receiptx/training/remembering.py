@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from receiptx.scorers.memory import (
-    Creditor,
     Memory,
+    Remembered,
     legal_names,
     marks_of,
     printed_name,
@@ -47,7 +47,7 @@ def _third_parties(examples: Sequence[Example]) -> set[str]:
     return {name for name, creditors in printers.items() if len(creditors) >= _THIRD_PARTY_FROM}
 
 
-def _creditor(examples: list[Example], marks: list[dict[str, int]], common: set[str]) -> Creditor:
+def _creditor(examples: list[Example], marks: list[dict[str, int]], common: set[str]) -> Remembered:
     own = [{mark: weight for mark, weight in one.items() if mark not in common} for one in marks]
     seen: Counter[str] = Counter()
     credit: dict[str, float] = defaultdict(float)
@@ -63,7 +63,7 @@ def _creditor(examples: list[Example], marks: list[dict[str, int]], common: set[
                 credit[wording] += 1 / len(right) if field == "documentdate" else 1
     name = _preferred(examples[-1])
     printed = sum(printed_name(name, one.proposals) is not None for one in examples)
-    return Creditor(
+    return Remembered(
         name=name,
         name_is_printed=2 * printed > len(examples),
         legal_names=sorted(set().union(*(legal_names(one.proposals) for one in examples))),

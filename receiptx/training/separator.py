@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from receiptx.document.lines import read_lines
 from receiptx.document.separating.boundaries import NO_CUT
 from receiptx.document.separating.digest import Digest
-from receiptx.document.separating.features import Features, Run, features_of
-from receiptx.document.separating.strips import Strip
+from receiptx.document.separating.features import BillSoFar, Features, features_of
+from receiptx.document.separating.strips import Roll
 from receiptx.record import Page
 from receiptx.training.boosting import Boosting, Choice
 
@@ -20,11 +20,11 @@ _SINGLE_GAPS = 4
 
 
 def between_pages(
-    before: Run | None, pages: Sequence[Digest], weight: float
-) -> tuple[list[Choice], Run]:
+    before: BillSoFar | None, pages: Sequence[Digest], weight: float
+) -> tuple[list[Choice], BillSoFar]:
     """Return the choice before each page of a bill, and the bill for the next to follow."""
     found = [_cut_or_not(features_of(before, pages[0]), True, weight)] if before else []
-    run = Run(pages[0])
+    run = BillSoFar(pages[0])
     for page in pages[1:]:
         found += [_cut_or_not(features_of(run, page), False, weight)] if page.lines else []
         run.add(page)
@@ -33,7 +33,7 @@ def between_pages(
 
 def within_page(page: Page, starts: Collection[int], weight: float) -> Iterator[tuple[str, Choice]]:
     """Yield a strip's choices by their forest. Its later receipts begin with the lines `starts`."""
-    strip = Strip(read_lines([page]))
+    strip = Roll(read_lines([page]))
     gaps, lines = strip.gaps(), strip.lines
     right = {i: any(lines[i - 1].index < one <= lines[i].index for one in starts) for i in gaps}
     if any(right.values()):

@@ -27,13 +27,13 @@ MOST_GENERATED = 700
 """More generated documents than this take time, and make real lines no better."""
 
 
-class Sample(NamedTuple):
+class LabelledRow(NamedTuple):
     features: Features
     label: str
     weight: float
 
 
-def samples_of(record: Record, guess: bool) -> dict[str, list[Sample]]:
+def samples_of(record: Record, guess: bool) -> dict[str, list[LabelledRow]]:
     """Return what a record teaches each classifier.
 
     With `guess`, a truth without items teaches too, if the rules find items that make its total.
@@ -54,9 +54,11 @@ def samples_of(record: Record, guess: bool) -> dict[str, list[Sample]]:
         labels = [
             own if own in LINE_CLASSES else found for own, found in zip(given, labels, strict=True)
         ]
-    lines = [Sample(own, label, weight) for own, label in zip(describer.lines, labels, strict=True)]
+    lines = [
+        LabelledRow(own, label, weight) for own, label in zip(describer.lines, labels, strict=True)
+    ]
     amounts = [
-        Sample(own, _YES_NO[figure is table.amounts.get(i)], weight)
+        LabelledRow(own, _YES_NO[figure is table.amounts.get(i)], weight)
         for i, row in enumerate(rows)
         if row.figures
         and (table.complete or i in table.amounts or labels[i] not in ("other", "item"))
@@ -64,7 +66,7 @@ def samples_of(record: Record, guess: bool) -> dict[str, list[Sample]]:
     ]
     # A third of the documents also teach what an item looks like where no sum betrays it.
     if len(rows) % 3 == 0:
-        amounts += [Sample(without_runs(own), label, weight) for own, label, _ in amounts]
+        amounts += [LabelledRow(without_runs(own), label, weight) for own, label, _ in amounts]
     return {LINES: lines if known else [], AMOUNTS: amounts}
 
 
@@ -80,9 +82,9 @@ def _guessed(document: Document, truth: Truth) -> TrueTable | None:
 
 
 def fit_samples(
-    documents: Iterable[dict[str, list[Sample]]], base: TableTrees | None, seed: int
+    documents: Iterable[dict[str, list[LabelledRow]]], base: TableTrees | None, seed: int
 ) -> dict[str, Forest]:
-    samples: dict[str, list[Sample]] = {LINES: [], AMOUNTS: []}
+    samples: dict[str, list[LabelledRow]] = {LINES: [], AMOUNTS: []}
     for document in documents:
         for name, own in document.items():
             samples[name] += own

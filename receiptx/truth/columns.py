@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from receiptx.record import AMOUNT_FIELDS, EXTRA_FIELDS, FIELDS
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of
-from receiptx.truth.sheets import Headings
+from receiptx.truth.sheets import SheetHeadings
 
 NAMING = ("source", "member", "part", "sha256")
 """The columns that say which bill a row is."""
@@ -73,7 +73,7 @@ def _column_of(heading: str) -> str | None:
     return _BY_HEADING.get(key_of(heading))
 
 
-BILL_HEADINGS = Headings(
+BILL_HEADINGS = SheetHeadings(
     _column_of,
     needed=(("source", "sha256"), (*JUDGED_KEYS, "amount", *INSTRUCTIONS)),
     needs="a column named source or sha256, and one for a field, such as grossamount",

@@ -10,7 +10,7 @@ from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, rate_of
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, key_of, normalise, own_values, read_value
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.seals import is_typed
-from receiptx.truth.sheets import Row, Warn, is_workbook, sheet_rows
+from receiptx.truth.sheets import SheetRow, Warn, is_workbook, sheet_rows
 from receiptx.truth.typed import (
     UnreadableError,
     amount_of,
@@ -27,7 +27,7 @@ _JSON = re.compile(r'\A\s*(\[\s*)?([{\]]|\Z)|\n\{"')
 _PROBLEMS_SHOWN = 5
 
 
-class Name(NamedTuple):
+class EntryName(NamedTuple):
     """Which bill a row means. What it leaves open is empty, or 0."""
 
     source: str
@@ -39,7 +39,7 @@ class Name(NamedTuple):
 @dataclass(eq=False)
 class Entry:
     place: str
-    name: Name
+    name: EntryName
     truth: Truth = field(default_factory=dict)
     """Empty unless the row is ticked."""
     instructions: dict[str, str | bool] = field(default_factory=dict)
@@ -64,7 +64,7 @@ def read_entries(data: bytes, warn: Warn, own_key: str | None = None) -> list[En
     raise UnreadableError("it holds no document with values, and a source or a sha256")
 
 
-def read_rows(data: bytes, warn: Warn, own_key: str | None = None) -> Iterator[Row]:
+def read_rows(data: bytes, warn: Warn, own_key: str | None = None) -> Iterator[SheetRow]:
     if not is_workbook(data) and _JSON.search((text := decode(data))[:4096]):
         return _json_rows(text)
 
@@ -74,13 +74,13 @@ def read_rows(data: bytes, warn: Warn, own_key: str | None = None) -> Iterator[R
     return sheet_rows(data, replace(BILL_HEADINGS, column_of=column_of), warn)
 
 
-def entries_of(rows: list[Row], warn: Warn) -> list[Entry]:
+def entries_of(rows: list[SheetRow], warn: Warn) -> list[Entry]:
     """Return the bills about which the rows say something."""
     ticks_count = any("checked" in row.values for row in rows)
     month_first = _month_first(rows)
-    entries: dict[Name, Entry] = {}
-    unfinished: dict[Name, str] = {}
-    kept: set[Name] = set()
+    entries: dict[EntryName, Entry] = {}
+    unfinished: dict[EntryName, str] = {}
+    kept: set[EntryName] = set()
     problems = []
     for row in rows:
         try:
@@ -116,24 +116,24 @@ def refuse(problems: list[str]) -> None:
         raise UnreadableError(". ".join(problems[:_PROBLEMS_SHOWN] + [f"{more} more"] * (more > 0)))
 
 
-def name_of(row: Row) -> Name:
+def name_of(row: SheetRow) -> EntryName:
     cells = (row.values.get(key) for key in ("source", "member", "sha256"))
     source, member, sha256 = ("" if cell is None else text_of(cell) for cell in cells)
     part = read_value("part", row.values.get("part"), digits_of)
-    return Name(source, member, int(part or 0), sha256.lower())
+    return EntryName(source, member, int(part or 0), sha256.lower())
 
 
-def is_ticked(row: Row) -> bool:
+def is_ticked(row: SheetRow) -> bool:
     return bool(_answer(row, "checked", "a tick (x)"))
 
 
-def _month_first(rows: Iterable[Row]) -> bool | None:
+def _month_first(rows: Iterable[SheetRow]) -> bool | None:
     orders = {shows_month_first(row.values.get(key)) for row in rows for key in DATE_FIELDS}
     orders.discard(None)
     return orders.pop() if len(orders) == 1 else None
 
 
-def _json_rows(text: str) -> Iterator[Row]:
+def _json_rows(text: str) -> Iterator[SheetRow]:
     for line, value in json_values(text):
         several = isinstance(value, list)
         for number, each in enumerate(value if isinstance(value, list) else [value], 1):
@@ -144,10 +144,10 @@ def _json_rows(text: str) -> Iterator[Row]:
                 each = {key: each.get(key) for key in NAMING} | each["truth"]
             elif "fields" in each:
                 raise UnreadableError(f"{place} holds the output of predict, which is no truth")
-            yield Row(place, {key: v for key, v in each.items() if key not in ITEM_KEYS})
+            yield SheetRow(place, {key: v for key, v in each.items() if key not in ITEM_KEYS})
 
 
-def _answer(row: Row, column: str, expected: str) -> bool | None:
+def _answer(row: SheetRow, column: str, expected: str) -> bool | None:
     value = row.values.get(column)
     text = str(value).strip().casefold().removesuffix("\N{VARIATION SELECTOR-16}")
     if text not in _TICKS | _NOES | _BLANKS:
@@ -155,12 +155,12 @@ def _answer(row: Row, column: str, expected: str) -> bool | None:
     return None if text in _BLANKS else text in _TICKS
 
 
-def _is_item(row: Row) -> bool:
+def _is_item(row: SheetRow) -> bool:
     """Tell a row of `export --items` from a document's row with a description."""
     return "amount" in row.values and "grossamount" not in row.values
 
 
-def _entry(row: Row, ticked: bool, month_first: bool | None) -> Entry:
+def _entry(row: SheetRow, ticked: bool, month_first: bool | None) -> Entry:
     entry = Entry(row.place, name_of(row))
     entry.unopened = bool(row.values.get("seal")) and row.values.get("sha256", "") is None
     for key in INSTRUCTIONS:
@@ -176,7 +176,7 @@ def _entry(row: Row, ticked: bool, month_first: bool | None) -> Entry:
     return entry
 
 
-def _truth(row: Row, month_first: bool | None) -> Truth:
+def _truth(row: SheetRow, month_first: bool | None) -> Truth:
     if row.flaw:
         raise UnreadableError(row.flaw)
     values = dict(row.values)
@@ -190,7 +190,7 @@ def _truth(row: Row, month_first: bool | None) -> Truth:
     return normalise(values, month_first)
 
 
-def _taxes(row: Row) -> list[dict[str, object]]:
+def _taxes(row: SheetRow) -> list[dict[str, object]]:
     """Gather the columns such as net_19 and tax_19 into a row for each rate."""
     taxes: dict[str, dict[str, object]] = {}
     for column, cell in row.values.items():

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record, value_of
-from receiptx.truth.entries import Entry, Name
+from receiptx.truth.entries import Entry, EntryName
 from receiptx.truth.sheets import Warn
 
 _ROWS_NAMED = 20
 
 
-def names_of(record: Record) -> list[Name]:
+def names_of(record: Record) -> list[EntryName]:
     """Return a record's name, and after it the one that it had before it was filed."""
     return [
-        Name(
+        EntryName(
             unicodedata.normalize("NFC", each.get("source", "")),
             unicodedata.normalize("NFC", each.get("member", "")),
             each.get("part", 1) if each.get("parts", 1) > 1 else 0,
@@ -71,12 +71,12 @@ class Join:
         if len(left) > _ROWS_NAMED:
             self.warn(f"{len(left) - _ROWS_NAMED} more rows match no document")
 
-    def _by_bytes(self, name: Name) -> list[Entry]:
+    def _by_bytes(self, name: EntryName) -> list[Entry]:
         found = self._of_part(self.by_hash.get(name.sha256, []), name)
         self.taken_by.update(dict.fromkeys(found, (name.source, name.sha256)))
         return found
 
-    def _by_name(self, name: Name) -> list[Entry]:
+    def _by_name(self, name: EntryName) -> list[Entry]:
         whole = _absolute(name.source, Path())
         steps = whole.split("/")
         endings = ("/".join(steps[start:]) for start in range(len(steps)))
@@ -93,7 +93,7 @@ class Join:
                 return fits
         return []
 
-    def _of_part(self, entries: list[Entry], name: Name) -> list[Entry]:
+    def _of_part(self, entries: list[Entry], name: EntryName) -> list[Entry]:
         """Keep a document's entries for one of its bills. The only bill counts as the first."""
         if not name.part and all(entry.name.part <= 1 for entry in entries):
             return entries
@@ -109,7 +109,7 @@ class Join:
                 "column"
             )
 
-    def _check_agreement(self, entries: list[Entry], name: Name) -> None:
+    def _check_agreement(self, entries: list[Entry], name: EntryName) -> None:
         for other in entries[1:]:
             if other.truth != entries[0].truth:
                 raise ReceiptxError(

@@ -29,7 +29,7 @@ Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Headings:
+class SheetHeadings:
     """The columns of one kind of sheet."""
 
     column_of: Callable[[str], str | None]
@@ -48,7 +48,7 @@ class Headings:
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     place: str
     values: dict[str, object]
     flaw: str = ""
@@ -74,7 +74,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_WORKBOOK, _OLD_WORKBOOK))
 
 
-def sheet_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
+def sheet_rows(data: bytes, headings: SheetHeadings, warn: Warn) -> Iterator[SheetRow]:
     """Yield the rows of a CSV file, or of every visible sheet of a workbook that has a header."""
     if data.startswith(_OLD_WORKBOOK):
         raise UnreadableError("an xls or password-protected workbook; save it as plain xlsx")
@@ -83,7 +83,7 @@ def sheet_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
     return _csv_rows(decode(data), headings, warn)
 
 
-def _csv_rows(text: str, headings: Headings, warn: Warn) -> Iterator[Row]:
+def _csv_rows(text: str, headings: SheetHeadings, warn: Warn) -> Iterator[SheetRow]:
     def grid(delimiter: str, strict: bool) -> Iterator[list[str]]:
         file = io.StringIO(text, newline="")
         return csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -110,7 +110,7 @@ def _csv_rows(text: str, headings: Headings, warn: Warn) -> Iterator[Row]:
         raise UnreadableError(f"row {number + 1}: check its quotation marks ({error})") from None
 
 
-def _xlsx_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
+def _xlsx_rows(data: bytes, headings: SheetHeadings, warn: Warn) -> Iterator[SheetRow]:
     try:
         sheets = _sheets(data)
     except Exception as error:  # openpyxl lets the errors of zipfile, XML and its own through
@@ -123,7 +123,9 @@ def _xlsx_rows(data: bytes, headings: Headings, warn: Warn) -> Iterator[Row]:
         yield from _under_header(grid, label, headings, warn)
 
 
-def _under_header(grid: _Grid, label: str, headings: Headings, warn: Warn) -> Iterator[Row]:
+def _under_header(
+    grid: _Grid, label: str, headings: SheetHeadings, warn: Warn
+) -> Iterator[SheetRow]:
     titles: list[object] = []
     columns: list[str | None] = []
     for number, raw in enumerate(grid, 1):
@@ -146,10 +148,12 @@ def _under_header(grid: _Grid, label: str, headings: Headings, warn: Warn) -> It
         flaws = [f"{k}: {v}" for k, v in values.items() if isinstance(v, UnreadableError)]
         if isinstance(raw, list) and any(cell is not None for cell in cells[len(titles) :]):
             flaws.append("it has more cells than the header; put a decimal comma in quotes")
-        yield Row(place, values, flaws[0] if flaws else "", others)
+        yield SheetRow(place, values, flaws[0] if flaws else "", others)
 
 
-def _columns(cells: list[object], place: str, headings: Headings, warn: Warn) -> list[str | None]:
+def _columns(
+    cells: list[object], place: str, headings: SheetHeadings, warn: Warn
+) -> list[str | None]:
     keys = ["" if cell is None else key_of(cell) for cell in cells]
     columns: list[str | None] = []
     for cell, key in zip(cells, keys, strict=True):

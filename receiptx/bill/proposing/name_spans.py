@@ -31,7 +31,7 @@ _HINTS = frozenset(("legal_form", "seller", "owner", "greeting"))
 
 
 @dataclass(slots=True)
-class Stretch:
+class NamePrint:
     spans: list[Span]
     cells: list[Cell]
     legal_form: bool = False
@@ -68,13 +68,13 @@ def _stands_apart(span: Span, key: Key) -> bool:
     return not span.line.text[key.end : key.end + 1].isalnum()
 
 
-def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[Stretch]:
+def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[NamePrint]:
     line, (starts, ends) = cell.span.line, _cuts(cell)
     forms = legal_forms(cell)
     if forms and forms[0].start == cell.span.start and _LEADING.match(line.text, forms[0].start):
         end = next(end for end in ends if end > forms[0].start)
         if span := _trimmed(line, forms[0].start, end):
-            yield Stretch([span], [cell], legal_form=True)
+            yield NamePrint([span], [cell], legal_form=True)
     for form, after in zip(forms[:4], [*forms[1:], None], strict=False):
         if after and not fold(line.text[form.end : after.start]):
             continue  # "GmbH & Co. KG" is one form.
@@ -84,12 +84,12 @@ def _with_legal_form(cell: Cell, blocks: Blocks) -> Iterator[Stretch]:
             if not (span := _trimmed(line, start, end)):
                 continue
             if span.start not in (one.start for one in forms):
-                yield Stretch([span], [cell], legal_form=True)
+                yield NamePrint([span], [cell], legal_form=True)
             if start == cell.span.start:
-                yield from _wrapped(Stretch([span], [cell], legal_form=True), blocks)
+                yield from _wrapped(NamePrint([span], [cell], legal_form=True), blocks)
 
 
-def _wrapped(name: Stretch, blocks: Blocks) -> Iterator[Stretch]:
+def _wrapped(name: NamePrint, blocks: Blocks) -> Iterator[NamePrint]:
     """Put the one or two lines above in front of a name."""
     for above in blocks.column(name.cells[0], -1, 2):
         span = above.span
@@ -103,7 +103,7 @@ def _wrapped(name: Stretch, blocks: Blocks) -> Iterator[Stretch]:
             or len(span.text) > 60
         ):
             return
-        name = Stretch(
+        name = NamePrint(
             [Span(span.line, first.start, span.end), *name.spans],
             [above, *name.cells],
             name.legal_form,
@@ -111,23 +111,23 @@ def _wrapped(name: Stretch, blocks: Blocks) -> Iterator[Stretch]:
         yield name
 
 
-def _plain(cell: Cell, blocks: Blocks, heading: bool) -> Iterator[Stretch]:
+def _plain(cell: Cell, blocks: Blocks, heading: bool) -> Iterator[NamePrint]:
     starts, ends = _cuts(cell)
     line = cell.span.line
     pairs = [(start, next((end for end in ends if end > start), start)) for start in starts[:5]]
     pairs += [(start, cell.span.end) for start in starts[1:][-2:]]
     for start, end in dict.fromkeys([*pairs, (cell.span.start, cell.span.end)]):
         if span := _trimmed(line, start, end):
-            yield Stretch([span], [cell])
+            yield NamePrint([span], [cell])
             if (
                 heading
                 and (start, end) == (cell.span.start, cell.span.end)
                 and not (cell.town or cell.street == 1 or cell.concepts & _NO_NAMES)
             ):
-                yield from _wrapped(Stretch([span], [cell]), blocks)
+                yield from _wrapped(NamePrint([span], [cell]), blocks)
 
 
-def _in_sentence(cell: Cell) -> Iterator[Stretch]:
+def _in_sentence(cell: Cell) -> Iterator[NamePrint]:
     """Find the runs of capitalised words in a sentence, such as a thank-you."""
     span = cell.span
     if any(word.islower() for word in span.text.split()) and len(span.text) < 80:
@@ -136,7 +136,7 @@ def _in_sentence(cell: Cell) -> Iterator[Stretch]:
             leads = [key.end for key in keyed if key.concept in _LEADS]
             start = max([run.start(), *leads])
             if run.end() - start > 3 and (name := _trimmed(span.line, start, run.end())):
-                yield Stretch([name], [cell])
+                yield NamePrint([name], [cell])
 
 
 def _promising(document: Document, line: Line, blocks: Blocks) -> bool:
@@ -158,7 +158,7 @@ def _promising(document: Document, line: Line, blocks: Blocks) -> bool:
     )
 
 
-def find_stretches(document: Document) -> Iterator[Stretch]:
+def find_stretches(document: Document) -> Iterator[NamePrint]:
     last, blocks = len(document.pages) - 1, document.blocks
     for line in document.lines:
         if line.page > document.front + 1 and line.page != last:
@@ -174,4 +174,4 @@ def find_stretches(document: Document) -> Iterator[Stretch]:
                 yield from _in_sentence(cell)
         spread = heading and len(line.cells) > 1 and line.concepts.isdisjoint(_NO_NAMES)
         if spread and (span := _trimmed(line, 0, len(line.text))):
-            yield Stretch([span], blocks.cells(line)[:1])
+            yield NamePrint([span], blocks.cells(line)[:1])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from receiptx.bill.candidates import Candidate, Name, Spelling
-from receiptx.bill.proposing.name_spans import Stretch, find_stretches
+from receiptx.bill.proposing.name_spans import NamePrint, find_stretches
 from receiptx.bill.proposing.spelling import WordCounts, closed_up, tidy
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
@@ -21,7 +21,7 @@ def joined(spans: list[Span]) -> str:
     return re.sub(r"(?<=\w)-\n(?=[a-z])(?!und|u\.)", "", lines).replace("\n", " ")
 
 
-def _spellings(stretch: Stretch, words: WordCounts) -> Iterator[Name]:
+def _spellings(stretch: NamePrint, words: WordCounts) -> Iterator[Name]:
     line = stretch.spans[0].line
     texts: dict[Spelling, str] = {"printed": closed_up(joined(stretch.spans))}
     if not all(span.line.digital for span in stretch.spans):
@@ -37,7 +37,7 @@ def _spellings(stretch: Stretch, words: WordCounts) -> Iterator[Name]:
 
 
 def name_candidates(document: Document, words: WordCounts) -> list[Candidate]:
-    found: dict[tuple[str, int], Stretch] = {}
+    found: dict[tuple[str, int], NamePrint] = {}
     mentions: Counter[str] = Counter()
     for stretch in find_stretches(document):
         key = fold(joined(stretch.spans))

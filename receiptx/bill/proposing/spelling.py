@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 
 from jellyfish import levenshtein_distance
 
@@ -47,15 +47,19 @@ def tidy(name: str, vocabulary: Vocabulary) -> str:
     return name
 
 
-@lru_cache(maxsize=1 << 12)
+@cache
+def _legal_outlines(vocabulary: Vocabulary) -> dict[str, str]:
+    return {form: _outline(form) for form in legal_spellings(vocabulary) if len(form) > 2}
+
+
 def _legal_form_like(letters: str, vocabulary: Vocabulary) -> str | None:
     """Return the legal form that some letters look like, where they are not it already."""
-    spellings = legal_spellings(vocabulary)
-    for form in () if letters in spellings else spellings:
-        slips = levenshtein_distance(*(_outline(one) for one in (letters, form)))
-        if len(form) > 2 and slips <= (
-            len(form) > 5 or (len(form) > 3 and form[:3] == letters[:3])
-        ):
+    spellings, outline = legal_spellings(vocabulary), _outline(letters)
+    for form, other in () if letters in spellings else _legal_outlines(vocabulary).items():
+        if outline == other:
+            return spellings[form]
+        long = len(form) > 5 or (len(form) > 3 and form[:3] == letters[:3])
+        if long and abs(len(outline) - len(other)) < 2 and levenshtein_distance(outline, other) < 2:
             return spellings[form]
     return None
 

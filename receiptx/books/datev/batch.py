@@ -10,7 +10,7 @@ from receiptx.books.booking import BOOKED, OPEN, Booking
 from receiptx.books.datev import extf
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
-from receiptx.books.datev.settings import Settings
+from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.scratch import database
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
@@ -20,7 +20,7 @@ from receiptx.truth.sheets import Warn
 def write_batch(
     bookings: Iterable[Booking],
     file: BinaryIO,
-    settings: Settings,
+    settings: DatevSettings,
     month: date | None,
     leave_out: Callable[[str, list[str]], None],
     warn: Warn,
@@ -67,5 +67,5 @@ def write_batch(
         warn(f"bills whose creditor has no account are booked to {chart.sundry}: {sundry[year]}")
 
 
-def _fiscal_year(day: date, settings: Settings) -> int:
+def _fiscal_year(day: date, settings: DatevSettings) -> int:
     return max(day.year - (day.month < settings.first_month), date.min.year)

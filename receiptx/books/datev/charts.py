@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from receiptx.books.datev.settings import Settings
+from receiptx.books.datev.settings import DatevSettings
 
 NO_KEY = "0"
 STANDARD, REDUCED = "9", "8"
@@ -56,7 +56,7 @@ _CHARTS = {
 class Chart:
     """A firm's chart. Longer accounts are the standard ones with further digits."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: DatevSettings) -> None:
         self._standard = _CHARTS[settings.chart]
         self._scale: int = 10 ** (settings.account_length - 4)
         self._own = {int(account): str(key) for account, key in settings.automatic.items()}

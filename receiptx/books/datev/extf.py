@@ -7,7 +7,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from receiptx.books.datev.postings import Posting
-from receiptx.books.datev.settings import Settings
+from receiptx.books.datev.settings import DatevSettings
 from receiptx.truth.guard import guard
 
 
@@ -37,7 +37,7 @@ _WITHOUT_ACCENT = str.maketrans("ŁłĐđİıẞ", "LlDdIiß")
 _NOT_IN_A_NUMBER = re.compile(r"[^A-Za-z0-9$&%*+\-/]+")
 
 
-def head(settings: Settings, year_start: date, first: date, last: date) -> bytes:
+def head(settings: DatevSettings, year_start: date, first: date, last: date) -> bytes:
     """Return the two lines that open a batch."""
     title = f"Belege {first:%m/%Y}" + f" bis {last:%m/%Y}" * (first.month != last.month)
     fields = [

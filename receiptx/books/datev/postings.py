@@ -7,7 +7,7 @@ from decimal import Decimal
 from receiptx.books.booking import Booking
 from receiptx.books.datev.charts import INTRA_EU_KEYS, NO_KEY, SELF_ASSESSED, Chart
 from receiptx.books.datev.keys import amounts_by_key, in_the_eu
-from receiptx.books.datev.settings import Settings
+from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.shares import decimal_of
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
@@ -35,7 +35,7 @@ class Posting:
     document: str
 
 
-def postings_of(booking: Booking, settings: Settings, chart: Chart) -> list[Posting]:
+def postings_of(booking: Booking, settings: DatevSettings, chart: Chart) -> list[Posting]:
     """Return a bill's lines, or raise DocumentError with what keeps it from being booked."""
     day, gross, name = booking.day, booking.gross, booking.values["creditorname"]
     if day is None or gross is None or not name:
@@ -110,7 +110,7 @@ def _accounts(booking: Booking, chart: Chart) -> tuple[int, int]:
 
 
 def _in_euros(
-    booking: Booking, day: date, amounts: list[Decimal], settings: Settings
+    booking: Booking, day: date, amounts: list[Decimal], settings: DatevSettings
 ) -> tuple[str, Decimal | None, list[Decimal | None]]:
     """Return the currency, and for a foreign one what a euro is worth and each amount in euros."""
     currency, whole = booking.values["currency"], sum(amounts, Decimal(0))

@@ -10,7 +10,7 @@ Currency = Annotated[str, Meta(pattern="^[A-Z]{3}$")]
 Digits = Annotated[str, Meta(pattern="^[0-9]{1,8}$")]
 
 
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+class DatevSettings(Struct, frozen=True, forbid_unknown_fields=True):
     consultant: Annotated[int, Meta(ge=1001, le=9_999_999)]
     client: Annotated[int, Meta(ge=1, le=99_999)]
     chart: Literal["skr03", "skr04"]

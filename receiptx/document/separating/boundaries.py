@@ -9,8 +9,8 @@ from math import exp
 
 from receiptx.document.lines import Line
 from receiptx.document.separating.digest import Digest
-from receiptx.document.separating.features import Features, Run, features_of
-from receiptx.document.separating.strips import Strip
+from receiptx.document.separating.features import BillSoFar, Features, features_of
+from receiptx.document.separating.strips import Roll
 from receiptx.reasons import Reason
 
 SURELY_NOT, SURELY = 0.05, 0.9
@@ -54,15 +54,15 @@ class Stretch:
 
 
 @dataclass(eq=False)
-class Piece:
+class Segment:
     """What was cut out as one bill."""
 
     stretches: list[Stretch]
     doubts: list[str] = field(default_factory=list)
 
     @cached_property
-    def run(self) -> Run:
-        run = Run(self.stretches[0].digest)
+    def run(self) -> BillSoFar:
+        run = BillSoFar(self.stretches[0].digest)
         for stretch in self.stretches[1:]:
             run.add(stretch.digest)
         return run
@@ -72,19 +72,19 @@ class Piece:
         self.stretches.append(stretch)
 
 
-def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[Piece]:
+def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[Segment]:
     """Cut before the given sheets."""
-    pieces: list[Piece] = []
+    pieces: list[Segment] = []
     for page in pages:
         if not pieces or (page.sheet in starts and page.sheet != pieces[-1].stretches[-1].sheet):
-            pieces.append(Piece([]))
+            pieces.append(Segment([]))
         pieces[-1].stretches.append(page)
     return pieces
 
 
-def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> list[Piece]:
+def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> list[Segment]:
     """Go through the pages, and hold each against the bill so far."""
-    pieces: list[Piece] = []
+    pieces: list[Segment] = []
     for page in pages:
         chances = _gaps(page.lines, judge)
         cuts = [place for place, (chance, _) in chances.items() if chance >= 0.5]
@@ -94,7 +94,7 @@ def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> l
             if above is None:
                 piece = _place(stretch, pieces, judge, _ONE_XML * has_one_xml)
             else:
-                pieces.append(piece := Piece([stretch]))
+                pieces.append(piece := Segment([stretch]))
                 if chances[start][1] < SURELY:
                     _doubt(Reason.UNSURE_CUT, page, above, piece)
             if any(start < place < end for place in chances):
@@ -103,10 +103,10 @@ def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> l
     return pieces
 
 
-def _place(page: Stretch, pieces: list[Piece], judge: Judge, bias: float) -> Piece:
+def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> Segment:
     """Add a page to its bill, or begin one. On a shared sheet, a slip can lie anywhere."""
     if not pieces:
-        pieces.append(Piece([page]))
+        pieces.append(Segment([page]))
         return pieces[0]
     beside = [one for one in pieces[-_MOST_ON_A_SHEET:] if one.stretches[-1].sheet == page.sheet]
     rivals = beside[::-1] or pieces[-1:]
@@ -118,7 +118,7 @@ def _place(page: Stretch, pieces: list[Piece], judge: Judge, bias: float) -> Pie
     if chance < 0.5:
         (piece := nearest).add(page)
     else:
-        pieces.append(piece := Piece([page]))
+        pieces.append(piece := Segment([page]))
     if SURELY_NOT < chance < SURELY:
         _doubt(Reason.MAYBE_TWO if piece is nearest else Reason.UNSURE_CUT, page, nearest, piece)
     return piece
@@ -132,7 +132,7 @@ def _gaps(lines: Sequence[Line], judge: Judge) -> dict[int, tuple[float, float]]
     found, spans = {}, [(0, len(lines))]
     while spans:
         start, end = spans.pop()
-        strip = Strip(lines[start:end])
+        strip = Roll(lines[start:end])
         if not (gaps := strip.gaps()):
             continue
         odds = dict(zip(gaps, map(exp, judge.gaps(list(gaps.values()))), strict=True))
@@ -154,7 +154,7 @@ def _probability(logit: float) -> float:
     return 1 / (1 + exp(-logit))
 
 
-def _doubt(reason: Reason, page: Stretch, *pieces: Piece) -> None:
+def _doubt(reason: Reason, page: Stretch, *pieces: Segment) -> None:
     sentence = reason(page=page.sheet + 1)
     for piece in pieces:
         if sentence not in piece.doubts:

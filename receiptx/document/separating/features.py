@@ -22,7 +22,7 @@ _MOST_COMPARED = 12
 _LONGEST_NUMBER = 30
 
 
-class Run:
+class BillSoFar:
     """The pages of a bill so far."""
 
     def __init__(self, first: Digest) -> None:
@@ -40,7 +40,7 @@ class Run:
         self.pages += 1
 
 
-def features_of(run: Run, page: Digest) -> Features:
+def features_of(run: BillSoFar, page: Digest) -> Features:
     return {
         **_described(page, "new"),
         **_described(run.last, "last"),
@@ -92,7 +92,7 @@ def _described(page: Digest, side: str) -> Features:
     return {f"{side} {name}": value for name, value in own.items()}
 
 
-def _compared(run: Run, page: Digest) -> Features:
+def _compared(run: BillSoFar, page: Digest) -> Features:
     old, new, front = run.marks, page.marks, run.front
     old_total, new_total = max(old.totals, default=0), max(new.totals, default=0)
     found = {

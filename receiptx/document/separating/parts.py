@@ -8,7 +8,7 @@ from receiptx.document.analysis import Document
 from receiptx.document.lines import read_lines
 from receiptx.document.separating.boundaries import (
     Judge,
-    Piece,
+    Segment,
     Stretch,
     found_pieces,
     stated_pieces,
@@ -116,7 +116,7 @@ def _shared(record: Record) -> Record:
     return shared
 
 
-def _cut(record: Record, pieces: list[Piece], einvoices: list[EInvoice]) -> list[Part]:
+def _cut(record: Record, pieces: list[Segment], einvoices: list[EInvoice]) -> list[Part]:
     prints = [Prints(piece) for piece in pieces]
     records: list[Record] = [{**_shared(record), "pages": []} for _ in pieces]
     doubts = [list(piece.doubts) for piece in pieces]
@@ -135,14 +135,14 @@ def _cut(record: Record, pieces: list[Piece], einvoices: list[EInvoice]) -> list
         for one in records:
             one.setdefault("einvoice", broken)
     if "truth" in record:
-        prints += [Prints(Piece([Stretch(0, 0, [])]))] * (len(records) - len(prints))
+        prints += [Prints(Segment([Stretch(0, 0, [])]))] * (len(records) - len(prints))
         for one, truth in zip(records, deal_truth(record["truth"], prints), strict=True):
             one["truth"] = truth
     return [Part(*pair) for pair in zip(records, doubts, strict=True)]
 
 
 def _deal_pages(
-    record: Record, pieces: list[Piece], prints: list[Prints], records: list[Record]
+    record: Record, pieces: list[Segment], prints: list[Prints], records: list[Record]
 ) -> None:
     """Give each record its pages, and the codes on them."""
     held = ((one, place) for place, piece in enumerate(pieces) for one in piece.stretches)

@@ -10,7 +10,7 @@ from statistics import median
 from receiptx.document.concepts import NUMBER_KEYS, TOTALS
 from receiptx.document.lines import Line
 from receiptx.document.separating.digest import Digest, columns_of, words_of
-from receiptx.document.separating.features import NONE, Features, Run, address_of, features_of
+from receiptx.document.separating.features import NONE, BillSoFar, Features, address_of, features_of
 
 _WIDEST = 40
 """In type heights. On a wider page, a second total is a section of one invoice."""
@@ -25,7 +25,7 @@ _MOST_GAPS = 16
 _NO_SPECK = re.compile(r"\w{3}")
 
 
-class Strip:
+class Roll:
     """A page's lines without specks. A place is that of the line below a gap."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
@@ -50,7 +50,7 @@ class Strip:
             self.lines[place : place + _REACH],
         )
         own = {"gap": self._gap(place), "promise": self._promise(place)}
-        return features_of(Run(Digest(above)), Digest(below)) | own
+        return features_of(BillSoFar(Digest(above)), Digest(below)) | own
 
     @cached_property
     def _size(self) -> float:

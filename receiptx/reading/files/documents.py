@@ -19,7 +19,7 @@ from receiptx.record import VERSION, Record, with_error
 
 
 @dataclass
-class Document:
+class DocumentFile:
     name: Record
     """The keys that say which document it is."""
     read: Callable[[], Record]
@@ -38,8 +38,8 @@ class Document:
 
 @dataclass(frozen=True)
 class OpenedMail:
-    attached: list["Document | OpenedMail"]
-    body: Document
+    attached: list["DocumentFile | OpenedMail"]
+    body: DocumentFile
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Opener:
     def __init__(self, pool: Pool, rerun: Rerun | None, seconds: float) -> None:
         self._pool, self._rerun, self._seconds = pool, rerun, seconds
 
-    def open(self, path: str) -> Iterator[File | Document | OpenedMail | None]:
+    def open(self, path: str) -> Iterator[File | DocumentFile | OpenedMail | None]:
         """Yield the file, then what it holds, then None."""
         source = escape_name(path)
         try:
@@ -68,20 +68,20 @@ class Opener:
 
     def _started(
         self, source: str, node: Member | Mail, in_mail: bool = False
-    ) -> Document | OpenedMail:
+    ) -> DocumentFile | OpenedMail:
         if isinstance(node, Member):
             return self._document(source, node, in_mail)
         attached = [self._started(source, each, True) for each in node.attached]
         return OpenedMail(attached, self._document(source, node.body, True))
 
-    def _document(self, source: str, member: Member, in_mail: bool = False) -> Document:
+    def _document(self, source: str, member: Member, in_mail: bool = False) -> DocumentFile:
         name: Record = {"version": VERSION, "source": source}
         if member.path:
             name["member"] = member.path
         if member.data is not None:
             name["sha256"] = hashlib.sha256(member.data).hexdigest()
         if member.error or not member.data:
-            return Document(
+            return DocumentFile(
                 name,
                 partial(_fail, member.error or "the file is empty"),
                 truth_file=member.truth_file,
@@ -89,8 +89,10 @@ class Opener:
         start = partial(self._pool.submit, member.readable or member.data)
         if self._rerun and self._rerun.is_done(name["sha256"]):
             # Outside a mail nothing asks for it, and its bytes need not wait in memory.
-            return Document(name, partial(_on_demand, start) if in_mail else Record, is_done=True)
-        return Document(name, start().result, False, member.incidental, member.truth_file)
+            return DocumentFile(
+                name, partial(_on_demand, start) if in_mail else Record, is_done=True
+            )
+        return DocumentFile(name, start().result, False, member.incidental, member.truth_file)
 
 
 def _fail(message: str) -> Record:
@@ -101,10 +103,10 @@ def _on_demand(start: Callable[[], Future[Record]]) -> Record:
     return start().result()
 
 
-def settled(nodes: Iterable[Document | OpenedMail]) -> Iterator[Document]:
+def settled(nodes: Iterable[DocumentFile | OpenedMail]) -> Iterator[DocumentFile]:
     """Yield the documents, without the logos and the covering notes of mails."""
     for node in nodes:
-        if isinstance(node, Document):
+        if isinstance(node, DocumentFile):
             yield node
             continue
         from receiptx.reading.mail.sifting import is_covering_note, is_decoration

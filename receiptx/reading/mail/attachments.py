@@ -4,7 +4,7 @@ import io
 import warnings
 from enum import Enum, auto
 
-from receiptx.reading.mail.letters import Attachment
+from receiptx.reading.mail.letters import Enclosure
 
 _NO_DOCUMENT_TYPES = (
     "calendar", "/ics", "vcard", "text/directory", "-signature", "pgp-keys", "pkpass", "applefile",
@@ -26,7 +26,7 @@ class Role(Enum):
     NONE = auto()
 
 
-def role_of(attachment: Attachment, content: bytes) -> Role:
+def role_of(attachment: Enclosure, content: bytes) -> Role:
     name, kind = attachment.name.lower(), attachment.media_type.lower()
     if b"%PDF-" in content[:1024]:  # whatever it is labelled
         return Role.DOCUMENT

@@ -9,7 +9,7 @@ _STATED_CHARSET = re.compile(rb"""<meta[^>]{0,200}charset=["']?([\w-]+)""", re.I
 
 
 @dataclass(frozen=True)
-class Attachment:
+class Enclosure:
     name: str
     content: "bytes | Letter"
     media_type: str = ""
@@ -30,7 +30,7 @@ class Letter:
     subject: str
     text: str
     is_html: bool
-    attachments: Iterable[Attachment] = ()
+    attachments: Iterable[Enclosure] = ()
 
     def as_eml(self) -> bytes:
         """Return the text alone as a mail. Its hash identifies it, so its spelling is fixed."""
@@ -45,7 +45,7 @@ class Letter:
         lines = (f"{name}: {' '.join(value.split())}\n" for name, value in headers.items())
         return "".join([*lines, "\n", self.text.replace("\r\n", "\n")]).encode(errors="replace")
 
-    def with_text_of(self, attachment: Attachment, content: bytes) -> "Letter":
+    def with_text_of(self, attachment: Enclosure, content: bytes) -> "Letter":
         return replace(self, text=decoded(content, attachment.charset), is_html=attachment.is_html)
 
 

@@ -13,7 +13,7 @@ from typing import cast
 from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.reading.files.formats import mail_start
-from receiptx.reading.mail.letters import Attachment, Letter, decoded
+from receiptx.reading.mail.letters import Enclosure, Letter, decoded
 
 _LONGEST_HEADER = 2000
 _MAILBOX_ENTRY = re.compile(rb"\n(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)")
@@ -103,7 +103,7 @@ def _text(part: EmailMessage, as_html: bool) -> str:
     return text
 
 
-def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Attachment]:
+def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Enclosure]:
     kind = part.get_content_type()
     if kind.startswith("multipart/"):
         for inner in _parts(part):
@@ -111,10 +111,10 @@ def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Attachment]:
         return
     name = _spelled_out(part.get_filename() or "")
     if kind in ("message/rfc822", "message/global"):
-        yield Attachment(name or "forwarded.eml", _forwarded(part))
+        yield Enclosure(name or "forwarded.eml", _forwarded(part))
     elif not _is_text(part):
         embedded = not _is_attached(part) or _header(part, "Content-ID").strip("<> ") in shown
-        yield Attachment(name, _bytes(part), kind, part.get_content_charset(), embedded)
+        yield Enclosure(name, _bytes(part), kind, part.get_content_charset(), embedded)
 
 
 def _forwarded(part: EmailMessage) -> Letter | bytes:

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from receiptx import limits
-from receiptx.reading.mail.letters import Attachment, Letter, decoded
+from receiptx.reading.mail.letters import Enclosure, Letter, decoded
 
 _SUBJECT, _SENT, _SENDER, _ADDRESS = 0x0037, 0x0039, 0x0C1A, 0x5D01
 _TEXT, _RTF, _HTML = 0x1000, 0x1009, 0x1013
@@ -93,16 +93,16 @@ def _from_rtf(packed: bytes) -> str:
     return text.replace("|", "\t")  # its mark for the end of a cell
 
 
-def _attachments(mail: _Storage, text: str) -> Iterator[Attachment]:
+def _attachments(mail: _Storage, text: str) -> Iterator[Enclosure]:
     for key in sorted(key for key in mail.kids if key.startswith("__attach_version1.0_")):
         one = mail.inner(key, _ATTACHMENT_HEADER)
         name = one.text(_NAME) or one.text(_DISPLAY_NAME) or one.text(_SHORT_NAME)
         if (inner := _name_of(_DATA, _OBJECT)) in one.kids:
-            yield Attachment(name or "forwarded.msg", _object(one.inner(inner, _INNER_HEADER)))
+            yield Enclosure(name or "forwarded.msg", _object(one.inner(inner, _INNER_HEADER)))
         else:
             content_id = one.text(_CONTENT_ID)
             embedded = bool(one.number(_HIDDEN, 1) or (content_id and f"cid:{content_id}" in text))
-            yield Attachment(name, one.binary(_DATA), one.text(_MEDIA_TYPE), embedded=embedded)
+            yield Enclosure(name, one.binary(_DATA), one.text(_MEDIA_TYPE), embedded=embedded)
 
 
 def _object(storage: _Storage) -> Letter | bytes:

@@ -19,7 +19,7 @@ _NO_CHANCE = re.compile(r"[^\W\d_]{3}|(?=.{4})\d[.,/-]?\d[.,/-]?\d")
 
 
 @dataclass(slots=True)
-class Run:
+class GlyphRun:
     """Characters without a gap, in the units and the direction of their glyphs."""
 
     text: str
@@ -29,7 +29,7 @@ class Run:
     size: float
 
 
-def runs_of(glyphs: list[Glyph]) -> list[Run]:
+def runs_of(glyphs: list[Glyph]) -> list[GlyphRun]:
     """Return the words of glyphs that run in one direction, and come in the order of painting."""
     gaps = [None, *(_gap(before, glyph) for before, glyph in pairwise(glyphs))][: len(glyphs)]
     starts = [
@@ -37,10 +37,10 @@ def runs_of(glyphs: list[Glyph]) -> list[Run]:
         for glyph, gap in zip(glyphs, gaps, strict=True)
     ]
     _close_letter_spacing(glyphs, gaps, starts)
-    runs: list[Run] = []
+    runs: list[GlyphRun] = []
     for glyph, start in zip(glyphs, starts, strict=True):
         if start:
-            runs.append(Run(glyph.text, glyph.left, glyph.right, glyph.baseline, glyph.size))
+            runs.append(GlyphRun(glyph.text, glyph.left, glyph.right, glyph.baseline, glyph.size))
         else:
             runs[-1].text += glyph.text
             runs[-1].right = max(runs[-1].right, glyph.right)
@@ -104,7 +104,7 @@ def _loose_stretches(glyphs: list[Glyph], gaps: list[float | None]) -> Iterator[
         yield joints
 
 
-def _with_patches_joined(runs: list[Run]) -> list[Run]:
+def _with_patches_joined(runs: list[GlyphRun]) -> list[GlyphRun]:
     """Join the pieces of a word that were painted apart, as a corrected digit is."""
     order = sorted(range(len(runs)), key=lambda k: runs[k].baseline)
     rows: list[list[int]] = []

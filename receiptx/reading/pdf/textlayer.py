@@ -11,7 +11,7 @@ import pypdfium2.raw as raw
 from receiptx.reading.pdf.annotations import flatten, may_hold_text
 from receiptx.reading.pdf.glyphs import SLANTED, Glyph, upright
 from receiptx.reading.pdf.opening import area_of, copy_of
-from receiptx.reading.pdf.runs import Run, runs_of
+from receiptx.reading.pdf.runs import GlyphRun, runs_of
 from receiptx.reading.pdf.visibility import Sight, TangledTextError, look_at
 from receiptx.record import Box, Word
 
@@ -55,10 +55,10 @@ def read_text_layer(
         page.set_rotation(rotation)
     left, _, _, top = upright(page.get_bbox(), quarters)
 
-    def runs(glyphs: list[Glyph]) -> list[Run]:
+    def runs(glyphs: list[Glyph]) -> list[GlyphRun]:
         return runs_of([g for g in glyphs if g.quarters == quarters and g.size * scale > SMALLEST])
 
-    def box_of(run: Run) -> Box:
+    def box_of(run: GlyphRun) -> Box:
         y = top - run.baseline
         box = run.left - left, y - ASCENT * run.size, run.right - left, y + DESCENT * run.size
         return [round(v * scale) for v in box]

@@ -28,7 +28,7 @@ CLASS_NAMES = [str(name) for name in CLASSES]
 
 
 @dataclass
-class Network:
+class LayoutLm:
     model: Any
     tokenizer: Any
     device: torch.device

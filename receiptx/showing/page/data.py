@@ -6,7 +6,7 @@ from receiptx.books.booking import Booking
 from receiptx.reasons import Reason, translate
 from receiptx.record import FIELDS, LOOK_ALIKES, failed
 from receiptx.showing.labels import FIELD_LABELS, kind_label, short_label
-from receiptx.truth.entries import Name
+from receiptx.truth.entries import EntryName
 from receiptx.truth.joining import Join, names_of
 from receiptx.values.amounts import format_amount
 
@@ -44,7 +44,7 @@ def bill_row(bill: Booking) -> Row:
 
 def other_rows(joins: Iterable[Join]) -> list[Row]:
     """Return what the truth files say of bills that are not on the page."""
-    rows: dict[Name, Row] = {}
+    rows: dict[EntryName, Row] = {}
     for join in joins:
         for entry in join.entries:
             if entry not in join.taken_by and (said := entry.truth | entry.instructions):
@@ -52,7 +52,7 @@ def other_rows(joins: Iterable[Join]) -> list[Row]:
     return list(rows.values())
 
 
-def _naming(name: Name) -> Row:
+def _naming(name: EntryName) -> Row:
     return {key: value for key, value in name._asdict().items() if value}
 
 

@@ -9,10 +9,10 @@ import torch
 from receiptx.inference import quantize
 from receiptx.scorers.encoder import NETWORK, PIECES
 from receiptx.scorers.encoder.view import LAYOUT
-from receiptx.training.encoder.network import Network
+from receiptx.training.encoder.network import EncoderNetwork
 
 
-def export(network: Network, vocabulary: bytes, folder: Path) -> None:
+def export(network: EncoderNetwork, vocabulary: bytes, folder: Path) -> None:
     inputs = torch.arange(9), torch.zeros(9, LAYOUT), torch.tensor([(1, 1), (2, 5)])
     axes = {"pieces": {0: "tokens"}, "layout": {0: "tokens"}, "spans": {0: "spans"}}
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):

@@ -11,11 +11,11 @@ from receiptx.scorers.encoder import SPAN_FIELDS
 from receiptx.scorers.encoder.scorer import inputs_of
 from receiptx.scorers.encoder.view import View
 from receiptx.scorers.layoutlm.devices import choose_device, half_precision
-from receiptx.training.encoder.network import Network
+from receiptx.training.encoder.network import EncoderNetwork
 from receiptx.training.examples import Example
 
 _BATCH = 12
-_RATE, _NEW_RATE = 1e-4, 1e-3
+_RATE, _NEW_RATE = 1.3e-4, 1e-3
 """The learning rates of the pretrained weights, and of those that start from nothing."""
 _WARM_UP = 0.06
 _MASKED = 0.06
@@ -68,7 +68,7 @@ def _masked(sample: Sample, device: torch.device) -> dict[str, Tensor]:
 
 
 def fit(
-    network: Network,
+    network: EncoderNetwork,
     epochs: Sequence[Sequence[Sample]],
     seed: int,
     rate: float = 1.0,

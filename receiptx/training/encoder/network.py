@@ -53,7 +53,7 @@ def _head(inputs: int, outputs: int) -> nn.Module:
     )
 
 
-class Network(nn.Module):  # type: ignore[misc]
+class EncoderNetwork(nn.Module):  # type: ignore[misc]
     def __init__(self, pieces: int) -> None:
         super().__init__()
         self.words = nn.Embedding(pieces, _WIDTH).requires_grad_(False)
@@ -95,7 +95,7 @@ class Network(nn.Module):  # type: ignore[misc]
         return [self._heads(own, view["layout"], view["spans"]) for own, view in each]
 
 
-def pretrained(texts: Iterable[str]) -> tuple[Network, bytes]:
+def pretrained(texts: Iterable[str]) -> tuple[EncoderNetwork, bytes]:
     """Download the pretrained weights, and return the network with its vocabulary."""
     with open(hf_hub_download(PRETRAINED, "sentencepiece.bpe.model"), "rb") as file:
         vocabulary, kept = pruned(file.read(), texts, _PIECES)
@@ -117,6 +117,6 @@ def pretrained(texts: Iterable[str]) -> tuple[Network, bytes]:
             state[f"layers.{i}.qkv.{part}"] = torch.cat(qkv)
             for ours, name in _PRETRAINED_NAMES.items():
                 state[f"layers.{i}.{ours}.{part}"] = given[f"{theirs}.{name}.{part}"]
-    network = Network(len(rows))
+    network = EncoderNetwork(len(rows))
     network.load_state_dict(state, strict=False)
     return network, vocabulary

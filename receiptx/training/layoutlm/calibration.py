@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from receiptx.bill.scores import score
 from receiptx.record import FIELDS, Record
-from receiptx.scorers.layoutlm.network import Network
+from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.memory import Memory
@@ -16,7 +16,7 @@ from receiptx.training.examples import examples_of
 
 
 def with_network(
-    learned: Learned, base: Model | None, network: Network, held_out: Sequence[Record]
+    learned: Learned, base: Model | None, network: LayoutLm, held_out: Sequence[Record]
 ) -> Learned:
     """On a base, the network gets a say in each field as far as it helps.
 

@@ -6,7 +6,7 @@ from random import Random
 
 from receiptx.record import Record
 from receiptx.scorers.layoutlm import CLASSES
-from receiptx.scorers.layoutlm.network import Network
+from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scorers.layoutlm.windows import Window, reading_order
 
 MAX_WINDOWS = 8
@@ -14,7 +14,7 @@ MAX_WINDOWS = 8
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledWindows:
     windows: Sequence[Window]
     classes: list[int]
     """The true class of each word that the windows own."""
@@ -26,7 +26,7 @@ class Example:
         return sum(len(window.tokens) for window in self.windows)
 
 
-def examples_of(record: Record, network: Network) -> Iterator[Example]:
+def examples_of(record: Record, network: LayoutLm) -> Iterator[LabelledWindows]:
     pages = record["pages"]
     order = reading_order(pages)
     labels = [pages[page]["words"][index].get("label") for page, index in order]
@@ -36,10 +36,12 @@ def examples_of(record: Record, network: Network) -> Iterator[Example]:
     windows = network.windows(pages, order)
     for start in range(0, len(windows), MAX_WINDOWS):
         part = windows[start : start + MAX_WINDOWS]
-        yield Example(part, classes[part[0].owned.start : part[-1].owned.stop], unjudged)
+        yield LabelledWindows(part, classes[part[0].owned.start : part[-1].owned.stop], unjudged)
 
 
-def batches_of(examples: Sequence[Example], size: int, random: Random) -> list[list[Example]]:
+def batches_of(
+    examples: Sequence[LabelledWindows], size: int, random: Random
+) -> list[list[LabelledWindows]]:
     """Return batches in random order, each of examples with windows of like length."""
     ordered = sorted(examples, key=lambda e: e.length / len(e.windows) * random.uniform(0.9, 1.1))
     batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
@@ -47,9 +49,9 @@ def batches_of(examples: Sequence[Example], size: int, random: Random) -> list[l
     return batches
 
 
-def passes_of(batch: Sequence[Example]) -> list[list[Example]]:
+def passes_of(batch: Sequence[LabelledWindows]) -> list[list[LabelledWindows]]:
     """Divide a batch into forward passes of at most MAX_WINDOWS windows, which bounds memory."""
-    passes: list[list[Example]] = [[]]
+    passes: list[list[LabelledWindows]] = [[]]
     for example in batch:
         if sum(len(e.windows) for e in (*passes[-1], example)) > MAX_WINDOWS:
             passes.append([])

@@ -15,7 +15,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.matching.api import with_word_labels
 from receiptx.record import FIELDS, Record
 from receiptx.scorers.layoutlm.argmax import decode_argmax
-from receiptx.scorers.layoutlm.network import Network
+from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scoring.api import score
 from receiptx.scoring.report import Report
 from receiptx.splitting import split
@@ -33,7 +33,7 @@ TIMED_STEPS = 3
 
 @dataclass(frozen=True)
 class Fitted:
-    network: Network
+    network: LayoutLm
     history: list[Epoch]
     held_out: list[Record]
 
@@ -46,7 +46,7 @@ def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Wa
     training, held_out = _divide(records, settings.seed, watcher)
     validation = held_out or training
     torch.manual_seed(settings.seed)
-    network = Network.load(settings.base, settings.device)
+    network = LayoutLm.load(settings.base, settings.device)
     examples = [example for record in training for example in examples_of(record, network)]
     trainer = Trainer(network, examples, settings)
     path = folder / CHECKPOINT
@@ -82,7 +82,7 @@ def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Wa
     return Fitted(network, state.history, held_out)
 
 
-def validate(network: Network, records: Sequence[Record]) -> Report:
+def validate(network: LayoutLm, records: Sequence[Record]) -> Report:
     """Score the network alone, by the paper's decoding."""
 
     def predicted(record: Record) -> Record:
@@ -131,7 +131,7 @@ def _train_epoch(trainer: Trainer, number: int, watcher: Watcher, estimate: bool
     return fmean(losses)
 
 
-def _save(network: Network, settings: Settings, history: Sequence[Epoch], folder: Path) -> None:
+def _save(network: LayoutLm, settings: Settings, history: Sequence[Epoch], folder: Path) -> None:
     network.save(folder)
     run = {**asdict(settings), "device": network.device.type, "kept": best_epoch(history).epoch}
     (folder / "settings.json").write_bytes(orjson.dumps(run, option=orjson.OPT_INDENT_2))

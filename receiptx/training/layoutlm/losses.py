@@ -2,11 +2,13 @@
 
 import torch
 
-from receiptx.training.layoutlm.examples import Example
+from receiptx.training.layoutlm.examples import LabelledWindows
 from receiptx.training.layoutlm.settings import Settings
 
 
-def document_loss(logits: torch.Tensor, example: Example, settings: Settings) -> torch.Tensor:
+def document_loss(
+    logits: torch.Tensor, example: LabelledWindows, settings: Settings
+) -> torch.Tensor:
     """Return the weighted mean cross-entropy of the words, plus the DIP loss.
 
     The DIP loss is one minus the probability that all words are right: a smooth Algorithm 1.

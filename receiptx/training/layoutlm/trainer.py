@@ -9,8 +9,8 @@ import torch
 
 from receiptx.errors import ReceiptxError
 from receiptx.scorers.layoutlm.devices import half_precision
-from receiptx.scorers.layoutlm.network import Network
-from receiptx.training.layoutlm.examples import MAX_WINDOWS, Example, batches_of, passes_of
+from receiptx.scorers.layoutlm.network import LayoutLm
+from receiptx.training.layoutlm.examples import MAX_WINDOWS, LabelledWindows, batches_of, passes_of
 from receiptx.training.layoutlm.losses import document_loss
 from receiptx.training.layoutlm.settings import Settings
 
@@ -19,7 +19,9 @@ WARM_UP = 0.05
 
 
 class Trainer:
-    def __init__(self, network: Network, examples: Sequence[Example], settings: Settings) -> None:
+    def __init__(
+        self, network: LayoutLm, examples: Sequence[LabelledWindows], settings: Settings
+    ) -> None:
         self.network, self.examples, self.settings = network, examples, settings
         self.steps = ceil(len(examples) / settings.batch_size)
         kind = {"adamw": torch.optim.AdamW, "sgd": torch.optim.SGD}[settings.optimizer]
@@ -52,7 +54,7 @@ class Trainer:
     def _parts(self) -> dict[str, Any]:
         return {"model": self.network.model, "optimizer": self.optimizer, "scaler": self.scaler}
 
-    def _step(self, batch: Sequence[Example]) -> float:
+    def _step(self, batch: Sequence[LabelledWindows]) -> float:
         total = 0.0
         for examples in passes_of(batch):
             logits = self.network.logits([w for example in examples for w in example.windows])

@@ -83,6 +83,7 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
             "same_key_before": max((keys_seen[concept] for concept in context.keyed), default=0),
             "label_length": len(fold(context.label)),
             "label_colon": bool(re.search(r"[:#]\W*$", context.label)),
+            "ends_in_a_word": bool(re.search(r"[ -][A-Z]+$", text)),
             "length": len(text),
             "mostly_letters": 2 * digits < len(text),
             "digits": digits,
