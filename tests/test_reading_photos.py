@@ -172,6 +172,13 @@ def test_columns_that_share_their_rows_are_one_page():
     assert len(pages) == 1
 
 
+def test_white_patches_on_grey_paper_are_no_receipts():
+    page = (np.pad(scan(1), 40, constant_values=255) * 0.8).astype(np.uint8)
+    for top, bottom in ((60, 200), (440, 600)):
+        page[top:bottom, 60:-60] = np.pad(scan(1), 40, constant_values=255)[top:bottom, 60:-60]
+    assert len(pages_of(page)[1]) == 1
+
+
 def test_a_side_column_and_a_far_footer_stay_on_their_page():
     page = Image.new("L", (1700, 2300), 255)
     aside = receipt([("Telefon und Anschrift der Filiale", "")] * 12, size=24, pitch=1.37)

@@ -59,10 +59,11 @@ class Scanner:
             pages = [self._piece(picture, scale, piece, pieces, is_photo) for piece in pieces]
             if _are_receipts(pages, pieces, is_photo):
                 return _with_codes(pages, pieces, codes)
-        if can_warp and not is_photo and any(piece.is_bent for piece in pieces):
+        main = max(pieces, key=lambda piece: piece.area, default=None)
+        if can_warp and not is_photo and main and main.is_bent:
             chances = glance_at(picture)
         if chances is None:
-            found = upright(picture, self.ppocr.segment, pieces[0].angle if pieces else 0)
+            found = upright(picture, self.ppocr.segment, main.angle if main else 0)
         else:
             found = flattened(picture, chances, self.ppocr.segment)
         page = self._page(found, scale) if found else _blank(picture.shape[::-1], Frame(scale))

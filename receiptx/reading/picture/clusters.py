@@ -67,12 +67,12 @@ def bend_of(points: Floats, angle: float) -> float:
     angles, bends = np.arange(-8, 8.1, 0.4), [0.0]
     for axis in (0, 1):
         ordered = level[np.argsort(level[:, axis])]
-        found = []
-        for part in (ordered[:2000], ordered[-2000:]):
-            sharpness = _sharpness(part - part.mean(axis=0), angles)
-            if sharpness.max() > 2 * np.median(sharpness):
-                found.append(angles[sharpness.argmax()])
-        bends.append(float(np.ptp(found)) if found else 0)
+        thirds = [_sharpness(part - part.mean(axis=0), angles) for part in np.split(ordered, 3)]
+        first, middle, last = (float(angles[sharpness.argmax()]) for sharpness in thirds)
+        is_clear = all(sharpness.max() > 2 * np.median(sharpness) for sharpness in thirds[::2])
+        # Paper bends by degrees. A jump is a pattern or a stamp on a flat page.
+        if is_clear and min(first, last) < middle < max(first, last):
+            bends.append(abs(first - last))
     return max(bends)
 
 

@@ -42,6 +42,10 @@ class Piece:
     is_bent: bool = False
     """Whether its lines curve or fan out, though it is lit as evenly as a scan."""
 
+    @property
+    def area(self) -> float:
+        return cv2.contourArea(self.outline.astype(np.float32))
+
     def distance(self, point: Floats) -> float:
         """Return how far a point lies outside the piece. Within, that is negative."""
         return -cv2.pointPolygonTest(self.outline.astype(np.float32), point.tolist(), True)
@@ -157,6 +161,9 @@ def _papers(thumbnail: Thumbnail) -> list[Grey]:
     if ground > white - 25:
         return []
     light: Grey = (paper > (white + ground) / 2).view(np.uint8)
+    printed = thumbnail.darkness > 40
+    if np.count_nonzero(printed & (light == 0)) > 0.1 * np.count_nonzero(printed):
+        return []  # What has print on it is grey paper, and no ground.
     light = cv2.morphologyEx(light, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     contours, _ = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hulls = [cv2.convexHull(contour).reshape(-1, 2) for contour in contours]
