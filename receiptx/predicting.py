@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -25,8 +26,11 @@ from receiptx.firm import Firm
 from receiptx.geometry import union
 from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
+from receiptx.reading.workers.backlog import Backlog
+from receiptx.reading.workers.pieces import words_in
+from receiptx.reading.workers.pool import usable_cores
 from receiptx.reasons import Reason
-from receiptx.record import FIELDS, Field, Page, Record, bill_key, failed, with_error
+from receiptx.record import FIELDS, Field, Page, Record, Word, bill_key, failed, with_error
 from receiptx.scorers.firm.scorer import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
@@ -36,6 +40,11 @@ from receiptx.shapes import checked
 
 Decoding = Literal["joint", "argmax"]
 NO_FIRM = Firm()
+_WORDS_A_START = 8000
+"""Predicting this many words takes about as long as starting a worker."""
+_MOST_JOBS = 16
+"""One process reads and writes all records, and keeps up with no more workers."""
+_SAMPLE_TEXT = "Muster GmbH|Rechnung Nr. 17|3. Mai 2026|Brot 2,14|Summe 2,14 EUR|MwSt 7% 0,14"
 
 
 def predict(
@@ -51,6 +60,7 @@ def predict(
     separate: bool = True,
     starts: Collection[int] = (),
     every: int | None = None,
+    jobs: int | None = 1,
 ) -> Iterator[Record]:
     """Yield a record for each bill, with its fields, items and verdict.
 
@@ -62,21 +72,77 @@ def predict(
 
     `config` names the firm and its creditors, and defaults to the working folder's receiptx.toml.
     `explain` is one of the five fields or "kind", for which each record gains an `explanation`.
+
+    With `jobs` above 1, or None for one a core, a background thread draws the records in advance,
+    and workers start when many are waiting. A LayoutLM model never has workers.
     """
+    jobs = min(usable_cores(), _MOST_JOBS) if jobs is None else jobs
+    if jobs < 1:
+        raise ReceiptxError("jobs must be above zero")
     cutting = cutting_by(load_judge(), separate, starts, every)
     settings = min_confidence, decode, load_config(config, warn).firm, explain
-    predictor = None if model else Predictor(embedded_model(), *settings)
-    for record in map(checked, records):
-        if predictor is None:
-            predictor = Predictor(load_model(Path(model or ""), device), *settings)
-        yield from [record] if failed(record) else predictor.bills(record, cutting)
+    work = _Work(Path(model) if model else None, device, settings, cutting)
+    if not model:
+        work.predictor  # noqa: B018 - wrong settings are refused before any input
+    if jobs == 1:
+        for record in map(checked, records):
+            yield from work(record)
+    else:
+        backlog = Backlog(work, _weight, _sample(), lambda: jobs * bool(work.model_name))
+        yield from backlog.results(map(checked, records), _warm_up)
+
+
+@dataclass
+class _Work:
+    """What `predict` does with a record. It is pickled without its model, which a worker opens."""
+
+    folder: Path | None
+    device: str
+    settings: tuple[float, Decoding, Firm, str | None]
+    cutting: Cutting
+    model_name: str | None = None
+    """Of the model that the caller's process opened, if workers may use it too."""
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        model = load_model(self.folder, self.device) if self.folder else embedded_model()
+        if self.model_name not in (None, model.name):
+            raise ReceiptxError(f"the model in {self.folder} was replaced during the run")
+        if not any(isinstance(one, WordScorer) for one in model.readers):
+            self.model_name = model.name
+        return Predictor(model, *self.settings)
+
+    def __call__(self, record: Record) -> Iterable[Record]:
+        predictor = self.predictor
+        return [record] if failed(record) else predictor.bills(record, self.cutting)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).copy().items() if name != "predictor"}
+
+
+def _weight(record: Record) -> float:
+    return (words_in(record) + 20) / _WORDS_A_START
+
+
+def _sample() -> Record:
+    words = [
+        Word(text=text, box=[90 * x, 30 * y, 90 * x + 80, 30 * y + 20])
+        for y, line in enumerate(_SAMPLE_TEXT.split("|"))
+        for x, text in enumerate(line.split())
+    ]
+    return checked({"source": "-", "pages": [{"width": 400, "height": 200, "words": words}]})
+
+
+def _warm_up() -> None:
+    """Load the encoder and build the tables of a first document, while `ocr` still reads it."""
+    list(Predictor(embedded_model()).bills(_sample(), load_judge()))
 
 
 def _failed(record: Record, error: Exception) -> Record:
     """Let a fault that one document brings out cost that document only."""
     if isinstance(error, DocumentError):
         return with_error(record, str(error))
-    if DEBUG:
+    if DEBUG or isinstance(error, ReceiptxError):
         raise error
     return with_error(record, f"internal error: {type(error).__name__}: {error}")
 

@@ -4,8 +4,9 @@ import os
 import shlex
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from itertools import chain
 
 import click
 
@@ -30,7 +31,9 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
             f"Name a file of records, or see receiptx {name} --help for a pipeline."
         )
     if given.get(OF_DOCUMENTS):
-        return _from_documents(paths, fail, warn)
+        from receiptx.ingesting import ocr
+
+        return _begun(_from_documents(ocr(paths, warn=warn), paths, fail, warn))
     for path in paths:
         facts = os.fstat(0) if path == "-" else os.stat(path)
         if stat.S_ISREG(facts.st_mode) and os.path.samestat(facts, os.fstat(output)):
@@ -39,6 +42,15 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
         if path != "-":
             _check_kind(path, name)
     return (record for path in paths for record in _from_file(path, fail))
+
+
+def _begun(records: Iterator[Record]) -> Iterator[Record]:
+    """Start on the records now, in the background."""
+    from receiptx.reading.workers.ahead import ahead
+
+    drawn = ahead(chain([Record()], records), 2)
+    next(drawn)
+    return drawn
 
 
 def _check_kind(path: str, name: str) -> None:
@@ -64,11 +76,11 @@ def _from_file(path: str, fail: Report) -> Iterator[Record]:
             raise ReceiptxError(f"{path}: {error}") from None
 
 
-def _from_documents(paths: tuple[str, ...], fail: Report, warn: Report) -> Iterator[Record]:
-    from receiptx.ingesting import ocr
-
+def _from_documents(
+    records: Generator[Record, None, None], paths: tuple[str, ...], fail: Report, warn: Report
+) -> Iterator[Record]:
     record = None
-    with closing(ocr(paths, warn=warn)) as records:
+    with closing(records):
         for record in records:
             if failed(record):
                 fail(f"{name_of(record)}: {record['error']}")

@@ -55,24 +55,33 @@ def progress(things: Iterable[T], description: str, total: int | None = None) ->
             bar.advance()
 
 
+def _failure(record: Record) -> int:
+    return hash((record.get("sha256") or record.get("source"), record.get("error")))
+
+
 class Filter:
     """One command's input and output, and the exit status that they lead to."""
 
     def __init__(self) -> None:
         self.output = standard_output()
         self.status = 0
-        self._has_input = self._arrived_failed = False
+        self._has_input = False
+        self._arrived_failed: set[int] = set()
+        """Remembered, since a stage may read ahead of what it writes."""
 
     def fail(self, message: str) -> None:
         warn(message)
         self.status = 1
 
-    def read(self) -> Iterator[Record]:
-        """Yield the records of the files named or of standard input, and show progress."""
+    def read(self, has_header: bool = True) -> Iterator[Record]:
+        """Yield the records of the files named or of standard input, and show progress.
+
+        `has_header` is for a command that writes something even without a record.
+        """
         context = click.get_current_context(silent=True)
         name = context.info_name if context and context.info_name else "receiptx"
         records = records_for(name, self.output.fileno(), self.fail, warn)
-        if is_appended_to(self.output.fileno()):
+        if has_header and is_appended_to(self.output.fileno()):
             # Not even a header is appended for no input, which is what a refused stage leaves.
             if not (first := list(islice(records, 1))):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), self.output.fileno())
@@ -81,13 +90,18 @@ class Filter:
 
     def _noting_failures(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
-            self._has_input, self._arrived_failed = True, failed(record)
+            self._has_input = True
+            if failed(record):
+                self._arrived_failed.add(_failure(record))
             yield record
+
+    def _failed_here(self, record: Record) -> bool:
+        return failed(record) and _failure(record) not in self._arrived_failed
 
     def watch(self, records: Iterable[Record]) -> Iterator[Record]:
         """Report the documents on which this stage, and not an earlier one, failed."""
         for record in records:
-            if failed(record) and not self._arrived_failed:
+            if self._failed_here(record):
                 self.fail(f"{name_of(record)}: {record.get('error')}")
             yield record
 
@@ -112,7 +126,7 @@ class Filter:
         """Append this stage's failure once, though `ocr --skip` brings the document on each run."""
         known = cache(known_failures)
         for record in records:
-            is_own = self._has_input and failed(record) and not self._arrived_failed
+            is_own = self._has_input and self._failed_here(record)
             if not (is_own and known(self.output.fileno())(record)):
                 yield record
 

@@ -1,6 +1,7 @@
 """`receiptx predict`."""
 
 import gc
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -56,6 +57,13 @@ def _pages(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--no-separate", is_flag=True, help="Take each document for one bill.")
 @click.option("--starts", callback=_pages, metavar="1,3,4", help="Bills start on these pages.")
 @click.option("--every", type=click.IntRange(1), metavar="N", help="Each bill has N pages.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most workers, which start when many records wait.  [default: one a core, up to 16]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
 def command(
     model: Path | None,
@@ -67,6 +75,7 @@ def command(
     no_separate: bool,
     starts: list[int],
     every: int | None,
+    jobs: int | None,
     as_json: bool,
 ) -> int:
     """Give each bill a record with its fields, line items and verdict.
@@ -79,12 +88,16 @@ def command(
       receiptx ocr bill.pdf | receiptx predict --explain grossamount
     """
     from receiptx.cli.pipes import Filter, warn
-    from receiptx.predicting import predict
 
     gc.set_threshold(50_000)  # A document makes many objects and few cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads would spin on ocr's cores.
     pipes = Filter()
+    arriving = pipes.read(has_header=False)  # Documents that were named are read from now on.
+
+    from receiptx.predicting import predict
+
     records = predict(
-        pipes.read(),
+        arriving,
         model,
         decode=decode,
         min_confidence=min_confidence,
@@ -95,6 +108,7 @@ def command(
         separate=not no_separate,
         starts=starts,
         every=every,
+        jobs=jobs,
     )
     if explain and not as_json:
         from receiptx.cli.explanations import print_explanations
@@ -106,4 +120,5 @@ def command(
         print_verdicts(pipes.watch(records), pipes.output)
     else:
         pipes.write(pipes.watch(records))
+    gc.freeze()  # Spares the exit a search for cycles in the model.
     return pipes.status

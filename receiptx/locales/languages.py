@@ -65,6 +65,8 @@ def _telling(language: str) -> frozenset[str]:
 def languages_of(text: str) -> tuple[str, ...]:
     """Return the languages of a text, the main one first: English and up to two others."""
     tokens = set(map(plain, TOKEN.findall(text)))
+    if not tokens:  # Spares an XML file the words of all other languages.
+        return _FIRST, _ALWAYS
     english = len(tokens & _telling(_ALWAYS))
     counts: dict[str, float] = {_ALWAYS: english}
     for least in (min(_SURE_FROM, max(english / 4, 1)), _SURE_FROM):

@@ -1,1 +1,1 @@
-"""The processes that read in parallel."""
+"""The processes that read and predict in parallel."""

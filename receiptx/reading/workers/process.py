@@ -1,4 +1,4 @@
-"""A worker process, as its parent sees it. `worker.py` is the other end.
+"""A worker process, as its parent sees it. `parent.py` is the other end.
 
 It is a plain child process, not one of `multiprocessing`, which would run the caller's script
 again.
@@ -11,7 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import orjson
@@ -30,46 +30,27 @@ _THREAD_POOLS = (
 )  # fmt: skip
 
 
-class Worker:
-    """A process that reads documents. It starts on first use, and again after a failure."""
+class Child:
+    """A process that runs a module. It starts on first use, and again after a failure."""
 
-    def __init__(self, options: ReadOptions, seconds: float, threads: int) -> None:
-        self._options, self._seconds, self._threads = options, seconds, threads
+    def __init__(self, module: str, seconds: float | None = None, threads: int = 1) -> None:
+        self._module, self._seconds, self._threads = module, seconds, threads
         self._process: subprocess.Popen[bytes] | None = None
         self._socket: socket.socket
         self._replies: BinaryIO
         self._lock = threading.Lock()
         self._retired = False
 
-    def read(self, data: bytes, claim: Claim) -> Iterator[Record]:
-        """Yield what each claimed sheet of a document gives, or raise DocumentError."""
-        process = self._running()
-        reply = self._reply(process, (self._options, data))
-        while reply:
-            if "fatal" in reply:
-                raise ReceiptxError(reply["fatal"])
-            if "error" in reply:
-                raise DocumentError(reply["error"])
-            if "piece" in reply:
-                yield reply["piece"]
-                reply = self._reply(process)
-            else:
-                reply = self._reply(process, claim(reply["sheets"], reply["shared"]))
+    def ask(self, *messages: object) -> Any:
+        """Send messages to a process that pickles its replies, and return the next reply."""
+        if not self._process:  # One that died is not started again, since it was told things.
+            self._running()
+        self._send(messages)
+        return pickle.load(self._replies)
 
-    def _reply(self, process: subprocess.Popen[bytes], *messages: object) -> Any:
-        try:
-            for message in messages:
-                self._socket.sendall(pickle.dumps(message))
-            line = self._replies.readline()
-        except TimeoutError:
-            self.close()
-            raise DocumentError(f"timed out: a page took over {self._seconds:g} s") from None
-        except ConnectionError:
-            line = b""
-        if not line.endswith(b"\n"):
-            self.close()
-            raise DocumentError(f"its worker crashed: {_cause(process.wait())}")
-        return orjson.loads(line)
+    def _send(self, messages: Iterable[object]) -> None:
+        for message in messages:
+            self._socket.sendall(pickle.dumps(message))
 
     def retire(self) -> None:
         """End the process for good. Any thread may call this."""
@@ -105,13 +86,50 @@ class Worker:
         settings = dict.fromkeys(_THREAD_POOLS, str(self._threads))
         with theirs:
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", "receiptx.reading.workers.worker"],
+                [sys.executable, "-P", "-m", self._module],
                 env=os.environ | settings | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=None if DEBUG else subprocess.DEVNULL,
                 process_group=0,  # Ctrl-C is the parent's to handle.
             )
+
+
+class Worker(Child):
+    """A process that reads documents, as `worker.py` does."""
+
+    def __init__(self, options: ReadOptions, seconds: float, threads: int) -> None:
+        super().__init__("receiptx.reading.workers.worker", seconds, threads)
+        self._options = options
+
+    def read(self, data: bytes, claim: Claim) -> Iterator[Record]:
+        """Yield what each claimed sheet of a document gives, or raise DocumentError."""
+        process = self._running()
+        reply = self._reply(process, (self._options, data))
+        while reply:
+            if "fatal" in reply:
+                raise ReceiptxError(reply["fatal"])
+            if "error" in reply:
+                raise DocumentError(reply["error"])
+            if "piece" in reply:
+                yield reply["piece"]
+                reply = self._reply(process)
+            else:
+                reply = self._reply(process, claim(reply["sheets"], reply["shared"]))
+
+    def _reply(self, process: subprocess.Popen[bytes], *messages: object) -> Any:
+        try:
+            self._send(messages)
+            line = self._replies.readline()
+        except TimeoutError:
+            self.close()
+            raise DocumentError(f"timed out: a page took over {self._seconds:g} s") from None
+        except ConnectionError:
+            line = b""
+        if not line.endswith(b"\n"):
+            self.close()
+            raise DocumentError(f"its worker crashed: {_cause(process.wait())}")
+        return orjson.loads(line)
 
 
 def _cause(status: int) -> str:

@@ -5,18 +5,10 @@ sheet the worker asks with `sheets` and `shared`, and gets the sheet's number or
 each `piece` as it is read, and ends with `error`, `fatal` or an empty object.
 """
 
-import ctypes
-import os
-import pickle
-import queue
-import signal
-import socket
-import sys
-import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -24,6 +16,7 @@ from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.reading.files.formats import is_mail
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.workers.parent import connect
 from receiptx.reading.workers.pieces import joined
 from receiptx.record import Page, Record
 
@@ -32,7 +25,6 @@ if TYPE_CHECKING:
 
 _Pick = Callable[[int, bool], Iterable[int]]
 
-_PR_SET_PDEATHSIG = 1
 _XML_STARTS = (b"<", b"\xff\xfe<\0", b"\xfe\xff\0<")
 
 
@@ -102,35 +94,22 @@ def _answer(pieces: Iterator[Record], send: Callable[[object], None]) -> dict[st
 
 
 def serve() -> None:
-    if sys.platform == "linux":  # Ends even a worker that hangs in native code with the GIL.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    parent = socket.socket(fileno=0)
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def listen() -> None:
-        # The socket closes however the parent ends, so even `kill -9` leaves no worker behind.
-        try:
-            with parent.makefile("rb") as file:
-                while True:
-                    requests.put(pickle.load(file))
-        finally:
-            os._exit(1)
+    receive, send_bytes = connect()
 
     def send(reply: object) -> None:
         line = orjson.dumps(reply, option=orjson.OPT_APPEND_NEWLINE)
         limits.LINE_BYTES.check(len(line))
-        parent.sendall(line)
+        send_bytes(line)
 
     def pick(sheets: int, shared: bool) -> Iterator[int]:
         while True:
             send({"sheets": sheets, "shared": shared})
-            if (number := requests.get()) is None:
+            if (number := receive()) is None:
                 return
             yield number
 
-    threading.Thread(target=listen, daemon=True).start()
     while True:
-        options, data = requests.get()
+        options, data = receive()
         send(_answer(_pieces(data, options, pick), send))
 
 

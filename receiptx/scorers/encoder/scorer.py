@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from sentencepiece import SentencePieceProcessor
 
 from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
 from receiptx.errors import ReceiptxError
-from receiptx.inference import open_session
 from receiptx.scorers.encoder import NETWORK, PIECES, SPAN_FIELDS
 from receiptx.scorers.encoder.view import Tokenizer, View, view_of
 
@@ -26,6 +24,8 @@ _RESERVED = 2
 
 
 def tokenizer_of(model: bytes) -> Tokenizer:
+    from sentencepiece import SentencePieceProcessor
+
     pieces = SentencePieceProcessor(model_proto=model)
 
     @lru_cache(maxsize=1 << 15)
@@ -50,12 +50,20 @@ class Encoder(Scorer):
 
     @classmethod
     def load(cls, folder: Path) -> "Encoder":
-        try:
-            session = open_session((folder / NETWORK).read_bytes(), 1)
-            tokenize = tokenizer_of((folder / PIECES).read_bytes())
-        except Exception as error:  # ONNX Runtime's errors have no narrower class in common.
-            raise ReceiptxError(f"the encoder in {folder} is damaged ({error})") from None
-        return cls(tokenize, lambda view: session.run(None, inputs_of(view)))
+        """Return the encoder of a folder. Its files open at the first text, which XML lacks."""
+
+        @cache
+        def opened() -> Encoder:
+            from receiptx.inference import open_session
+
+            try:
+                session = open_session((folder / NETWORK).read_bytes(), 1)
+                tokenize = tokenizer_of((folder / PIECES).read_bytes())
+            except Exception as error:  # ONNX Runtime's errors have no narrower class in common.
+                raise ReceiptxError(f"the encoder in {folder} is damaged ({error})") from None
+            return cls(tokenize, lambda view: session.run(None, inputs_of(view)))
+
+        return cls(lambda word: opened().tokenize(word), lambda view: opened().run(view))
 
     def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
         if not proposals.document.lines:
