@@ -123,6 +123,7 @@ class EInvoice(TypedDict, total=False):
     fields: dict[str, str | None]
     items: list[Item]
     taxes: list[Tax]
+    categories: list[str]
     doubts: list[str]
     error: str
 

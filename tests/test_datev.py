@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from receiptx import export
 from receiptx.books.datev.extf import _invoice_number, _text
+from receiptx.reading.einvoice.values import parse_einvoice
+from tests import einvoices
 from tests.bills import failure, lines_of
 from tests.books import (
     DATEV,
@@ -135,6 +137,8 @@ def test_a_bill_is_booked_with_a_line_for_each_tax_key(batch, values, said, line
         (IRISH, None, "a German rate, but a VAT id of IE"),
         (UNTAXED | {"iban": "NL91ABNA0417164300"}, None, "you may owe its tax"),
         (UNTAXED | IRISH, None, "you may owe its tax"),
+        (UNTAXED | IRISH | {"kind": "receipt"}, None, "you may owe its tax"),
+        (UNTAXED | {"text": "Invoice Subtotal Amount due"}, None, "you may owe its tax"),
         (UNTAXED | {"text": "Bauleistung nach § 13b UStG"}, None, "you may owe its tax"),
         ({"creditorname": "Wolke Ltd"}, None, "the key 94 is for bills without any"),
         (UNTAXED, {"taxkey": 19}, "need the seller's VAT id"),
@@ -149,6 +153,44 @@ def test_what_cannot_be_booked_rightly_is_left_out_whole(batch, values, said, re
     data, [message] = batch(invoice(**values), said=said)
     assert postings(data) == []
     assert re.match(f"a.pdf is left out: .*{reason}", message)
+
+
+@pytest.mark.parametrize(
+    ("categories", "vatid", "key"),
+    [
+        (["AE"], "IE6388047V", " 94"),
+        (["AE"], None, " 94"),
+        (["K"], "IE6388047V", " 19"),
+        (["G"], "GB980780684", ""),
+        *(([code], "DE136695976", "") for code in "EZGO"),
+        *(([code], "IE6388047V", None) for code in "EZGO"),
+        (["K"], None, None),
+        (["AE", "E"], "IE6388047V", None),
+        ([], None, None),
+    ],
+)
+def test_an_xml_invoice_without_tax_is_booked_by_its_category(batch, categories, vatid, key):
+    record = invoice(read="xml", vatid=vatid, **UNTAXED) | {"einvoice": {"categories": categories}}
+    data, left_out = batch(record)
+    assert postings(data) == ([] if key is None else [f"100,00 S 4930 70001{key}"])
+    assert ["you may owe its tax" in message for message in left_out] == [True] * (key is None)
+
+
+def test_a_bill_with_reverse_charge_on_a_part_is_questioned(batch):
+    _, [message] = batch(invoice(read="xml") | {"einvoice": {"categories": ["AE", "S"]}})
+    assert "you may owe its tax" in message
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        einvoices.CII.replace("<RateApp", "<CategoryCode>AE</CategoryCode><RateApp"),
+        einvoices.UBL.replace("<TaxCategory>", "<TaxCategory><ID>AE</ID>"),
+    ],
+    ids=["cii", "ubl"],
+)
+def test_an_einvoice_carries_its_categories(xml):
+    assert parse_einvoice(xml.encode())["categories"] == ["AE"]
 
 
 @pytest.mark.parametrize(

@@ -150,3 +150,35 @@ def test_a_draft_is_a_list_and_takes_on_no_second_iban(run, tmp_path):
         (NAME, (LINDE_VATID,), (LINDE_IBAN,)),
     ]
     assert run(*command, stdin=lines_of(*records), cwd=tmp_path).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("cell", "ids"),
+    [
+        ("151/115/80412", ["15111580412"]),
+        ("151 / 115 / 80412", ["15111580412"]),
+        (f"{LINDE_VATID} / 151/115/80412", [LINDE_VATID, "15111580412"]),
+        (f"151/115/80412/{LINDE_VATID}/ATU13585627", ["15111580412", LINDE_VATID, "ATU13585627"]),
+    ],
+)
+def test_a_tax_number_keeps_together_at_its_slashes(tmp_path, cell, ids):
+    [creditor] = fields_of(configure(tmp_path, f"name,vatid\n{NAME},{cell}\n"))
+    assert list(creditor["vatids"]) == ids
+
+
+@pytest.mark.parametrize(
+    ("row", "count"),
+    [("Summe:,,", 2), ("Total,,", 2), ("Total,140003,", 2), ("Total,2,0", 2), ("Total,70003,", 3)],
+)
+def test_a_row_of_totals_is_no_creditor_but_a_petrol_station_is(tmp_path, row, count):
+    text = f"name,account,iban\nEiche AG,70001,\nUlme KG,70002,\n{row}\n"
+    assert len(fields_of(configure(tmp_path, text))) == count
+
+
+def test_an_iban_alone_does_not_give_another_sellers_bill_to_a_creditor(tmp_path):
+    bill = invoice(creditorname="Zahnlabor Kern", iban=LINDE_IBAN)
+    columns, config = ("creditorname", "account", "status"), configure(tmp_path, LIST)
+    assert table([bill], *columns, config=config) == [("Zahnlabor Kern", "", "review")]
+    truth = [truth_file(tmp_path / "t", (bill, {"creditorname": "Zahnlabor Kern"}))]
+    checked = table([bill], *columns, config=config, truth=truth)
+    assert checked == [("Zahnlabor Kern", "", "checked")]

@@ -31,7 +31,7 @@ from receiptx.record import (
 )
 from receiptx.truth.seals import is_changed
 from receiptx.values.compare import accepted_values, canonical, is_right
-from receiptx.values.names import are_alike
+from receiptx.values.names import are_alike, are_same
 
 Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -173,11 +173,26 @@ def _consult_list(booking: Booking, firm: Firm) -> None:
             vatid = None
         elif renamed:
             vatid = iban = None
+    if name and (holder := _mere_holder(firm, name, vatid, iban)):
+        if booking.status != "checked":
+            doubt = Reason.OTHERS_NUMBER("iban", listed=holder.name, named=name)
+            _object(booking, doubt, "checked")
+        iban = None
     booking.creditor = firm.recognise(name, vatid, iban)
     for reason in firm.doubts(name, vatid, iban):
         _object(booking, reason, "checked")
     if booking.creditor:
         values["creditorname"] = booking.creditor.name
+
+
+def _mere_holder(firm: Firm, name: str, vatid: str | None, iban: str | None) -> Creditor | None:
+    """Return the creditor that only the IBAN speaks for. A factor collects for many sellers."""
+    holder = firm.recognise(name, vatid, iban)
+    if holder is None or holder is firm.recognise(name, vatid) or are_same(name, holder.name):
+        return None
+    if vatid and holder.vatids:
+        return None if compact(vatid) in holder.vatids else holder
+    return None if are_alike(name, holder.name) else holder
 
 
 def _object(booking: Booking, reason: str, if_checked: Status) -> None:

@@ -33,8 +33,11 @@ _LIST = SheetHeadings(
     known=_HEADINGS,
 )
 _NUMBERS = ("account", "expense", "taxkey")
+_BETWEEN = re.compile(r"[,;|\n]|/(?=\s*[A-Za-z])")
+"""A slash before a figure may be part of a tax number, such as 151/115/80412."""
+_VATID_AND_SLASH = re.compile(r"\s*([A-Za-z]{2,3} ?\d(?:[ .]?\w){7,11})\s*/")
+_SUMS = ("summe", "summen", "gesamt", "gesamtsumme", "gesamtergebnis", "ergebnis", "grandtotal")
 # A space parts two IBANs only before a country's letters and check digits, after a whole IBAN.
-_BETWEEN = re.compile(r"[,;/|\n]")
 _NEXT_IBAN = re.compile(r" (?=[A-Za-z]{2}\d\d)")
 
 
@@ -42,16 +45,20 @@ def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, 
     """Return a file's creditors. Rows with one name and account are one creditor."""
     creditors: dict[tuple[str, str | None], Creditor] = {}
     problems = []
+    above: list[Creditor] = []
     with reading(path) as data:
         for row in sheet_rows(data, _LIST, lambda message: warn(f"{path}: {message}")):
             try:
-                if creditor := _creditor(row):
-                    key = fold(creditor.name), creditor.account
-                    creditors[key] = _merged(creditors.get(key, creditor), creditor)
+                creditor = _creditor(row)
+                if creditor is None or _adds_up(creditor, above):
+                    continue
+                above.append(creditor)
+                key = fold(creditor.name), creditor.account
+                creditors[key] = _merged(creditors.get(key, creditor), creditor)
             except UnreadableError as error:
                 problems.append(f"{row.place}: {error}")
                 continue
-            for number in creditor.ibans if creditor else ():
+            for number in creditor.ibans:
                 if not iban.is_valid(number, check_country=False):
                     warn(f"{path}: {row.place}: the IBAN {number} has a typing error")
         refuse(problems)
@@ -71,14 +78,31 @@ def _creditor(row: SheetRow) -> Creditor | None:
         return None
     account, expense, taxkey = numbers
     each_iban = [one for text in _BETWEEN.split(ibans) for one in _spaced_ibans(text)]
+    each_vatid = [one for text in _BETWEEN.split(vatids) for one in _slashed_ids(text)]
     return Creditor(
         " ".join(name.split()),
         account,
         expense,
         taxkey,
-        tuple(filter(None, map(compact, _BETWEEN.split(vatids)))),
+        tuple(filter(None, map(compact, each_vatid))),
         tuple(filter(None, map(compact, each_iban))),
     )
+
+
+def _slashed_ids(text: str) -> list[str]:
+    first = _VATID_AND_SLASH.match(text)
+    return [first[1], text[first.end() :]] if first else [text]
+
+
+def _adds_up(row: Creditor, above: list[Creditor]) -> bool:
+    """Tell a sheet's row of totals. "Total" with an account of its own is a petrol station."""
+    if fold(row.name) not in ("total", "totals"):
+        return fold(row.name) in _SUMS
+    for key in _NUMBERS:
+        numbers = [int(number) for one in above if (number := getattr(one, key))]
+        if getattr(row, key) not in (None, str(sum(numbers)), str(len(numbers))):
+            return False
+    return all(number.isdigit() and int(number) <= len(above) for number in row.vatids + row.ibans)
 
 
 def _spaced_ibans(text: str) -> list[str]:

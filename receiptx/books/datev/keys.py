@@ -17,6 +17,7 @@ from receiptx.books.datev.charts import (
 )
 from receiptx.books.shares import german_rates, rates_of
 from receiptx.errors import DocumentError
+from receiptx.locales.languages import languages_of
 from receiptx.reasons import Reason
 from receiptx.values.compare import fold
 
@@ -30,7 +31,11 @@ _GOODS = re.compile(
     "|livraisonintracommunautaire|intracommunautairelevering|cessioneintracomunitaria"
     "|entregaintracomunitaria|art(icle|ikel)?138"
 )
-_PAID_ON_THE_SPOT = ("receipt", "ticket", "cardslip")
+_PAID_ON_THE_SPOT = ("ticket", "cardslip")
+"""Not a receipt, since software firms give their invoices that title."""
+# An e-invoice's VAT categories, of UNTDID 5305.
+_REVERSED_CATEGORY, _GOODS_CATEGORY, _EXPORT_CATEGORY = "AE", "K", "G"
+_FREE_CATEGORIES = {"E", "Z", "O", _EXPORT_CATEGORY}
 
 
 def in_the_eu(country: str | None) -> bool:
@@ -55,6 +60,8 @@ def amounts_by_key(booking: Booking, gross: Decimal, given: str | None) -> dict[
     if not taxed:
         return {_key_without_tax(booking): gross}
 
+    if _categories(booking) & {_REVERSED_CATEGORY, _GOODS_CATEGORY}:
+        raise DocumentError(Reason.WHO_OWES_TAX())
     german = german_rates(booking.day)
     if booking.country == "DE":
         return _with_input_tax(booking, gross)
@@ -76,6 +83,15 @@ def _is_abroad(booking: Booking) -> bool:
     if booking.country:
         return booking.country != "DE"
     return booking.values["currency"] not in (None, "EUR")
+
+
+def _may_be_abroad(booking: Booking, printed: str) -> bool:
+    """Without a VAT id or a foreign currency, go by the bank, or else by the language."""
+    if booking.country or _is_abroad(booking):
+        return _is_abroad(booking)
+    return _bank_country(booking) != "DE" and (
+        bool(_bank_country(booking)) or languages_of(printed)[0] != "de"
+    )
 
 
 def _has_foreign_rate(booking: Booking, rates: list[Decimal]) -> bool:
@@ -100,20 +116,33 @@ def _with_input_tax(booking: Booking, gross: Decimal) -> dict[str, Decimal]:
     return amounts
 
 
+def _categories(booking: Booking) -> set[str]:
+    return set(booking.record.get("einvoice", {}).get("categories", ()))
+
+
 def _key_without_tax(booking: Booking) -> str:
     """Tell a bill that is free of tax from one on which the buyer owes it."""
+    categories, abroad = _categories(booking), _is_abroad(booking)
+    from_the_eu = abroad and in_the_eu(booking.country)
+    if categories == {_REVERSED_CATEGORY}:
+        return REVERSE_CHARGE
+    if categories == {_GOODS_CATEGORY} and from_the_eu:
+        return INTRA_EU
+    if categories & {_REVERSED_CATEGORY, _GOODS_CATEGORY}:
+        raise DocumentError(Reason.WHO_OWES_TAX())
+
     pages = booking.record.get("pages", [])
-    text = fold("".join(word["text"] for page in pages for word in page["words"]))
+    printed = " ".join(word["text"] for page in pages for word in page["words"])
+    text = fold(printed)
     reversed_, goods = bool(_REVERSED.search(text)), bool(_GOODS.search(text))
-    abroad = _is_abroad(booking)
     if abroad and reversed_ and not goods:
         return REVERSE_CHARGE
-    if abroad and goods and in_the_eu(booking.country):
+    if goods and from_the_eu:
         return INTRA_EU
-    # An XML file has no text that could say so.
-    silent = not text and "einvoice" in booking.record
-    banks_abroad = not booking.country and _bank_country(booking) not in ("", "DE")
-    imported = (abroad or banks_abroad) and booking.kind not in _PAID_ON_THE_SPOT
-    if reversed_ or goods or silent or imported:
+    silent = not text and "einvoice" in booking.record and not categories & _FREE_CATEGORIES
+    # Goods from outside the EU are taxed at the border, on a document of its own.
+    cleared = categories == {_EXPORT_CATEGORY} and not from_the_eu
+    imported = _may_be_abroad(booking, printed) and booking.kind not in _PAID_ON_THE_SPOT
+    if reversed_ or goods or silent or (imported and not cleared):
         raise DocumentError(Reason.WHO_OWES_TAX())
     return NO_KEY

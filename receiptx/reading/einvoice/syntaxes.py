@@ -37,6 +37,7 @@ class TaxPaths:
     rate: str
     net: str
     tax: str
+    category: str
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,7 @@ def _cross_industry(
             rate="RateApplicablePercent|ApplicablePercent",
             net="BasisAmount",
             tax="CalculatedAmount",
+            category="CategoryCode",
         ),
         shipping=f"{settlement}/SpecifiedLogisticsServiceCharge/AppliedAmount",
     )
@@ -225,6 +227,7 @@ _UBL = Syntax(
         rate="TaxCategory/Percent",
         net="TaxableAmount",
         tax="TaxAmount",
+        category="TaxCategory/ID",
     ),
 )
 

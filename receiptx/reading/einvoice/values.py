@@ -49,6 +49,8 @@ def parse_einvoice(data: bytes) -> EInvoice:
         "items": [*_lines(invoice, syntax, sign), *adjustments],
         "taxes": list(_taxes(invoice, syntax, sign)),
     }
+    if categories := _categories(invoice, syntax):
+        found["categories"] = categories
     if doubts := list(_doubts(invoice, syntax, sign, kind == "creditnote" and gross < 0)):
         found["doubts"] = list(dict.fromkeys(doubts))
     return found
@@ -157,6 +159,12 @@ def _taxes(invoice: Node, syntax: Syntax, sign: int) -> Iterator[Tax]:
             "net": _money(row.number(paths.net), sign),
             "tax": _money(row.number(paths.tax), sign),
         }
+
+
+def _categories(invoice: Node, syntax: Syntax) -> list[str]:
+    """Return the VAT categories (UNTDID 5305) under which something is billed."""
+    rows = (row for row in sums.tax_rows(invoice, syntax) if row.number(syntax.taxes.net) != 0)
+    return sorted({code.upper() for row in rows if (code := row.text(syntax.taxes.category))})
 
 
 def _day(day: date | None) -> str | None:
