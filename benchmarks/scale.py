@@ -22,9 +22,11 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.corpus import RECEIPTX
-from receiptx.stream import encode
+from receiptx.stream import encode, read_records
 
 GROWTH = 10
+COPIES = 10
+"""`predict` is the slowest stage, and gets this many times fewer records than those after it."""
 MOST_TIME_RATIO = 1.3
 """CPU time a document in the large run over that in the small one."""
 MEMORY_NOISE = 0.1
@@ -84,6 +86,17 @@ def write_records(path: Path, count: int) -> None:
             file.write(encode(record))
 
 
+def multiply(predicted: Path, path: Path) -> None:
+    """Write each predicted record as several bills, which is quicker than predicting them."""
+    with predicted.open("rb") as source, path.open("wb") as file:
+        for place, record in enumerate(read_records(source)):
+            for number in range(COPIES * place, COPIES * (place + 1)):
+                record |= {"source": f"inbox/{number:06}.png", "sha256": f"{number:064x}"}
+                record["fields"]["invoicenumber"]["value"] = str(number)
+                record["truth"]["invoicenumber"] = str(number)
+                file.write(encode(record))
+
+
 def peak_of(pid: int | str) -> int:
     """Return the peak memory of one process. `getrusage` would mix in that of its kin."""
     with suppress(OSError, IndexError):
@@ -119,10 +132,13 @@ def measure(arguments: list[str], count: int, source: Path, target: Path) -> Cos
 def measure_all(folder: Path, documents: int, records: int) -> dict[str, Cost]:
     inbox, read, predicted, result = (folder / name for name in ("inbox", "in", "out", "result"))
     write_documents(inbox, documents)
-    write_records(read, records)
-    return {
+    write_records(read, records // COPIES)
+    costs = {
         "ocr": measure(["ocr", str(inbox)], documents, Path(os.devnull), result),
-        "predict": measure(["predict"], records, read, predicted),
+        "predict": measure(["predict"], records // COPIES, read, result),
+    }
+    multiply(result, predicted)
+    return costs | {
         "score": measure(["score", "--json"], records, predicted, result),
         "export": measure(["export"], records, predicted, result),
         "export xlsx": measure(["export", "--format", "xlsx"], records, predicted, result),
@@ -137,7 +153,7 @@ def compare(small: dict[str, Cost], large: dict[str, Cost]) -> bool:
         many = large[stage]
         each = [1000 * cost.cpu_seconds / cost.count for cost in (few, many)]
         peaks = {stage: (few.peak_bytes, many.peak_bytes)}
-        if few.worker_peak_bytes and stage == "ocr":
+        if few.worker_peak_bytes and stage in ("ocr", "predict"):
             peaks["  its worker"] = (few.worker_peak_bytes, many.worker_peak_bytes)
         for name, (low, high) in peaks.items():
             more = many.count - few.count
@@ -163,7 +179,7 @@ def compare(small: dict[str, Cost], large: dict[str, Cost]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--documents", type=int, default=300, help="the smaller size for ocr")
-    parser.add_argument("--records", type=int, default=10_000, help="that for the other stages")
+    parser.add_argument("--records", type=int, default=10_000, help="that for score and export")
     sizes = parser.parse_args()
     costs = []
     for factor in (1, GROWTH):
