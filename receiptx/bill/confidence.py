@@ -5,7 +5,6 @@ Beating its rivals is not enough, since the right value may be cut off, stained 
 
 import re
 from collections.abc import Mapping
-from datetime import date
 from math import exp, log
 
 from receiptx.bill.bill import Option, Ranking
@@ -19,7 +18,14 @@ Evidence = dict[str, float]
 Calibration = Mapping[str, Mapping[str, float]]
 """The weight of each piece of evidence, by field."""
 
-UNCALIBRATED = {"margin": 0.7, "misread": -3.0}
+UNCALIBRATED = {"margin": 0.7, "misread": -3.0, "cut_by_edge": -4.0, "year_may_be_cut": -5.0}
+"""The weights that calibration starts from, and keeps where it has few cases."""
+DOUBTS = frozenset((
+    "abroad", "at_end", "at_side", "bottom_cut", "cut_by_edge", "disagreement", "harm_around",
+    "loose", "may_be_missing", "misread", "odd_height", "other_years", "poor_lines", "poor_print",
+    "side_cut", "top_cut", "year_may_be_cut",
+))  # fmt: skip
+"""Evidence that never speaks for a value, whatever chance makes it seem to."""
 TAUGHT = "taught"
 """Scorers that a user trained are named so. They may change a choice, but lend it no trust."""
 _CUT_YEAR = re.compile(r"\d[./-]\d\d?[./-]20$")
@@ -51,7 +57,7 @@ def _margins(ranking: Ranking) -> Evidence:
     return {
         "margin": _logit(_trust(chosen)),
         "margin_with_alike": margin if isinstance(chosen.candidate, Name) else 0.0,
-        "disagreement": 0.0 if known else min(_logit(min(alone, default=1.0)) - margin, 0.0) / 2,
+        "disagreement": 0.0 if known else max(margin - _logit(min(alone, default=1.0)), 0.0) / 2,
         "may_be_missing": sum(one.probability for one in ranking[1:] if one.value is None) ** 0.25,
     }
 
@@ -73,6 +79,7 @@ def _legibility(spans: list[Span], document: Document) -> Evidence:
         "misread": (1 - min(span.confidence for span in spans)) ** 0.5,
         "harm_around": (1 - min(near, default=1.0)) ** 0.5,
         "at_side": min(box[0], page["width"] - box[2]) < edge,
+        "cut_by_edge": min(box[0], page["width"] - box[2]) < edge / 4,
         "at_end": min(box[1], page["height"] - box[3]) < edge,
         "odd_height": abs(log(max(box[3] - box[1], 1) / line.height)),
         "digital": line.digital,
@@ -111,17 +118,14 @@ def _of_number(number: Number, document: Document) -> Evidence:
 
 
 def _of_day(day: Day, document: Document) -> Evidence:
-    assert isinstance(day.value, date)
-    others = [one for line in document.lines for one in line.dates if not one.loose]
+    years = {one.value.year for line in document.lines for one in line.dates if not one.loose}
+    ends_in_20 = len(day.spans) == 1 and bool(_CUT_YEAR.search(day.spans[0].line.text))
     return {
         "repeated": len(day.mentions) > 1 or day.in_code,
         "loose": bool(day.mentions) and all(one.printed.loose for one in day.mentions),
         "ambiguous": all(one.ambiguous for one in day.mentions) and not day.in_code,
-        "other_years": len({one.value.year for one in others}) > 1,
-        "year_may_be_cut": len(day.spans) == 1 and bool(_CUT_YEAR.search(day.spans[0].line.text)),
-        "after_other_dates": any(
-            one.value < day.value for one in others if one.value.year != day.value.year
-        ),
+        "other_years": len(years) > 1,
+        "year_may_be_cut": ends_in_20 and len(years) > 1,
         "short_print": bool(day.spans) and len(day.spans[0].text) < 8,
     }
 

@@ -59,6 +59,12 @@ def _first(option: Option, ranking: Ranking) -> Ranking:
     return [option, *(one for one in ranking if one is not option)]
 
 
+def _can_stand_in(option: Option) -> bool:
+    """An amount that nothing calls a total may be any item of a receipt that is torn off."""
+    amount = option.candidate
+    return not isinstance(amount, Amount) or any(one.is_total for one in amount.mentions)
+
+
 def _cents(option: Option) -> int | None:
     return option.candidate.cents if isinstance(option.candidate, Amount) else None
 
@@ -77,8 +83,9 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
     }
     for field in REQUIRED:
         best, *others = rankings[field]
-        if others and best.value is None and best.probability < _NONE_FROM:
-            rankings[field] = _first(others[0], rankings[field])
+        rival = next(filter(_can_stand_in, others), None)
+        if rival and best.value is None and best.probability < _NONE_FROM:
+            rankings[field] = _first(rival, rankings[field])
     grosses, kinds = rankings["grossamount"], rankings["kind"]
     contenders = [
         grosses[0],

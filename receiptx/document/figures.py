@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from receiptx.document.concepts import MONEY, NUMBER_KEYS
+from receiptx.document.concepts import MONEY, NUMBER_KEYS, TOTALS
 from receiptx.locales.currencies import Currencies
 from receiptx.values.amounts import Figure, find_amounts
 
@@ -93,7 +93,8 @@ def _whole(line: "Line") -> Iterator[Figure]:
     patterns = _patterns(line.notation.currencies)
     spans = {match.span(match.lastindex or 0) for match in patterns.signed.finditer(line.text)}
     keyed = not line.concepts.isdisjoint(MONEY)
-    bare = line.notation.whole or (keyed and line.notation.paid_whole)
+    typed = line.digital and line.concepts & TOTALS and line.concepts.isdisjoint(_NO_MONEY)
+    bare = line.notation.whole or typed or (keyed and line.notation.paid_whole)
     if bare and (keyed or (not line.dates and line.concepts.isdisjoint(_NO_MONEY))):
         for cell in line.cells[0 if keyed else 1 :]:
             if match := patterns.alone.search(line.text, *line.span_of(cell)):

@@ -79,11 +79,13 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
         found = 2.0 * any(call.startswith(country.phone) for call in calls)
         found += 1.5 * ((country.domain or code.lower()) in domains)
         paid = country.currency in money
+        # Language and a currency of its own together say much, unless the language is English.
+        local = code in speaking and country.currency != "EUR" and notation.languages[0] != "en"
         # A country's own patterns are tried only where something else speaks for it.
         if found or code in named or code in speaking or (paid and notation.languages[0] == "en"):
             found += sum(weight for pattern, weight in country.patterns if pattern.search(text))
             found -= 1.5 * (commas and country.orders[0] == "mdy")
-        yield code, found + 1.5 * paid
+        yield code, found + paid * (3.2 if local else 1.5)
 
 
 def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Whereabouts:

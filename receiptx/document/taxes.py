@@ -190,8 +190,9 @@ def _groups(rows: list[TaxRow]) -> Iterator[tuple[TaxRow, ...]]:
 
 
 def _fit(a: TaxRow, b: TaxRow) -> bool:
-    """A rate recurs only in rows that are printed in full."""
-    return a.tax != b.tax and a.net != b.net and (a.rate != b.rate or min(a.support, b.support) > 3)
+    """A rate or a net recurs only in rows that are printed in full."""
+    differ = a.rate != b.rate, a.net != b.net
+    return a.tax != b.tax and (all(differ) or (any(differ) and min(a.support, b.support) > 3))
 
 
 def _cash_rounding(mentions: list[Mention]) -> int:

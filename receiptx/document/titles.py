@@ -27,6 +27,8 @@ KIND_WORDS = {
 _KINDS = {concept: kind for kind, concepts in KIND_WORDS.items() for concept in concepts}
 _TITLE_LINES = 40
 _AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
+_NUMBER_GOES_ON = re.compile(r"[-/ ]?\d")
+_LABEL = re.compile(r"\.? ?:")
 _PAGE_OF = re.compile(r"[ .:]*(\d{1,2}) ?(?:/|[^\W\d]{1,4}) ?(\d{1,2})(?![\d.,/])")
 
 
@@ -42,10 +44,12 @@ class Title:
     """At most a number follows it in its cell."""
     bare: bool
     """Nothing follows it on its line."""
+    label: bool
+    """A colon follows it, so it names a number rather than the document."""
 
     @property
     def rank(self) -> float:
-        return self.size * (1.2 if self.bare else 1.0 if self.whole else 0.8)
+        return self.size * (1.2 if self.bare else 1.0 if self.whole and not self.label else 0.8)
 
 
 def find_titles(document: Text, rows: list[Row]) -> Iterator[Title]:
@@ -58,11 +62,14 @@ def find_titles(document: Text, rows: list[Row]) -> Iterator[Title]:
             if key.concept == "invoice_no" and "credit_note" in line.concepts:
                 continue
             start, end = line.span_of(line.cell_at(key.start))
-            if len(line.text[start : key.start].split()) <= 1:
+            in_a_number = key.end - key.start < 4 and _NUMBER_GOES_ON.match(line.text, key.end)
+            if len(re.findall(r"\w+", line.text[start : key.start])) <= 1 and not in_a_number:
                 span = Span(line, key.start, key.end)
                 size = (span.box[3] - span.box[1]) / document.type_height
                 whole = bool(_AFTER_TITLE.match(line.text, key.end, max(end, key.end)))
-                yield Title(_KINDS[key.concept], span, size, whole, key.end >= line.starts[-1])
+                bare = not any(map(str.isalnum, line.text[key.end :]))
+                label = not bare and bool(_LABEL.match(line.text, key.end))
+                yield Title(_KINDS[key.concept], span, size, whole, bare, label)
 
 
 def page_numbers(document: Text) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,9 @@ from functools import cache, lru_cache
 from re import Match
 from typing import NamedTuple
 
+from babel import Locale
+
+from receiptx.locales.countries import countries_speaking
 from receiptx.locales.languages import INTERNATIONAL, TOKEN, plain, plain_phrase, words_of
 
 _CONFUSED_FROM = 4
@@ -47,6 +50,14 @@ def _in_a_code(text: str, token: Match[str]) -> bool:
     return token[0].islower() and text[token.start() - 1 : token.start()].isdigit()
 
 
+def _countries(language: str) -> dict[str, list[str]]:
+    """Return the names of the countries that speak a language, as firms' names end in them."""
+    if language == INTERNATIONAL:
+        return {}
+    codes = [country.code for country in countries_speaking(language)] + ["DE"]
+    return {"country": [Locale(language).territories[code] for code in codes]}
+
+
 class Vocabulary:
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages = languages
@@ -54,7 +65,7 @@ class Vocabulary:
         """Each concept's phrases, as they are written."""
         concepts: dict[str, list[str]] = defaultdict(list)
         for language in (*languages, INTERNATIONAL):
-            for concept, phrases in words_of(language).items():
+            for concept, phrases in (words_of(language) | _countries(language)).items():
                 self.phrases[concept] += phrases
                 for phrase in map(plain_phrase, () if concept in _SPELT_IN_FULL else phrases):
                     if phrase and concept not in concepts[phrase]:

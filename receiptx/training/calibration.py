@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from receiptx.bill.confidence import UNCALIBRATED, Evidence, evidence_for
+from receiptx.bill.confidence import DOUBTS, UNCALIBRATED, Evidence, evidence_for
 from receiptx.bill.decode import choose
 from receiptx.bill.proposals import CHOICES
 from receiptx.bill.scores import Scores, Weights, softmax
@@ -43,7 +43,10 @@ def fit_weights(trials: Sequence[Trial], scorers: Sequence[str]) -> dict[str, di
             zero = np.zeros(len(example.candidates[field]))
             fixed = sum((scores.weight(n, field) * each[n] for n in each if n not in scorers), zero)
             logits = fixed + grid @ np.array([each.get(name, zero) for name in scorers])
-            right = softmax(logits)[:, example.wanted[field]].sum(1)
+            wanted = example.wanted[field]
+            if field == "kind":  # It matters only how the document is booked.
+                wanted = [example.is_right(field, one) for one in example.candidates[field]]
+            right = softmax(logits)[:, wanted].sum(1)
             likelihood = likelihood + example.weight * np.log(right + 0.002)
         for name, weight in zip(scorers, grid[likelihood.argmax()].tolist(), strict=True):
             weights[name][field] = weight
@@ -59,7 +62,18 @@ def fit_calibration(trials: Sequence[Trial], weights: Weights) -> dict[str, dict
                 evidence = evidence_for(ranking, example.proposals.document)
                 right = example.is_right(field, ranking[0].candidate)
                 rows[field].append((evidence, right, example.weight**0.5))
-    return {field: fit_logistic(found) for field, found in rows.items()}
+    return {field: _fit_with_doubts(found) for field, found in rows.items()}
+
+
+def _fit_with_doubts(rows: Sequence[tuple[Evidence, bool, float]]) -> dict[str, float]:
+    """Fit again without each doubt that came out as speaking for a value."""
+    weights = fit_logistic(rows)
+    while wrong := {
+        n for n in weights if weights[n] > 0 and n.removeprefix("absent_and_") in DOUBTS
+    }:
+        rows = [({n: one[n] for n in one.keys() - wrong}, ok, w) for one, ok, w in rows]
+        weights = fit_logistic(rows)
+    return weights
 
 
 def fit_logistic(

@@ -13,11 +13,11 @@ YEARS = range(1990, 2060)
 TYPED_IN = ("de", "en", "fr", "nl", "es", "it")
 """The languages of month names outside a document. Others clash: "lis" is October or November."""
 
-_NAME = r"(?P<m>[^\W\d_]{3,12}|0[ck]t)"
+_NAME = r"(?P<m>[^\W\d_](?:[^\W\d_]|0(?=[a-z])){2,11}|0[ck]t)"
 _DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|º)?"
 # A dropped space can glue the time of day to the year.
 _END = r"(?:(?!\d)|(?=[0-2]\d:[0-5]\d))"
-_YEAR = rf"(?P<y>(?:19|20)\d\d(?:{_END}|(?=\d:[0-5]\d))|(?<! - )\d\d{_END}(?![:,]\d))"
+_YEAR = rf"(?P<y>(?:199|20[0-5])\d(?:{_END}|(?=\d:[0-5]\d))|(?<! - )\d\d{_END}(?![:,]\d))"
 _SHAPES = [
     (re.compile(shape, re.IGNORECASE), loose)
     for shape, loose in [

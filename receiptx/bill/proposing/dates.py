@@ -20,7 +20,7 @@ def _readings(printed: PrintedDate, usual: set[Order]) -> dict[Order | None, dat
 
 
 def _mentions(document: Document) -> Iterator[tuple[date, DateMention]]:
-    usual = document.origin.orders
+    usual = document.origin.orders if len(document.origin.countries) < 3 else set()
     for line in document.lines:
         for printed in line.dates:
             span = Span(line, printed.start, printed.end)

@@ -8,7 +8,6 @@ from jellyfish import levenshtein_distance
 
 from receiptx.document.analysis import Document
 from receiptx.document.legal_forms import legal_spellings
-from receiptx.locales.countries import country_names
 from receiptx.locales.vocabulary import Vocabulary
 from receiptx.values.compare import fold
 
@@ -71,7 +70,7 @@ def _outline(letters: str) -> str:
 @cache
 def _trade_words(vocabulary: Vocabulary) -> dict[str, None]:
     """Return the long words that are common in firms' names."""
-    phrases = (*vocabulary.phrases["trade"], *country_names(vocabulary.languages))
+    phrases = (*vocabulary.phrases["trade"], *vocabulary.phrases["country"])
     return dict.fromkeys(one.casefold() for one in phrases if len(one) > 7 and one.isalpha())
 
 

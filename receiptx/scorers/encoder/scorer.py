@@ -12,6 +12,7 @@ from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
 from receiptx.errors import ReceiptxError
+from receiptx.record import BILLS, KINDS
 from receiptx.scorers.encoder import NETWORK, PIECES, SPAN_FIELDS
 from receiptx.scorers.encoder.view import Tokenizer, View, view_of
 
@@ -71,6 +72,8 @@ class Encoder(Scorer):
         view = view_for(proposals, earlier, self.tokenize)
         of_spans, of_document = self.run(view)
         found = {"kind": of_document[len(SPAN_FIELDS) :].astype(float)}
+        # It sees no signs, so it never speaks against a refund.
+        found["kind"][KINDS.index("creditnote")] = found["kind"][: len(BILLS)].max()
         for column, field in enumerate(SPAN_FIELDS):
             logits = np.full(len(proposals.candidates[field]), -np.inf)
             logits[-1] = of_document[column]

@@ -136,6 +136,7 @@ def net_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Itera
     gross = next(one.gross for one in candidates if isinstance(one, NoNet)) or 0
     solutions, rates = totals.solutions(gross) if gross else [], totals.table.rates
     taxes, labelled = sum(tax < gross / 3 for tax in totals.taxes), _printed_totals(document)
+    zero_tax = not taxes and any(one.is_tax for one in totals.printed.get(0, ()))
     for net in (one for one in candidates if isinstance(one, Amount)):
         features = _of_amount(document, net, labelled)
         if not gross:
@@ -154,11 +155,13 @@ def net_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Itera
             "tax_printed": tax in totals.printed,
             "rate_fits": any(abs(net.cents * one / 100 - tax) < 1.5 for one in rates),
             "rate_between": bool(rates) and min(rates) - 0.3 < rate < max(rates) + 0.3,
+            "zero_tax": zero_tax and not tax,
             "other_taxes": taxes,
             "tax_free": "tax_free" in document.concepts,
         }
     yield {
         "absent": 1.0,
+        "absent_zero_tax": zero_tax,
         "absent_no_gross": not gross,
         "absent_tax_support": max((one.support for one in solutions if one.stated), default=0.0),
         "absent_strongest_row": totals.table.strongest,

@@ -63,16 +63,20 @@ def kind_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iter
     shared = _of_document(document) | _of_signs(proposals)
     fronts = (line for line in document.lines if line.page not in document.backs)
     words = Counter(concept for line in fronts for concept in line.concepts)
-    titles = {one.kind: one for one in sorted(document.titles, key=lambda one: one.rank)}
+    best = {one.kind: one for one in sorted(document.titles, key=lambda one: one.rank)}
+    titles = {one.kind: one for one in sorted(best.values(), key=lambda one: one.rank)}
     billed = max((titles[k].rank for k in ("invoice", "receipt") if k in titles), default=0)
+    leading = next((one.kind for one in reversed(titles.values()) if one.whole), None)
     for kind in (str(one.value) for one in candidates):
         features = shared | {
             f"is:{kind}": 1.0,
             "bill": kind in BILLS,
+            "valued": kind in BILLS or kind in LOOK_ALIKES,
             "look_alike": kind in LOOK_ALIKES,
             "own_words": sum(words[concept] for concept in KIND_WORDS.get(kind, ())),
             "bill_title": billed,
         }
+        features["titled_otherwise"] = leading not in (None, kind, "invoice", "receipt", "cardslip")
         if title := titles.get(kind):
             rivals = (one.rank for one in titles.values() if one is not title)
             line = title.span.line
@@ -81,6 +85,7 @@ def kind_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iter
                 "title_lead": title.rank - max(rivals, default=0),
                 "title_over_bill": title.rank - billed,
                 "title_whole": title.whole,
+                "title_label": title.label,
                 "title_bare": title.bare,
                 "title_begins_line": title.span.start == 0,
                 "title_cells": len(line.cells),

@@ -21,9 +21,9 @@ from receiptx.values.compare import fold
 _TOWN = re.compile(r"\b\d{4,5} ([^\W\d]{3,})")
 _BLOCK_CONCEPTS = CONTACT | {
     "customer", "owner", "seller", "legal_form", "greeting", "provider", "partner", "third_party",
-    "card_slip", "trade", "staff", "marketplace",
+    "card_slip", "trade", "staff", "marketplace", "country",
 }  # fmt: skip
-_OF_NAMES = frozenset(("legal_form", "trade", "linking", "tax_base", "cash", "date"))
+_OF_NAMES = frozenset(("legal_form", "trade", "country", "linking", "tax_base", "cash", "date"))
 
 
 def name_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iterator[Features]:
@@ -81,6 +81,7 @@ def _looks(document: Document, name: Name) -> Features:
         **of_place(document, first.line),
         **{f"has:{concept}": 1.0 for concept in concepts},
         f"country:{country.code if country else None}": 1.0,
+        "on_marketplace": "marketplace" in document.concepts,
         "in_buyer_block": any(cell in document.buyer for cell in name.cells),
         "legal_form": name.legal_form,
         "starts_with_bracket": text[0] == "(",

@@ -15,6 +15,7 @@ from receiptx.scorers.trees.features.places import cites_an_invoice, of_context,
 from receiptx.scorers.trees.forest import Features
 from receiptx.values.compare import fold
 
+_OTHER_KEYS = frozenset(("order_no", "customer_no", "other_no", "staff"))
 _PRECEDENCE = {"invoice_no": 3, "invoice": 2, "credit_note": 2, "receipt_no": 2, "voucher_no": 1}
 
 
@@ -64,6 +65,8 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
             "parts_after": number.parts_after,
             "follows": number.follows,
             "with_prefix": number.prefix == "with",
+            "starts_with_other_key": number.parts + (number.prefix == "with") > 1
+            and any(key.start == span.start and key.concept in _OTHER_KEYS for key in line.keys),
             "without_prefix": number.prefix == "without",
             "tidied": number.spelling != "printed",
             "label_like_key": _like_key(context.label or context.heading, vocabulary),
