@@ -20,6 +20,7 @@ import receiptx
 from benchmarks.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
 from benchmarks.damage import damaged_records
 from fixtures.typed import typed_records
+from receiptx.creditors import creditor_groups
 from receiptx.predicting import Predictor
 from receiptx.record import BILLS, FIELDS, Record, value_of
 from receiptx.scorers.model import assemble, load_model
@@ -32,6 +33,16 @@ THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)
 Rows = Iterator[tuple[str, list[Record]]]
 
 
+def predicted(records: list[Record], model: Path) -> list[Record]:
+    """Predict documents that hold one bill each. One that is cut into parts counts as wrong."""
+    firsts = (one for one in run(records, "predict", "--model", model) if one.get("part", 1) == 1)
+    cut = {"fields": {}, "status": "review", "confidence": 0.0}
+    return [
+        one | {"truth": given["truth"]} | (cut | {"parts": 1} if one.get("parts", 1) > 1 else {})
+        for one, given in zip(firsts, records, strict=True)
+    ]
+
+
 @cache
 def out_of_fold() -> list[tuple[Path, list[Record]]]:
     """Return each fold's model and its predictions for the creditors that it has not seen."""
@@ -41,7 +52,7 @@ def out_of_fold() -> list[tuple[Path, list[Record]]]:
     records = [record for name in SETS for record in records_of(name)]
     records += [*damaged_records(), *typed_records()]
     return [
-        (folder, run((one for one in records if fold_of(one) == k), "predict", "--model", folder))
+        (folder, predicted([one for one in records if fold_of(one) == k], folder))
         for k, folder in enumerate(folders)
     ]
 
@@ -79,11 +90,11 @@ def damaged() -> list[Record]:
 
 def blind(model: Path) -> Rows:
     sets = {name: records_of(name) for name in ("travel", "../photos/receipts")}
-    predicted = {name: run(sets[name], "predict", "--model", model) for name in sets}
-    everything = [record for records in predicted.values() for record in records]
+    found = {name: predicted(sets[name], model) for name in sets}
+    everything = [record for records in found.values() for record in records]
     if any(record.get("trained_on") for record in everything):
         raise SystemExit("the model has seen the blind set: build one --without travel")
-    yield from predicted.items()
+    yield from found.items()
     yield "blind set", everything
 
 
@@ -95,8 +106,8 @@ def corrections() -> Rows:
         base = load_model(folder)
         return list(map(Predictor(assemble(fit_model(lessons, base, 0), base)), test))
 
-    for base, predicted in out_of_fold():
-        creditors = by_date(within("de", predicted))
+    for base, tested in out_of_fold():
+        creditors = by_date(within("de", tested))
         frequent = [documents for documents in creditors if len(documents) > 3]
         later = [record for documents in frequent for record in documents[3:]]
         rows["frequent creditors, untaught"] += later
@@ -127,8 +138,8 @@ def figures(rows: Rows) -> Table:
 
 def by_creditor(records: list[Record]) -> Iterable[Share]:
     shares: dict[str, Share] = defaultdict(Share)
-    for record in records:
-        shares[record["truth"]["creditor"]].add(all_right(record))
+    for record, creditor in zip(records, creditor_groups(records), strict=True):
+        shares[creditor].add(all_right(record))
     return shares.values()
 
 

@@ -26,6 +26,7 @@ from benchmarks.corpus import CACHE, FOLDS, MODELS, SETS, fold_of, records_of
 from benchmarks.damage import damaged_records
 from fixtures.generator import generate_records
 from fixtures.retitled import retitled_records
+from fixtures.scraps import scrap_records
 from fixtures.typed import typed_records
 from fixtures.typed.variants import brands
 from receiptx.bill.scores import score
@@ -78,7 +79,8 @@ class Build:
     def __init__(self, sets: Sequence[str]) -> None:
         self.real = [record for name in sets for record in records_of(name)]
         invented = [*typed_records(), *generate_records(GENERATED, 0)]
-        self.records = [*self.real, *damaged_records(), *invented, *retitled_records(invented)]
+        invented += [*retitled_records(invented), *scrap_records(invented)]
+        self.records = [*self.real, *damaged_records(), *invented]
         self.examples = examples_of(self.records)
         self.folds = [fold_of(record) for record in self.records]
         """For each record, the fold that holds it out, or None."""

@@ -19,7 +19,7 @@ from receiptx.locales.countries import (
 
 _ENOUGH = 8_000
 """How much of a long document's start, and of its end, is searched."""
-_LEAD = 1.4
+_LEAD = 1.35
 """The lead in evidence from which a rival country is ruled out."""
 _CALLING_CODE = re.compile(r"(?:\+ ?|(?<![\d,.-])00(?=\d\d ))\(?(\d{1,3})")
 _DOMAIN = re.compile(r"(?:www\.|@|//)[\w.-]+\.([a-z]{2})(?![\w.])", re.IGNORECASE)

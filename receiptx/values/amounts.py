@@ -44,7 +44,8 @@ def _printed(currencies: Currencies) -> re.Pattern[str]:
     sign = currencies.pattern
     return re.compile(
         rf"""
-        (?:(?P<minus>(?<![\d{_MINUS}])(?!(?<=\w).[A-Z])[{_MINUS}])(?:\ ?{sign}\ ?)?|(?P<open>\()(?:{sign}\ ?)?)?
+        (?:(?P<minus>(?<![\d{_MINUS}])(?!(?<=\w).[A-Z])[{_MINUS}])(?:\ ?{sign}\ ?)?
+          | (?P<open>\()(?:{sign}\ ?)?)?
         (?<!\d)(?<!\d[.,:])
         (?P<whole>
             [1-9]\d{{0,2}}(?P<group>[.,'’])\d{{3}}(?:(?P=group)\d{{3}}){{0,2}}

@@ -120,9 +120,19 @@ def _numbers(document: Document, line: Line) -> Iterator[Number]:
                 )  # fmt: skip
 
 
+def _whole_word(number: Number) -> Iterator[Number]:
+    """Offer all of the word that a number begins, since one may hold a date or a time."""
+    span = number.spans[0]
+    end = span.line.span_of(span.places)[1]
+    rest = span.line.text[span.end : end]
+    if re.fullmatch(r"[/#-][\w/.:#-]*\w", rest) and number.context.keyed & OWN_NUMBER_KEYS:
+        whole = Span(span.line, span.start, end)
+        yield replace(number, value=whole.text, spans=[whole], parts_after=0)
+
+
 def _with_rivals(document: Document, number: Number) -> Iterator[Number]:
     """Offer a number with and without letters that could be its prefix or a key word."""
-    span, readings = number.spans[0], [number]
+    span, readings = number.spans[0], [number, *_whole_word(number)]
     line = span.line
     prefix = None if number.follows else _PREFIX.search(line.text, 0, span.start)
     if prefix and line.cell_at(prefix.start()) == line.cell_at(span.start):

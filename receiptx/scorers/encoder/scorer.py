@@ -20,6 +20,8 @@ _UNSEEN = 2.0
 """How far a candidate that is out of view stays behind those that are in it."""
 _FLOOR = 9.0
 """The encoder rules nothing out: no logit is further than this behind the best."""
+_FEWEST_LINES = 8
+"""It has learned kinds from whole documents, and has no opinion on a scrap."""
 _RESERVED = 2
 """The pieces that mark a view's start and end come before the vocabulary's."""
 
@@ -74,6 +76,8 @@ class Encoder(Scorer):
         found = {"kind": of_document[len(SPAN_FIELDS) :].astype(float)}
         # It sees no signs, so it never speaks against a refund.
         found["kind"][KINDS.index("creditnote")] = found["kind"][: len(BILLS)].max()
+        if len(proposals.document.lines) < _FEWEST_LINES:
+            del found["kind"]
         for column, field in enumerate(SPAN_FIELDS):
             logits = np.full(len(proposals.candidates[field]), -np.inf)
             logits[-1] = of_document[column]

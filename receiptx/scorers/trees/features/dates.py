@@ -34,6 +34,7 @@ def _of_mention(document: Document, mention: DateMention, year: int) -> Features
         "usual_order": mention.order in (None, official),
         "possible_order": mention.order is None or mention.order in (origin.orders or {"dmy"}),
         f"order:{mention.order}": 1.0,
+        "rival_countries": len(origin.countries),
         "in_range": any(map(_RANGE.fullmatch, gaps)),
         "with_time": bool(_TIME.search(line.text)),
         "full_year": str(year) in span.text,

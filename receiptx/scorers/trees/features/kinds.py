@@ -52,6 +52,7 @@ def _of_document(document: Document) -> Features:
         "amounts": len(document.totals.mentions),
         "dated": any(line.dates for line in lines),
         "totalled": bool(beside & {"total", "payable", "gross", "subtotal", "tax", "cash", "card"}),
+        "names_invoice": not document.concepts.isdisjoint(("invoice", "invoice_no")),
         "taxed": "tax" in beside,
         "paid": bool(beside & {"cash", "card"}),
         **{f"with:{concept}": 1.0 for concept in _TELLING if concept in document.concepts},

@@ -104,6 +104,8 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
                 document.giro and len(text) > 3 and text in document.giro.reference
             ),
             "rest_of_cell": cell_end - span.end,
+            "rest_of_word": line.span_of(span.places)[1] - span.end,
+            "holds_date": any(span.start < one.end and one.start < span.end for one in line.dates),
             "starts_cell": span.start == cell_start,
             "word_after": bool(re.match(r" [^\W\d_]{3}", line.text[span.end : cell_end])),
             "line_words": len(line.words),
