@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -20,6 +21,11 @@ MODELS = CACHE / "models"
 SETS = ("de", "intl", "sroie", "travel")
 FOLDS = 4
 RECEIPTX = [sys.executable, "-m", "receiptx"]
+_STARTED = time.monotonic()
+
+
+def say(message: str) -> None:
+    print(f"{(time.monotonic() - _STARTED) / 60:5.1f} min  {message}", flush=True)
 
 
 def command(*arguments: object, stdin: bytes = b"") -> bytes:
@@ -43,6 +49,12 @@ def fold_of(record: Record) -> int | None:
         return number % FOLDS
     written_out = not record["source"].startswith("generated/")
     return number % FOLDS if written_out and number // FOLDS % 5 == 0 else None
+
+
+def teaches_reading(record: Record) -> bool:
+    """Tell a real document that the small recogniser learns from."""
+    folder = Path(record["source"]).parent.name
+    return folder != "travel" and (folder, fold_of(record)) != ("de", 0)
 
 
 def cached(name: str, make: Callable[[], Iterable[Record]]) -> list[Record]:

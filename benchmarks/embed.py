@@ -11,7 +11,6 @@ import argparse
 import gc
 import os
 import shutil
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
@@ -22,7 +21,7 @@ from random import Random
 import orjson
 import torch
 
-from benchmarks.corpus import CACHE, FOLDS, MODELS, SETS, fold_of, records_of
+from benchmarks.corpus import CACHE, FOLDS, MODELS, SETS, fold_of, records_of, say
 from benchmarks.damage import damaged_records
 from fixtures.generator import generate_records
 from fixtures.retitled import retitled_records
@@ -54,11 +53,6 @@ ENCODERS = CACHE / "encoders"
 SOLE_TRADERS = ("ek", "ekfm", "ekfr", "eu", "gbr", "ohg")
 WHOLE = FOLDS
 """The number of the model that holds nothing out."""
-_STARTED = time.monotonic()
-
-
-def say(message: str) -> None:
-    print(f"{(time.monotonic() - _STARTED) / 60:5.1f} min  {message}", flush=True)
 
 
 def is_company(name: str) -> bool:

@@ -1,10 +1,10 @@
-"""Speed and DIP of `ocr | predict` beside other OCR programs, on 300 dpi JPEGs of German receipts.
+"""Speed and DIP of `ocr | predict` beside other OCR programs, on 300 dpi JPEGs of real bills.
 
     python -m benchmarks.speed
 
 Every time is wall time of fresh processes on all cores, start-up included, so run it on a quiet
-machine. Each DIP comes from the fold models of benchmarks.accuracy, which have not seen the
-document's creditor; they are trained first if they are not cached.
+machine. The scans are those that the small recogniser has not learned from. Each DIP comes from
+the fold model of `benchmarks.embed` that has not seen the document's creditor.
 """
 
 import io
@@ -26,7 +26,7 @@ from rich.table import Column, Table
 
 import receiptx
 from benchmarks.accuracy import out_of_fold, within
-from benchmarks.corpus import DATA, RECEIPTX, ROOT
+from benchmarks.corpus import DATA, RECEIPTX, ROOT, teaches_reading
 from receiptx.record import Record
 from receiptx.stream import encode, read_records
 
@@ -48,7 +48,7 @@ class Document:
 
     @property
     def pdf(self) -> Path:
-        return DATA / "de" / Path(self.record["source"]).name
+        return DATA.joinpath(*Path(self.record["source"]).parts[-2:])
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,10 @@ def timed(command: str, paths: list[Path] | None = None, repeats: int = 1) -> Ti
 
 def pipeline(paths: list[Path], options: str = "", repeats: int = 1) -> Timed:
     return timed(f'{TOOL} ocr {options} "$@" | {TOOL} predict', paths, repeats)
+
+
+def rival(name: str, paths: list[Path], repeats: int = 1) -> Timed:
+    return timed(f'{shlex.quote(sys.executable)} -m benchmarks.rivals {name} "$@"', paths, repeats)
 
 
 def as_jpeg(document: Document, folder: Path) -> Path:
@@ -111,11 +115,44 @@ def engines(documents: list[Document], jpegs: list[Path], counts: dict[str, int]
         if name in OURS:
             run = pipeline(some, OURS[name]) if OURS[name] else base
         else:
-            run = timed(f'{shlex.quote(sys.executable)} -m benchmarks.rivals {name} "$@"', some)
+            run = rival(name, some)
         dips = (statistics.mean(rightness(one.records, documents)) for one in (run, base))
         speed = f"{run.seconds / len(some):.3f}", f"{run.seconds / base.seconds:.2f}×"
         table.add_row(name, str(len(some)), *speed, *(f"{dip:.3f}" for dip in dips))
     return table
+
+
+def inputs(jpegs: list[Path]) -> Table:
+    """Time other inputs against Tesseract, which gets a PDF's pages as the JPEGs that they are."""
+    table = Table("input", "receiptx, s", "Tesseract, s", "receiptx is faster", box=None)
+
+    def add(title: str, ours: Timed, theirs: Timed) -> None:
+        seconds = f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}"
+        table.add_row(title, *seconds, f"{theirs.seconds / ours.seconds:.2f}×")
+
+    few, many = jpegs[:30], jpegs[-60:]
+    add(f"{len(few)} scans", pipeline(few), rival("tesseract", few))
+    add(f"{len(many)} scans", pipeline(many), theirs := rival("tesseract", many))
+    add("the same as one PDF", pipeline([as_one_pdf(many)]), theirs)
+    for folder in sorted((DATA.parent / "photos").glob("*/")):
+        photos = sorted(path for path in folder.iterdir() if path.suffix != ".json")
+        title = f"{len(photos)} of photos/{folder.name}, ocr alone"
+        add(title, timed(f'{TOOL} ocr "$@"', photos), rival("tesseract", photos))
+    return table
+
+
+def as_one_pdf(jpegs: list[Path]) -> Path:
+    pdf, path = pdfium.PdfDocument.new(), jpegs[0].with_name("batch.pdf")
+    for jpeg in jpegs:
+        picture = pdfium.PdfImage.new(pdf)
+        picture.load_jpeg(jpeg, inline=True)
+        size = [side * 72 / 300 for side in picture.get_px_size()]
+        picture.set_matrix(pdfium.PdfMatrix().scale(*size))
+        page = pdf.new_page(*size)
+        page.insert_obj(picture)
+        page.gen_content()
+    pdf.save(path)
+    return path
 
 
 def worker_megabytes(paths: list[Path]) -> float:
@@ -139,17 +176,17 @@ def budgets(everything: list[Document], sample: list[Document], jpegs: list[Path
     digital = (digital * len(scans))[: len(scans)]
     ratio = timed(f'{TOOL} ocr "$@"', scans).seconds / timed(f'{TOOL} ocr "$@"', digital).seconds
     cold = pipeline([by_size[len(jpegs) // 2]], repeats=3).seconds
-    table = Table("measure", Column("measured", justify="right"), "goal", box=None)
-    table.add_row("the median receipt, from a cold process", f"{cold:.2f} s", "< 2 s")
-    table.add_row("--help", f"{timed(f'{TOOL} --help', repeats=5).seconds:.3f} s", "< 0.15 s")
-    table.add_row("predict, a document", f"{1000 * predict:.1f} ms", "< 20 ms")
-    table.add_row("ocr on digital PDFs against scanned ones", f"{ratio:.1f}×", "≥ 5×")
-    table.add_row("a worker's memory", f"{worker_megabytes(by_size[-5:]):.0f} MB", "< 600 MB")
+    table = Table("measure", Column("measured", justify="right"), box=None)
+    table.add_row("the median receipt, from a cold process", f"{cold:.2f} s")
+    table.add_row("--help", f"{timed(f'{TOOL} --help', repeats=5).seconds:.3f} s")
+    table.add_row("predict, a document", f"{1000 * predict:.1f} ms")
+    table.add_row("ocr on digital PDFs against scanned ones", f"{ratio:.1f}×")
+    table.add_row("a worker's memory", f"{worker_megabytes(by_size[-5:]):.0f} MB")
     return table
 
 
 @click.command(help=__doc__)
-@click.option("--documents", type=click.IntRange(1), default=100, show_default=True)
+@click.option("--documents", type=click.IntRange(1), default=128, show_default=True)
 @click.option("--rapidocr", type=click.IntRange(0), default=30, help="Documents for it.  [30]")
 @click.option("--easyocr", type=click.IntRange(0), default=4, help="Documents for it.  [4]")
 @click.option("--skip", multiple=True, type=click.Choice([*OURS, *RIVALS]), help="Leave one out.")
@@ -157,10 +194,11 @@ def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> 
     everything = [
         Document(record, model)
         for model, tested in out_of_fold()
-        for record in within("de", tested)
+        for record in (*within("de", tested), *within("travel", tested))
     ]
     everything.sort(key=lambda document: document.pdf.name)
     scans = [one for one in everything if one.record["pages"][0].get("origin") != "pdf"]
+    scans = [one for one in scans if not teaches_reading(one.record)]
     sample = Random(0).sample(scans, min(documents, len(scans)))
     counts = dict.fromkeys([*OURS, *RIVALS], documents) | {"rapidocr": rapidocr, "easyocr": easyocr}
     console = Console(width=110)
@@ -172,6 +210,8 @@ def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> 
             f"{len(os.sched_getaffinity(0))} cores. Only receiptx's times include predict."
         )
         console.print(engines(sample, jpegs, counts | dict.fromkeys(skip, 0)), "")
+        if "tesseract" not in skip:
+            console.print(inputs(jpegs), "")
         console.print(budgets(everything, sample, jpegs))
 
 

@@ -110,7 +110,9 @@ def test_settling_changes_only_lookalikes(word):
     assert all(a == b or a in "01lIOo;" for a, b in zip(word, settled, strict=True))
 
 
-@pytest.mark.parametrize("network", [networks.QUICK_DETECTOR, networks.QUICK_RECOGNIZER])
+@pytest.mark.parametrize(
+    "network", [networks.QUICK_DETECTOR, networks.QUICK_RECOGNIZER, networks.SMALL_RECOGNIZER]
+)
 def test_int8_weights_cannot_overflow_the_16_bit_sums_of_avx2(network):
     weights = onnx.load_from_string(networks.model_of(network)).graph.initializer
     small = [onnx.numpy_helper.to_array(w) for w in weights if w.data_type == onnx.TensorProto.INT8]

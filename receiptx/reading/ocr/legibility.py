@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from receiptx.reading.ocr.recognition import QUICK, recognize
+from receiptx.reading.ocr.runs import first_reading
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.strips import Cutout
 
@@ -27,7 +27,7 @@ def legibility(cutouts: list[Cutout], flip: Callable[[Grey], Grey] | None = None
 def _score(cutout: Cutout) -> float:
     """The recogniser also reads a till's columns, taken for lines, since it knows vertical text.
     But their letters are few, or stand far apart."""
-    transcript = recognize(cutout, QUICK)
+    transcript = first_reading(cutout).transcript
     steps = np.diff(transcript.centres)
     pitch = float(np.median(steps)) / cutout.height if len(steps) else 2
     return transcript.confidence - min(max(0, pitch - 0.95), 0.3) - 0.06 * max(0, 4 - len(steps))

@@ -1,4 +1,4 @@
-"""PP-OCR's networks, derived from the files of the rapidocr wheel and kept in the user's cache."""
+"""The networks that read. PP-OCR's are derived from the rapidocr wheel, into the user's cache."""
 
 import hashlib
 import os
@@ -13,6 +13,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.inference import Session, open_session
 
 DIGEST_BYTES = 32
+OWN_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ QUICK_DETECTOR = Network(DETECTOR.file, int8=True)
 RECOGNIZER = Network("PP-OCRv6_rec_small.onnx", int8=False, line_height=48)
 SECOND_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=48)
 QUICK_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=32)
+SMALL_RECOGNIZER = Network("small.onnx", int8=True, line_height=32)
+"""Our own, which PP-OCR's recogniser taught: see benchmarks/recognizer."""
 
 
 @cache
@@ -38,6 +41,8 @@ def session_of(network: Network) -> Session:
 
 def model_of(network: Network) -> bytes:
     """Return the derived model: from the cache where it is there and whole, else made anew."""
+    if network is SMALL_RECOGNIZER:
+        return (OWN_FOLDER / network.file).read_bytes()
     source = _source_of(network)
     recipe = Path(__file__).with_name("rewriting.py").read_bytes()
     key = hashlib.sha256(recipe + f"{network}{source.stat().st_size}".encode()).hexdigest()

@@ -1,6 +1,6 @@
 """Read a cut-out strip with PP-OCR's recogniser."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
@@ -32,6 +32,7 @@ class Effort:
 
 
 QUICK = Effort(networks.QUICK_RECOGNIZER, 0.12, 9, (0.7, 1.6))
+SMALL = replace(QUICK, network=networks.SMALL_RECOGNIZER)
 SECOND = Effort(networks.SECOND_RECOGNIZER, 0.16, 12, (0.75, 1.3))
 CAREFUL = Effort(networks.RECOGNIZER, 0.2)
 
@@ -54,9 +55,8 @@ class Transcript:
         return float(self.chances.mean()) if self.text else 0.0
 
 
-@lru_cache(maxsize=128)
-def recognize(cutout: Cutout, effort: Effort) -> Transcript:
-    """Read a line. Those that were read to find the page's turn cost nothing the second time."""
+def shown(cutout: Cutout, effort: Effort) -> Grey:
+    """Return a line as the network is to see it."""
     pixels = cutout.with_margin(effort.margin - 0.04 * cutout.soft)
     height = effort.network.line_height
     natural = pixels.shape[1] * height / len(pixels)
@@ -65,14 +65,32 @@ def recognize(cutout: Cutout, effort: Effort) -> Transcript:
     by_blots = min(1.7 * effort.stroke_width * len(cutout.gaps) + 4 * FRAME, natural)
     wanted = max(effort.stroke_width * cutout.strokes + 4 * FRAME, by_blots)
     width = min(max(wanted, natural if cutout.soft else least), most, MOST_WIDTH)
-    frames = max(2, round(width / FRAME))
-    line = resized(pixels, frames * FRAME, height) * np.float32(2 / 255) - 1
+    return resized(pixels, max(2, round(width / FRAME)) * FRAME, height)
+
+
+@lru_cache(maxsize=128)
+def recognize(cutout: Cutout, effort: Effort) -> Transcript:
+    """Read a line. Those that were read to find the page's turn cost nothing the second time."""
+    line = shown(cutout, effort) * np.float32(2 / 255) - 1
     (output,) = networks.session_of(effort.network).run(None, {"x": line[None, None]})
-    alphabet = _alphabet(effort.network)
+    alphabet = alphabet_of(effort.network)
     if cutout.soft:
         output[..., [alphabet.index(sign) + 1 for sign in BLURRED_SIGNS]] *= SIGN_ODDS
         output /= output.sum(axis=2, keepdims=True)
-    return decode(output[0], alphabet, pixels.shape[1] / frames)
+    transcript = decode(output[0], alphabet, len(cutout.inked) * FRAME / line.shape[1])
+    return _with_firm_spaces(transcript) if effort is SMALL else transcript
+
+
+def _with_firm_spaces(transcript: Transcript) -> Transcript:
+    """Decide each space, and put any doubt about it on the characters beside it.
+
+    PP-OCR misses spaces, so its slightest chance of one counts. The small recogniser does not.
+    """
+    spaces, chances = transcript.spaces, transcript.chances.copy()
+    sure = np.maximum(spaces, 1 - spaces)
+    for side in (chances[1:], chances[:-1]):
+        np.minimum(side, sure, out=side)
+    return replace(transcript, chances=chances, spaces=spaces.round())
 
 
 def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
@@ -83,12 +101,12 @@ def decode(output: Floats, alphabet: str, frame_width: float) -> Transcript:
     chances = np.maximum.reduceat(output[np.arange(len(best)), best], starts)
     doubts = np.maximum.reduceat(_overlooked(output, best), starts)
     chances = np.minimum(chances, 1 - np.maximum(doubts, np.append(doubts[1:], 0)))
-    shown = (best[starts] > 0) & (best[starts] <= len(alphabet))
-    starts, ends = starts[shown], ends[shown]
+    kept = (best[starts] > 0) & (best[starts] <= len(alphabet))
+    starts, ends = starts[kept], ends[kept]
     text = "".join(alphabet[k - 1] for k in best[starts].tolist())
     return Transcript(
         text=text,
-        chances=chances[shown],
+        chances=chances[kept],
         rivals=output[starts, [alphabet.find(LOOKALIKES.get(c, c)) + 1 for c in text]],
         centres=(starts + ends) * (frame_width / 2),
         spaces=np.maximum.reduceat(output[:, -1], starts)[:-1],
@@ -105,5 +123,5 @@ def _overlooked(output: Floats, best: Grey) -> Floats:
 
 
 @cache
-def _alphabet(network: networks.Network) -> str:
+def alphabet_of(network: networks.Network) -> str:
     return str(networks.session_of(network).get_modelmeta().custom_metadata_map["character"])

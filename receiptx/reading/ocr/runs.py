@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from receiptx.reading.ocr.recognition import QUICK, Transcript, recognize
+from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, recognize
 from receiptx.reading.picture.strips import Cutout
 
 MISCUT = 0.8
 """A line less sure than this may have been cut out wrongly."""
+SMALL_SURE = 0.93
 SIGNATURE = re.compile(
     r"(?=(?>.*?[a-z][A-Z0-9]){4})(?=(?>.*?\d[a-zA-Z]){2})[\w+/=-]{28,}|[0-9A-F]{36,}|[0-9a-f]{36,}"
 )
@@ -19,6 +20,7 @@ SIGNATURE = re.compile(
 class Run:
     cutout: Cutout
     transcript: Transcript
+    by_small: bool = False
 
     @property
     def worth(self) -> float:
@@ -40,6 +42,14 @@ class Run:
         return bool(SIGNATURE.fullmatch(text)) and _has_no_space(self.cutout)
 
 
+def first_reading(cutout: Cutout) -> Run:
+    """Read a line with the small recogniser, and with PP-OCR's where that makes little of it."""
+    run = Run(cutout, recognize(cutout, SMALL), by_small=True)
+    if run.transcript.confidence > SMALL_SURE and len(run.transcript.text) > cutout.strokes / 4:
+        return run
+    return Run(cutout, recognize(cutout, QUICK))
+
+
 def skim(cutouts: Iterable[Cutout]) -> Iterator[Run]:
     """Read each line cheaply, but for the further rows of a till's signature."""
     signature = None
@@ -47,7 +57,7 @@ def skim(cutouts: Iterable[Cutout]) -> Iterator[Run]:
         if signature and _continues(signature, cutout):
             signature = cutout
         else:
-            run = Run(cutout, recognize(cutout, QUICK))
+            run = first_reading(cutout)
             signature = cutout if run.is_signature else None
             yield run
 

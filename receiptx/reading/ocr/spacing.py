@@ -1,6 +1,6 @@
 """Split a strip's characters into words, by the recogniser's spaces and the gaps in the ink."""
 
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,35 +13,44 @@ NARROW = frozenset("il1I")
 """These leave much of a till's cell blank, which looks like a space."""
 
 
+class Span(NamedTuple):
+    """A word: its characters in a transcript, and its columns in a cut-out."""
+
+    start: int
+    end: int
+    left: int
+    right: int
+
+
 def words_of(cutout: Cutout, transcript: Transcript) -> list[Word]:
     """Return the words. A word is as sure as the least sure of its characters."""
+    rivals = transcript.rivals.tolist()
+    return [
+        Word(
+            text=settle(transcript.text[start:end], rivals[start:end]),
+            box=cutout.box_of(left, max(right, left + 1)),
+            confidence=round(float(transcript.chances[start:end].min()), 3),
+        )
+        for start, end, left, right in spans_of(cutout, transcript)
+    ]
+
+
+def spans_of(cutout: Cutout, transcript: Transcript) -> list[Span]:
     text = transcript.text
     if not text:
         return []
     ink = np.flatnonzero(cutout.inked)
     between = _gaps_between(transcript, cutout.gaps)
-    steps = np.diff(transcript.centres)
-    pitch = _pitch(steps.tolist(), cutout.height)
-    rivals = transcript.rivals.tolist()
-    starts, edges = [0], [int(ink[0])]
+    pitch = _pitch(np.diff(transcript.centres).tolist(), cutout.height)
+    spans, start, edge = [], 0, int(ink[0])
     for k, (chance, (left, right)) in enumerate(
         zip(transcript.spaces.tolist(), between, strict=True)
     ):
         width = int(cutout.columns[right] - cutout.columns[left])
         if _is_space(text, k, chance, width / pitch):
-            starts.append(k + 1)
-            edges += [left, right]
-    edges.append(int(ink[-1]) + 1)
-    return [
-        Word(
-            text=settle(text[start:end], rivals[start:end]),
-            box=cutout.box_of(left, max(right, left + 1)),
-            confidence=round(float(transcript.chances[start:end].min()), 3),
-        )
-        for (start, end), left, right in zip(
-            pairwise([*starts, len(text)]), edges[::2], edges[1::2], strict=True
-        )
-    ]
+            spans.append(Span(start, k + 1, edge, left))
+            start, edge = k + 1, right
+    return [*spans, Span(start, len(text), edge, int(ink[-1]) + 1)]
 
 
 def _gaps_between(transcript: Transcript, gaps: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -62,7 +71,7 @@ def _pitch(steps: list[float], height: int) -> float:
     if len(steps) < 3:
         return 0.65 * height
     usual = sorted(steps)[len(steps) // 8 : len(steps) * 7 // 8]
-    return sum(usual) / len(usual)
+    return max(sum(usual) / len(usual), 1)
 
 
 def _is_space(text: str, k: int, chance: float, gap: float) -> bool:

@@ -84,6 +84,17 @@ class Cutout:
             np.abs(bars - bars.mean(axis=0)).sum() < 0.15 * bars.sum()
         )
 
+    def part(self, start: int, end: int) -> "Cutout":
+        """Return a range of its columns."""
+        inked = self.inked[start:end]
+        return replace(
+            self,
+            pixels=self.pixels[:, start:end],
+            inked=inked,
+            columns=self.columns[start:end],
+            strokes=self.strokes * np.count_nonzero(inked) / np.count_nonzero(self.inked),
+        )
+
     def with_margin(self, share: float) -> Grey:
         trim = max(0, round((len(self.pixels) - self.height) / 2 - share * self.height))
         return self.pixels[trim : len(self.pixels) - trim]

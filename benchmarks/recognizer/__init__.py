@@ -1,0 +1,1 @@
+"""Train the small recogniser that gives every line its first reading."""

@@ -1,0 +1,105 @@
+"""The small recogniser, its training, and the second reading of doubtful words."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from receiptx.inference import open_session
+from receiptx.reading.ocr import rereading
+from receiptx.reading.ocr.merging import merged
+from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, decode, recognize
+from receiptx.reading.ocr.runs import Run, first_reading
+from receiptx.reading.ocr.spacing import words_of
+from receiptx.reading.picture.strips import Strip, cut
+from tests.prints import receipt
+
+
+def line(text):
+    page = np.asarray(receipt([(text, "")]))
+    (cutout,) = cut(page, Strip(20, 36, page.shape[1], 80), 26)
+    return cutout
+
+
+def words(run):
+    return [word["text"] for word in words_of(run.cutout, run.transcript)]
+
+
+@pytest.mark.parametrize("text", ["Summe EUR 1.047,25", "Bäckerei Süß & Söhne", "Nr. 2026/0815-B"])
+def test_the_small_recogniser_reads_a_clean_line_alone(text):
+    cutout = line(text)
+    run = first_reading(cutout)
+    assert run.transcript is recognize(cutout, SMALL)
+    assert words(run) == text.split()
+
+
+def test_a_line_that_the_small_recogniser_makes_little_of_goes_to_the_large_one():
+    cutout = line("Rechnung vom Freitag")
+    overturned = replace(cutout, pixels=np.flip(cutout.pixels))
+    assert first_reading(overturned).transcript is recognize(overturned, QUICK)
+
+
+def test_only_the_doubtful_word_is_read_again(monkeypatch):
+    cutout, widths = line("4711 Roggenbrot 18,30 Stück"), []
+    first = recognize(cutout, SMALL)
+    chances = np.where(np.arange(len(first.text)) == first.text.index("8"), 0.5, 1.0)
+    misread = replace(first, text=first.text.replace("8", "6"), chances=chances)
+
+    def measured(part, effort):
+        widths.append(len(part.inked) / len(cutout.inked))
+        return recognize(part, effort)
+
+    monkeypatch.setattr(rereading, "recognize", measured)
+    (run,) = rereading.reread([Run(cutout, misread)])
+    assert words(run) == ["4711", "Roggenbrot", "18,30", "Stück"]
+    assert widths == [pytest.approx(0.22, abs=0.06)]
+
+
+def reading(text, **doubts):
+    chances = np.array([doubts.get(character, 1.0) for character in text])
+    return Transcript(text, chances, chances, np.arange(len(text)) * 8.0, np.zeros(len(text) - 1))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wanted"),
+    [
+        (reading("Hotei", i=0.5), reading("Hotel"), "Hotel"),
+        (reading("Hotel"), reading("Hotei", i=0.5), "Hotel"),
+        (reading("Hotei", i=0.5), reading("HXotel", X=0.4), "Hotel"),
+        (reading("10,70"), reading("10,7"), "10,70"),
+        (reading("10,7x", x=0.4), reading("10,7"), "10,7"),
+    ],
+)
+def test_the_surer_reading_stands_at_each_place(first, second, wanted):
+    assert merged(first, 0, len(first.text), second, 0).text == wanted
+
+
+def test_a_character_that_two_sure_readings_dispute_is_doubtful():
+    assert merged(reading("18"), 0, 2, reading("16"), 0).chances.tolist() == [1, pytest.approx(0.7)]
+
+
+@given(st.text("ab"), st.text("ab", min_size=1), st.text("ab"), st.text("abx", min_size=1))
+def test_merging_changes_only_the_words_that_were_read_again(before, old, after, new):
+    start = len(before)
+    both = merged(reading(before + old + after), start, start + len(old), reading(new), 7)
+    assert both.text.startswith(before) and both.text.endswith(after)
+    assert len(both.text) == len(both.chances) == len(both.centres) == len(both.spaces) + 1
+    assert (np.diff(both.centres) >= 0).all()
+    assert not after or both.spaces[-len(after)] == 1
+
+
+def test_training_overfits_a_few_lines_and_exports_them(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from benchmarks.recognizer import fitting
+    from benchmarks.recognizer.lines import line_of
+    from benchmarks.recognizer.network import export
+
+    monkeypatch.setattr(fitting, "BATCH_FRAMES", 100)
+    lines = [line_of(line(text), text) for text in ("ab1", "1ba", "b1a")]
+    export(fitting.fit(lines, "ab1", 200, print), "ab1", tmp_path / "small.onnx")
+    session = open_session((tmp_path / "small.onnx").read_bytes())
+    for pixels, text in lines:
+        (output,) = session.run(None, {"x": pixels[None, None] * np.float32(2 / 255) - 1})
+        assert decode(output[0], "ab1", 8).text == text
