@@ -50,6 +50,7 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
         keys_of.setdefault(one.spans[0].text, set()).update(one.context.keyed)
     off_slip = (concept for one in numbers if not one.on_card_slip for concept in one.context.keyed)
     best_key = max((_PRECEDENCE.get(concept, 0) for concept in off_slip), default=0)
+    is_ticket = any(title.kind == "ticket" for title in document.titles)
     for number in numbers:
         span, context = number.spans[0], number.context
         text, line = span.text, span.line
@@ -71,6 +72,7 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
             "tidied": number.spelling != "printed",
             "label_like_key": _like_key(context.label or context.heading, vocabulary),
             "best_own_key": best_key,
+            "on_ticket_without_number": is_ticket and not best_key,
             "english": vocabulary.languages[0] == "en",
             **{f"then:{key.concept}": 1.0 for key in after},
             **{f"anywhere:{concept}": 1.0 for concept in keys_of[text]},
