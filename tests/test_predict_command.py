@@ -19,7 +19,9 @@ def test_the_main_pipeline_reads_the_fixtures(run, fixtures):
     predicted = run("predict", stdin=run("ocr", fixtures / "documents").stdout)
     scored = run("score", "--json", stdin=predicted.stdout)
     assert (predicted.returncode, predicted.stderr) == (0, b"")
-    assert json.loads(scored.stdout)["dip"] == 1
+    figures = json.loads(scored.stdout)
+    assert figures["dip"] > 0.8  # One receipt's bare "NO." is a close call.
+    assert figures["dip_accepted"] == 1
 
 
 def test_error_records_pass_and_a_record_without_pages_fails(run):

@@ -52,6 +52,7 @@ def test_only_the_doubtful_word_is_read_again(monkeypatch):
         return recognize(part, effort)
 
     monkeypatch.setattr(rereading, "recognize", measured)
+    monkeypatch.setattr(rereading, "HEAD_LINES", 0)
     (run,) = rereading.reread([Run(cutout, misread)])
     assert words(run) == ["4711", "Roggenbrot", "18,30", "Stück"]
     assert widths == [pytest.approx(0.22, abs=0.06)]
@@ -77,7 +78,7 @@ def test_the_surer_reading_stands_at_each_place(first, second, wanted):
 
 
 def test_a_character_that_two_sure_readings_dispute_is_doubtful():
-    assert merged(reading("18"), 0, 2, reading("16"), 0).chances.tolist() == [1, pytest.approx(0.7)]
+    assert merged(reading("18"), 0, 2, reading("16"), 0).chances.tolist() == [1, pytest.approx(0.5)]
 
 
 @given(st.text("ab"), st.text("ab", min_size=1), st.text("ab"), st.text("abx", min_size=1))

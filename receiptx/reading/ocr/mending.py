@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from receiptx.geometry import height, overlap_x, overlap_y, union
+from receiptx.reading.ocr.recognition import QUICK, recognize
 from receiptx.reading.ocr.runs import Run, skim
 from receiptx.reading.ocr.segmenting import lies_in, look_closer, sliced, whole
 from receiptx.reading.ocr.upright import Sheet
+from receiptx.reading.picture.strips import Cutout
 from receiptx.record import Box
 
 SURE = 0.92
@@ -37,7 +39,7 @@ def _clusters(boxes: list[Box], gap: float) -> list[Box]:
 def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
     """Read a place as one line, as lines that touch, and by the detector, until it reads surely."""
     if is_new and height(box) < 3 * sheet.glyph:
-        yield (runs := list(skim(whole(sheet, box))))
+        yield (runs := _by_large(whole(sheet, box)))
         # Strokes to spare may be a smaller line or an emblem, which the recogniser passed over.
         spare = any(run.cutout.strokes > 2.4 * len(run.transcript.text) for run in runs)
         if _settles(runs, box) and not spare:
@@ -50,9 +52,14 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
         yield (runs := list(skim(slices)))
         if _settles(runs, box):
             return
-    yield (runs := list(skim(look_closer(sheet, box))))
+    yield (runs := _by_large(look_closer(sheet, box)))
     if is_new and not _settles(runs, box):
-        yield list(skim(whole(sheet, box)))
+        yield _by_large(whole(sheet, box))
+
+
+def _by_large(cutouts: list[Cutout]) -> list[Run]:
+    """Read what may be a logo, whose type the small recogniser has not seen."""
+    return [Run(cutout, recognize(cutout, QUICK)) for cutout in cutouts]
 
 
 def _settles(runs: list[Run], box: Box) -> bool:

@@ -12,7 +12,7 @@ LEAD = 0.2
 """How much less sure the second reading may be, and still stand."""
 NOTHING = 0.85
 """The surest that a reading is of a blank. Recognisers drop characters without a doubt."""
-DISSENT = 0.3
+DISSENT = 0.5
 """What a sure reading that lost takes from the chance of the one that won."""
 
 

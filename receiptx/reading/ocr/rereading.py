@@ -22,7 +22,7 @@ LOOKALIKE = re.compile(r"(?<=[a-z])[01](?!\d)|(?<!\d)[01](?=[a-z]{2})|(?<=\d)[lI
 LONG_WORD = 30
 """A longer word is a signature or an address on the web, and is not read again."""
 SHORT_WORD = 2
-"""A word of no more characters is read with its neighbours, which show what it can be."""
+"""So short a word and its neighbour are read together: each shows what the other is."""
 
 
 def reread(runs: list[Run]) -> Iterator[Run]:
@@ -52,12 +52,17 @@ def _doubtful(run: Run, is_head: bool) -> list[Span]:
     if not doubts.any() and len(text) > len(cutout.gaps):
         return []
     words = spans_of(cutout, run.transcript)
-    wanted: set[int] = set()
-    for k, word in enumerate(words):
-        if word.end - word.start > LONG_WORD and not is_head:
-            continue
-        if doubts[word.start : word.end].any() or _lacks_blot(run, word, is_head):
-            wanted |= {k - 1, k, k + 1} if word.end - word.start <= SHORT_WORD else {k}
+    wanted = {
+        k
+        for k, word in enumerate(words)
+        if (is_head or word.end - word.start <= LONG_WORD)
+        and (doubts[word.start : word.end].any() or _lacks_blot(run, word, is_head))
+    }
+    if is_head and wanted:  # A heading's spaces may be those of letter-spaced type.
+        return [Span(0, len(text), 0, len(cutout.inked))]
+    short = {k for k, word in enumerate(words) if word.end - word.start <= SHORT_WORD}
+    for k in list(wanted):
+        wanted |= {k - 1, k + 1} if k in short else {k - 1, k + 1} & short
     stretches: list[Span] = []
     for k in sorted(wanted.intersection(range(len(words)))):
         word = words[k]
