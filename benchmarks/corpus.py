@@ -57,6 +57,14 @@ def teaches_reading(record: Record) -> bool:
     return folder != "travel" and (folder, fold_of(record)) != ("de", 0)
 
 
+def photo_sets() -> dict[str, list[Path]]:
+    """Return the photos of each folder, without their truth."""
+    return {
+        folder.name: sorted(path for path in folder.iterdir() if path.suffix != ".json")
+        for folder in sorted((DATA.parent / "photos").glob("*/"))
+    }
+
+
 def cached(name: str, make: Callable[[], Iterable[Record]]) -> list[Record]:
     """Return records that take long to make. Delete the cache after a change to `ocr`."""
     path = CACHE / f"{name}.jsonl"

@@ -17,7 +17,7 @@ import numpy as np
 from PIL import Image
 
 import receiptx
-from benchmarks.corpus import DATA
+from benchmarks.corpus import DATA, photo_sets
 from benchmarks.rivals import tesseract
 from benchmarks.scenes import side_by_side
 from receiptx.reading.pdf.opening import open_pdf, render
@@ -55,8 +55,8 @@ def dates_and_totals(records):
     return Counter((value_of(one, "documentdate"), value_of(one, "grossamount")) for one in bills)
 
 
-def photo_figures(folder, jobs):
-    paths = sorted(str(path) for path in folder.iterdir() if path.suffix != ".json")
+def photo_figures(name, photos, jobs):
+    paths = list(map(str, photos))
     start = cpu_seconds()
     records = list(receiptx.ocr(paths, jobs=jobs))
     middle = cpu_seconds()
@@ -67,7 +67,7 @@ def photo_figures(folder, jobs):
         f"dip {receiptx.score(receiptx.predict(read)).dip:.3f} in {cpu / len(paths):.2f} CPU s each"
         for read, cpu in zip((records, rivals), seconds, strict=True)
     )
-    return f"photos/{folder.name}: {ours}; with Tesseract's words {theirs}"
+    return f"photos/{name}: {ours}; with Tesseract's words {theirs}"
 
 
 def cpu_seconds():
@@ -102,8 +102,8 @@ def main(sheets, photos, jobs):
     for name in sorted(laid, reverse=True):
         shares = f"{same[name] / laid[name]:10.3f}{by_page[name] / laid[name]:21.3f}"
         print(f"{name:18}{laid[name]:9}{shares}")
-    for folder in sorted((DATA.parent / "photos").glob("*/")) if photos else ():
-        print(photo_figures(folder, jobs))
+    for name, paths in photo_sets().items() if photos else ():
+        print(photo_figures(name, paths, jobs))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from rich.table import Column, Table
 
 import receiptx
 from benchmarks.accuracy import out_of_fold, within
-from benchmarks.corpus import DATA, RECEIPTX, ROOT, teaches_reading
+from benchmarks.corpus import DATA, RECEIPTX, ROOT, photo_sets, teaches_reading
 from receiptx.record import Record
 from receiptx.stream import encode, read_records
 
@@ -78,8 +78,8 @@ def pipeline(paths: list[Path], options: str = "", repeats: int = 1) -> Timed:
     return timed(f'{TOOL} ocr {options} "$@" | {TOOL} predict', paths, repeats)
 
 
-def rival(name: str, paths: list[Path], repeats: int = 1) -> Timed:
-    return timed(f'{shlex.quote(sys.executable)} -m benchmarks.rivals {name} "$@"', paths, repeats)
+def rival(name: str, paths: list[Path]) -> Timed:
+    return timed(f'{shlex.quote(sys.executable)} -m benchmarks.rivals {name} "$@"', paths)
 
 
 def as_jpeg(document: Document, folder: Path) -> Path:
@@ -134,9 +134,8 @@ def inputs(jpegs: list[Path]) -> Table:
     add(f"{len(few)} scans", pipeline(few), rival("tesseract", few))
     add(f"{len(many)} scans", pipeline(many), theirs := rival("tesseract", many))
     add("the same as one PDF", pipeline([as_one_pdf(many)]), theirs)
-    for folder in sorted((DATA.parent / "photos").glob("*/")):
-        photos = sorted(path for path in folder.iterdir() if path.suffix != ".json")
-        title = f"{len(photos)} of photos/{folder.name}, ocr alone"
+    for name, photos in photo_sets().items():
+        title = f"{len(photos)} of photos/{name}, ocr alone"
         add(title, timed(f'{TOOL} ocr "$@"', photos), rival("tesseract", photos))
     return table
 

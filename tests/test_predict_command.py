@@ -20,7 +20,7 @@ def test_the_main_pipeline_reads_the_fixtures(run, fixtures):
     scored = run("score", "--json", stdin=predicted.stdout)
     assert (predicted.returncode, predicted.stderr) == (0, b"")
     figures = json.loads(scored.stdout)
-    assert figures["dip"] > 0.8  # One receipt's bare "NO." is a close call.
+    assert figures["dip"] == 1
     assert figures["dip_accepted"] == 1
 
 

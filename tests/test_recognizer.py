@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from receiptx.inference import open_session
 from receiptx.reading.ocr import rereading
 from receiptx.reading.ocr.merging import merged
-from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, decode, recognize
+from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, as_input, decode, recognize
 from receiptx.reading.ocr.runs import Run, first_reading
 from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.picture.strips import Strip, cut
@@ -102,5 +102,5 @@ def test_training_overfits_a_few_lines_and_exports_them(tmp_path, monkeypatch):
     export(fitting.fit(lines, "ab1", 200, print), "ab1", tmp_path / "small.onnx")
     session = open_session((tmp_path / "small.onnx").read_bytes())
     for pixels, text in lines:
-        (output,) = session.run(None, {"x": pixels[None, None] * np.float32(2 / 255) - 1})
+        (output,) = session.run(None, {"x": as_input(pixels[None, None])})
         assert decode(output[0], "ab1", 8).text == text

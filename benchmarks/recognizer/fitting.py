@@ -10,7 +10,7 @@ from torch.nn import functional
 from benchmarks.recognizer.lines import Line
 from benchmarks.recognizer.network import HEIGHT, Recognizer
 from fixtures.generator.dice import Dice
-from receiptx.reading.ocr.recognition import FRAME
+from receiptx.reading.ocr.recognition import FRAME, as_input
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.strips import PAPER
 from receiptx.scorers.layoutlm.devices import choose_device, half_precision
@@ -95,7 +95,7 @@ def fit(
     classes = {character: k for k, character in enumerate(f"{alphabet} ", 1)}
     losses = []
     for step, batch in zip(range(steps), batches(lines, Dice(0)), strict=False):
-        pixels = np.stack([line.pixels for line in batch]).clip(0, 255) * np.float32(2 / 255) - 1
+        pixels = as_input(np.stack([line.pixels for line in batch]).clip(0, 255))
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
             logits = network(torch.from_numpy(pixels[:, None]).to(device))
         loss = functional.ctc_loss(

@@ -63,8 +63,9 @@ class _Teacher(PpOcr):
     def read(self, sheet: Sheet, lines: Lines) -> list[Word]:
         runs = [Run(cutout, recognize(cutout, SECOND)) for cutout in lines.cutouts]
         mended = mend(sheet, runs, lines.blocks) if sheet.chances is None else []
+        known = {run.cutout: run.transcript for run in runs}
         for cutout in dict.fromkeys(run.cutout for run in (*runs, *mended)):
-            transcript = recognize(cutout, SECOND)
+            transcript = known.get(cutout) or recognize(cutout, SECOND)
             text = " ".join(word["text"] for word in words_of(cutout, transcript))
             self.lines.append(line_of(cutout, text * (transcript.confidence > LEGIBLE)))
             if transcript.confidence > 0.95 and not cutout.soft:

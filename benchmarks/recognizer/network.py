@@ -3,18 +3,17 @@
 It sees about three characters to each side, and so knows shapes but no names.
 """
 
-import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from receiptx.inference import quantize
+from receiptx.reading.ocr.networks import SMALL_RECOGNIZER
+from receiptx.training.encoder.exporting import write_int8
 
-HEIGHT = 32
+HEIGHT = SMALL_RECOGNIZER.line_height
 _WIDTH, _INNER, _REACHES = 192, 320, (1, 1, 2, 1)
 
 
@@ -57,13 +56,8 @@ class Recognizer(nn.Module):
 
 def export(network: Recognizer, alphabet: str, path: Path) -> None:
     """Write ONNX with the input, output and metadata that PP-OCR's recogniser has."""
-    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        exact = Path(scratch, path.name)
-        torch.onnx.export(
-            nn.Sequential(network, nn.Softmax(2)).eval(), (torch.zeros(1, 1, HEIGHT, 64),), exact,
-            input_names=["x"], dynamic_axes={"x": {3: "width"}}, opset_version=17, dynamo=False,
-        )  # fmt: skip
-        quantize(exact, path)
+    inputs = (torch.zeros(1, 1, HEIGHT, 64),)
+    write_int8(nn.Sequential(network, nn.Softmax(2)), inputs, {"x": {3: "width"}}, path)
     model = onnx.load(path)
     onnx.helper.set_model_props(model, {"character": alphabet})
     onnx.save(model, path)

@@ -68,10 +68,15 @@ def shown(cutout: Cutout, effort: Effort) -> Grey:
     return resized(pixels, max(2, round(width / FRAME)) * FRAME, height)
 
 
+def as_input(pixels: Grey) -> Floats:
+    """Bring grey levels to the recognisers' range, from -1 to 1."""
+    return pixels * np.float32(2 / 255) - 1
+
+
 @lru_cache(maxsize=128)
 def recognize(cutout: Cutout, effort: Effort) -> Transcript:
     """Read a line. Those that were read to find the page's turn cost nothing the second time."""
-    line = shown(cutout, effort) * np.float32(2 / 255) - 1
+    line = as_input(shown(cutout, effort))
     (output,) = networks.session_of(effort.network).run(None, {"x": line[None, None]})
     alphabet = alphabet_of(effort.network)
     if cutout.soft:

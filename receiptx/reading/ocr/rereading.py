@@ -8,7 +8,7 @@ import numpy as np
 from receiptx.reading.ocr.merging import merged
 from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
 from receiptx.reading.ocr.runs import Run
-from receiptx.reading.ocr.spacing import Span, spans_of
+from receiptx.reading.ocr.spacing import Extent, extents_of
 from receiptx.reading.picture.arrays import Grey
 
 LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.7, 0.9, 0.99
@@ -45,13 +45,13 @@ def _read_again(run: Run, is_head: bool) -> Run:
     return Run(run.cutout, transcript)
 
 
-def _doubtful(run: Run, is_head: bool) -> list[Span]:
+def _doubtful(run: Run, is_head: bool) -> list[Extent]:
     """Return the stretches of doubtful words, each with the paper around it."""
     cutout, text = run.cutout, run.transcript.text
     doubts = _doubts(run, is_head)
     if not doubts.any() and len(text) > len(cutout.gaps):
         return []
-    words = spans_of(cutout, run.transcript)
+    words = extents_of(cutout, run.transcript)
     wanted = {
         k
         for k, word in enumerate(words)
@@ -59,18 +59,18 @@ def _doubtful(run: Run, is_head: bool) -> list[Span]:
         and (doubts[word.start : word.end].any() or _lacks_blot(run, word, is_head))
     }
     if is_head and wanted:  # A heading's spaces may be those of letter-spaced type.
-        return [Span(0, len(text), 0, len(cutout.inked))]
+        return [Extent(0, len(text), 0, len(cutout.inked))]
     short = {k for k, word in enumerate(words) if word.end - word.start <= SHORT_WORD}
     for k in list(wanted):
         wanted |= {k - 1, k + 1} if k in short else {k - 1, k + 1} & short
-    stretches: list[Span] = []
+    stretches: list[Extent] = []
     for k in sorted(wanted.intersection(range(len(words)))):
         word = words[k]
         left = min(words[k - 1].right + 1, word.left) if k else 0
         right = max(words[k + 1].left - 1, word.right) if k + 1 < len(words) else len(cutout.inked)
         first = stretches.pop() if k and k - 1 in wanted else word._replace(left=left)
-        stretches.append(Span(first.start, word.end, first.left, right))
-    return [span for span in stretches if span.right > span.left]
+        stretches.append(Extent(first.start, word.end, first.left, right))
+    return [one for one in stretches if one.right > one.left]
 
 
 def _doubts(run: Run, is_head: bool) -> Grey:
@@ -84,7 +84,7 @@ def _doubts(run: Run, is_head: bool) -> Grey:
     return chances < np.where(digits, of_digits, 0 if run.is_miscut else LETTER_DOUBT)
 
 
-def _lacks_blot(run: Run, word: Span, is_head: bool) -> bool:
+def _lacks_blot(run: Run, word: Extent, is_head: bool) -> bool:
     """With more blots than characters, a point or one of a doubled pair may have been lost."""
     text = run.transcript.text[word.start : word.end]
     spare = sum(word.left < start < word.right for start, _ in run.cutout.gaps) + 1 - len(text)

@@ -13,7 +13,7 @@ NARROW = frozenset("il1I")
 """These leave much of a till's cell blank, which looks like a space."""
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     """A word: its characters in a transcript, and its columns in a cut-out."""
 
     start: int
@@ -31,26 +31,26 @@ def words_of(cutout: Cutout, transcript: Transcript) -> list[Word]:
             box=cutout.box_of(left, max(right, left + 1)),
             confidence=round(float(transcript.chances[start:end].min()), 3),
         )
-        for start, end, left, right in spans_of(cutout, transcript)
+        for start, end, left, right in extents_of(cutout, transcript)
     ]
 
 
-def spans_of(cutout: Cutout, transcript: Transcript) -> list[Span]:
+def extents_of(cutout: Cutout, transcript: Transcript) -> list[Extent]:
     text = transcript.text
     if not text:
         return []
     ink = np.flatnonzero(cutout.inked)
     between = _gaps_between(transcript, cutout.gaps)
     pitch = _pitch(np.diff(transcript.centres).tolist(), cutout.height)
-    spans, start, edge = [], 0, int(ink[0])
+    extents, start, edge = [], 0, int(ink[0])
     for k, (chance, (left, right)) in enumerate(
         zip(transcript.spaces.tolist(), between, strict=True)
     ):
         width = int(cutout.columns[right] - cutout.columns[left])
         if _is_space(text, k, chance, width / pitch):
-            spans.append(Span(start, k + 1, edge, left))
+            extents.append(Extent(start, k + 1, edge, left))
             start, edge = k + 1, right
-    return [*spans, Span(start, len(text), edge, int(ink[-1]) + 1)]
+    return [*extents, Extent(start, len(text), edge, int(ink[-1]) + 1)]
 
 
 def _gaps_between(transcript: Transcript, gaps: list[tuple[int, int]]) -> list[tuple[int, int]]:

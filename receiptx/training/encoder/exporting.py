@@ -1,4 +1,4 @@
-"""Write the encoder as ONNX with 8-bit weights."""
+"""Write the encoder, or another network, as ONNX with 8-bit weights."""
 
 import warnings
 from pathlib import Path
@@ -15,11 +15,21 @@ from receiptx.training.encoder.network import EncoderNetwork
 def export(network: EncoderNetwork, vocabulary: bytes, folder: Path) -> None:
     inputs = torch.arange(9), torch.zeros(9, LAYOUT), torch.tensor([(1, 1), (2, 5)])
     axes = {"pieces": {0: "tokens"}, "layout": {0: "tokens"}, "spans": {0: "spans"}}
+    write_int8(network, inputs, axes, folder / NETWORK)
+    (folder / PIECES).write_bytes(vocabulary)
+
+
+def write_int8(
+    network: torch.nn.Module,
+    inputs: tuple[torch.Tensor, ...],
+    axes: dict[str, dict[int, str]],
+    path: Path,
+) -> None:
+    """`axes` names each of the sample inputs, and those of its axes whose length can vary."""
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        exact = Path(scratch, NETWORK)
+        exact = Path(scratch, path.name)
         torch.onnx.export(
             network.eval(), inputs, exact, input_names=list(axes), dynamic_axes=axes,
             opset_version=17, dynamo=False,
         )  # fmt: skip
-        quantize(exact, folder / NETWORK)
-    (folder / PIECES).write_bytes(vocabulary)
+        quantize(exact, path)
