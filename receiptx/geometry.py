@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-from receiptx.record import Box
+from receiptx.record import Box, Word
+
+UP, DOWN = 90, 270
+"""The `turn` of a word that runs up the page, and of one that runs down it."""
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -22,3 +25,11 @@ def overlap_y(a: Box, b: Box) -> int:
 
 def height(box: Box) -> int:
     return max(box[3] - box[1], 1)
+
+
+def level_box(word: Word) -> Box:
+    """Return a word's box as if the page were turned about its corner until the word is level."""
+    x0, y0, x1, y1 = box = word["box"]
+    if "turn" not in word:
+        return box
+    return [-y1, x0, -y0, x1] if word["turn"] == UP else [y0, -x1, y1, -x0]

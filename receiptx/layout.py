@@ -1,10 +1,10 @@
 """Group a page's words into lines and paragraphs. A line is a whole row across the page."""
 
 from bisect import bisect_left, insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from receiptx.geometry import height, overlap_x, overlap_y, union
+from receiptx.geometry import height, level_box, overlap_x, overlap_y, union
 from receiptx.record import Box, Page, PageLine, Paragraph, Word
 
 _OPEN_ROWS = 6
@@ -15,9 +15,16 @@ _MOST_WORDS = 100
 """A longer row becomes several lines, since the work on a line grows faster than its length."""
 
 
-def _rows(words: list[Word]) -> list[list[int]]:
-    """Group words into rows. Each joins the row whose nearest word is most level with it."""
-    boxes = [word["box"] for word in words]
+def _all_rows(words: list[Word]) -> Iterator[list[int]]:
+    """Yield the rows of the level words, and then those that run up or down the page."""
+    for turn in sorted({word.get("turn", 0) for word in words}):
+        places = [i for i, word in enumerate(words) if word.get("turn", 0) == turn]
+        for row in _rows([level_box(words[i]) for i in places]):
+            yield [places[k] for k in row]
+
+
+def _rows(boxes: list[Box]) -> list[list[int]]:
+    """Group boxes into rows. Each joins the row whose nearest box is most level with it."""
     rows: list[list[int]] = []
     for run in sorted(_runs(boxes), key=lambda run: boxes[run[0]][1] + boxes[run[-1]][3]):
         box = union(boxes[i] for i in run)
@@ -58,16 +65,18 @@ def arrange(page: Page) -> Page:
     if not lines or any(len(line["words"]) > _MOST_WORDS for line in lines):
         parts = (
             row[i : i + _MOST_WORDS]
-            for row in _rows(words)
+            for row in _all_rows(words)
             for i in range(0, len(row), _MOST_WORDS)
         )
         lines = [PageLine(words=part) for part in parts]
     elif "paragraphs" in page:
         return page
-    boxes = [union(words[i]["box"] for i in line["words"]) for line in lines]
+    boxes = [union(level_box(words[i]) for i in line["words"]) for line in lines]
+    turns = [words[line["words"][0]].get("turn") for line in lines]
     paragraphs: list[Paragraph] = []
     for i, box in enumerate(boxes):
-        if not i or -overlap_y(box, boxes[i - 1]) > 0.7 * min(height(box), height(boxes[i - 1])):
+        apart = -overlap_y(box, boxes[i - 1]) > 0.7 * min(height(box), height(boxes[i - 1]))
+        if not i or apart or turns[i] != turns[i - 1]:
             paragraphs.append({"lines": []})
         paragraphs[-1]["lines"].append(i)
     return {**page, "lines": lines, "paragraphs": paragraphs}

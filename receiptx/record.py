@@ -35,6 +35,8 @@ class Word(TypedDict):
     text: str
     box: Box
     confidence: NotRequired[float]
+    turn: NotRequired[int]
+    """Only on a word that runs up the page (90) or down it (270). Its box is the true one."""
     label: NotRequired[str | None]
     predicted: NotRequired[str | None]
 

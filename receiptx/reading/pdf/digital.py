@@ -9,7 +9,7 @@ import jellyfish
 import numpy as np
 import pypdfium2 as pdfium
 
-from receiptx.geometry import height
+from receiptx.geometry import height, level_box
 from receiptx.reading.ocr.detection import detect
 from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
 from receiptx.reading.ocr.segmenting import lies_in
@@ -72,12 +72,13 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
     edges = edges_of(proof)
     drawn = cv2.countNonZero(edges)
     for word in words:
-        pad = 1 + height(word["box"]) // 8
+        pad = 1 + height(level_box(word)) // 8
         x0, y0, x1, y1 = (round(v * PROOF) for v in word["box"])
         edges[max(0, y0 - pad) : y1 + pad, max(0, x0 - pad) : x1 + pad] = 0
     graphics = _without_rules(edges)
     share = cv2.countNonZero(graphics) / max(drawn, 1)
-    if (share > 0.7 and len(words) < 50) or not _agrees(proof, words):
+    level = [word for word in words if "turn" not in word]
+    if (share > 0.7 and len(words) < 50) or not _agrees(proof, level):
         return None
     codes = []
     for box in _regions(graphics):

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from receiptx.geometry import DOWN, UP
 from receiptx.reading.pdf.annotations import flatten, may_hold_text
 from receiptx.reading.pdf.glyphs import SLANTED, Glyph, upright
 from receiptx.reading.pdf.opening import area_of, copy_of
-from receiptx.reading.pdf.runs import GlyphRun, runs_of
+from receiptx.reading.pdf.runs import runs_of
 from receiptx.reading.pdf.visibility import Sight, TangledTextError, look_at
 from receiptx.record import Box, Word
 
@@ -37,7 +38,7 @@ class TextLayer:
 def read_text_layer(
     page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: float
 ) -> TextLayer:
-    """Return the shown words that run the way most do, in pixels at `scale`."""
+    """Return the shown words in pixels at `scale`, on the page turned so that most are level."""
     try:
         sight = _sight_of(page, objects, scale * GLANCE)
     except TangledTextError:
@@ -53,21 +54,27 @@ def read_text_layer(
         page.set_rotation((rotation + 180) % 360)
         sight = _sight_of(page, objects, scale * GLANCE)
         page.set_rotation(rotation)
+    words = _words(sight.seen, page, scale, quarters)
+    for own in (UP, DOWN):
+        words += _words(sight.seen, page, scale, quarters, own)
+    covered = _words(sight.covered, page, scale, quarters)
+    return TextLayer(words, turn, [word["box"] for word in covered])
+
+
+def _words(
+    glyphs: list[Glyph], page: pdfium.PdfPage, scale: float, quarters: int, turn: int = 0
+) -> list[Word]:
+    """Return the words that have this `turn` on the page, which `quarters` set upright."""
+    own = (quarters - turn // 90) % 4
     left, _, _, top = upright(page.get_bbox(), quarters)
-
-    def runs(glyphs: list[Glyph]) -> list[GlyphRun]:
-        return runs_of([g for g in glyphs if g.quarters == quarters and g.size * scale > SMALLEST])
-
-    def box_of(run: GlyphRun) -> Box:
-        y = top - run.baseline
-        box = run.left - left, y - ASCENT * run.size, run.right - left, y + DESCENT * run.size
-        return [round(v * scale) for v in box]
-
-    words = [
-        Word(text=unicodedata.normalize("NFC", run.text), box=box_of(run), confidence=1.0)
-        for run in runs(sight.seen)
-    ]
-    return TextLayer(words, turn, [box_of(run) for run in runs(sight.covered)])
+    words = []
+    for run in runs_of([g for g in glyphs if g.quarters == own and g.size * scale > SMALLEST]):
+        low, high = run.baseline - DESCENT * run.size, run.baseline + ASCENT * run.size
+        x0, y0, x1, y1 = upright((run.left, low, run.right, high), turn // 90)
+        box = [round(v * scale) for v in (x0 - left, top - y1, x1 - left, top - y0)]
+        word = Word(text=unicodedata.normalize("NFC", run.text), box=box, confidence=1.0)
+        words.append({**word, "turn": turn} if turn else word)
+    return words
 
 
 def _sight_of(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: float) -> Sight:
