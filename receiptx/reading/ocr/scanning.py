@@ -6,14 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from receiptx.geometry import union
 from receiptx.reading.ocr.easy import EasyOcr
+from receiptx.reading.ocr.letterheads import moved, printed_margins, turned_words
 from receiptx.reading.ocr.photos import flattened, glance_at
 from receiptx.reading.ocr.ppocr import PpOcr
+from receiptx.reading.ocr.segmenting import lies_in
 from receiptx.reading.ocr.upright import LONGEST_SIDE, Sheet, upright
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.codes import Code, erased, find_codes
-from receiptx.reading.picture.frames import Frame
+from receiptx.reading.picture.frames import Frame, cropped
 from receiptx.reading.picture.lighting import thumbnail_of
 from receiptx.reading.picture.pieces import (
     Piece,
@@ -24,11 +27,13 @@ from receiptx.reading.picture.pieces import (
 )
 from receiptx.reading.picture.strips import Lines
 from receiptx.reading.picture.survey import content_box, survey
-from receiptx.record import Page
+from receiptx.record import Page, Word
 from receiptx.values.amounts import find_amounts
 from receiptx.values.dates import find_dates
 
 SMALL_PICTURE, COARSE_GLYPH = 1_200_000, 15
+LETTER_WIDTH = 55
+"""The width, in heights of its letters, past which a page is no till roll."""
 FEWEST_WORDS = 8
 """A piece with fewer is no receipt."""
 
@@ -89,12 +94,23 @@ class Scanner:
             sheet.pixels.shape[::-1], replace(sheet.frame, scale=scale * sheet.frame.scale)
         )
         page["words"] = self.engine.read(sheet, lines)
+        if sheet.chances is None and page["width"] > LETTER_WIDTH * sheet.glyph:
+            page["words"] = _with_margins(sheet, page["words"])
         limits = (page["width"], page["height"]) * 2
         for word in page["words"]:
             word["box"] = [
                 min(max(v, 0), most) for v, most in zip(word["box"], limits, strict=True)
             ]
         return page
+
+
+def _with_margins(sheet: Sheet, words: list[Word]) -> list[Word]:
+    """Put the words that run along a margin in for what was read across them."""
+    for box in list(printed_margins(sheet.pixels, words)):
+        if turned := moved(turned_words(cropped(sheet.pixels, box), 0.7 * sheet.glyph), *box[:2]):
+            place = union(word["box"] for word in turned)
+            words = [word for word in words if not lies_in(word["box"], place, 0.3)] + turned
+    return words
 
 
 def _is_coarse(picture: Grey) -> bool:

@@ -10,10 +10,9 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from receiptx.geometry import height, level_box
-from receiptx.reading.ocr.detection import detect
-from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
+from receiptx.reading.ocr.letterheads import moved, picture_words, printed_margins, turned_words
+from receiptx.reading.ocr.recognition import QUICK, recognize
 from receiptx.reading.ocr.segmenting import lies_in
-from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.pdf.opening import usual_scale
 from receiptx.reading.pdf.textlayer import read_text_layer
 from receiptx.reading.picture.arrays import Grey
@@ -25,7 +24,8 @@ from receiptx.record import Box, Page, Word
 
 PROOF = 0.4
 """The size, as a share of the page's, of the proof on which text is checked and pictures found."""
-LOGO_CONFIDENCE = 0.8
+SMALL_PRINT = 20
+"""The height in pixels of the letters along a margin."""
 SUREST_OCR = 0.999
 """Only the PDF's own text has a confidence of 1."""
 CODE_SIDE = 110
@@ -80,6 +80,8 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
     level = [word for word in words if "turn" not in word]
     if (share > 0.7 and len(words) < 50) or not _agrees(proof, level):
         return None
+    for box in printed_margins(proof, words, PROOF) if first else ():
+        _add(words, turned_words(digital.draw(box, 1), SMALL_PRINT), box)
     codes = []
     for box in _regions(graphics):
         patch = any(lies_in(covered, box, 0.3) for covered in digital.covered)
@@ -87,7 +89,8 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
             continue  # a pattern behind the text
         wide, tall, foot = box[2] - box[0], box[3] - box[1], digital.page["height"]
         square = wide < 1.5 * tall and min(wide, tall) > CODE_SIDE
-        letterhead = first and (box[1] < 0.25 * foot or box[1] > 0.85 * foot)
+        aside = box[0] > 0.7 * digital.page["width"] and wide > tall / 3
+        letterhead = first and (box[1] < 0.25 * foot or box[3] > 0.87 * foot or aside)
         if not (letterhead or patch or share > 0.5 or min(wide, tall) > CODE_SIDE):
             continue
         pixels = digital.draw(box, 1)
@@ -95,8 +98,8 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
         codes += [code.text for code in found]
         busy = cropped(graphics, [round(v * PROOF) for v in box]).mean() > 0.45
         if share > 0.5 or ((letterhead or patch) and not (square and (found or busy))):
-            seen = _picture_words(erased(pixels, found), box)
-            words += [word for word in seen if not _overlaps(word, words)]
+            glyph = min(max(len(pixels) / 6, 16), 28)
+            _add(words, list(picture_words(erased(pixels, found), glyph)), box)
     return codes
 
 
@@ -132,17 +135,13 @@ def _regions(graphics: Grey) -> Iterator[Box]:
             yield [round(v / PROOF) for v in (x, y, x + wide, y + tall)]
 
 
-def _picture_words(pixels: Grey, box: Box) -> Iterator[Word]:
-    glyph = min(max(len(pixels) / 6, 16), 28)
-    for strip in detect(pixels, 9 / glyph):
-        for cutout in cut(pixels, strip, glyph):
-            transcript = recognize(cutout, QUICK)
-            if 0.6 < transcript.confidence < 0.95:
-                transcript = recognize(cutout, SECOND)
-            if transcript.confidence >= LOGO_CONFIDENCE:
-                for word in words_of(cutout, transcript):
-                    word["confidence"] = min(word["confidence"], SUREST_OCR)
-                    yield {**word, "box": [v + box[k % 2] for k, v in enumerate(word["box"])]}
+def _add(words: list[Word], seen: list[Word], box: Box) -> None:
+    """Add the words that OCR saw in a part of the page, where the page has none of its own."""
+    words += [
+        {**word, "confidence": min(word["confidence"], SUREST_OCR)}
+        for word in moved(seen, *box[:2])
+        if not _overlaps(word, words)
+    ]
 
 
 def _overlaps(word: Word, others: list[Word]) -> bool:
