@@ -18,7 +18,7 @@ from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
 from receiptx.document.lines import read_lines
-from receiptx.document.separating.digest import Digest
+from receiptx.document.separating.summary import Summary
 from receiptx.record import Page, Record
 from receiptx.scorers.separator import FORESTS, SHIPPED
 from receiptx.training.boosting import Choice, fit_ranker
@@ -52,11 +52,11 @@ class Pool:
             page
             for own in self.by_creditor.values()
             for page in own[0].pages[1:]
-            if own[0].is_roll and not self.digest(page).totalled
+            if own[0].is_roll and not self.summary(page).totalled
         ]
 
-    def digest(self, page: Page) -> Digest:
-        return self._digests.get(id(page)) or Digest(read_lines([page]))
+    def summary(self, page: Page) -> Summary:
+        return self._digests.get(id(page)) or Summary(read_lines([page]))
 
     def sibling(self, bill: Bill) -> Bill:
         """Return another bill of the same seller, a real one if there is one."""
@@ -73,13 +73,13 @@ class Pool:
         for bill in dice.shuffled(self.rounds):
             for one in [bill, self.sibling(bill)] if dice.chance(0.4) else [bill]:
                 form = varied(one, self.backs, dice) if one is bill or dice.chance(0.3) else one
-                digests = [self.digest(page) for page in form.pages]
+                summaries = [self.summary(page) for page in form.pages]
                 before = run if form.may_follow else None
-                found, run = between_pages(before, digests, self.weights[bill])
+                found, run = between_pages(before, summaries, self.weights[bill])
                 yield from found
         for bill in (one for one in self.rounds if one.is_letter):
-            digests = [self.digest(page) for page in broken(bill, dice)]
-            yield from between_pages(None, digests, self.weights[bill])[0]
+            summaries = [self.summary(page) for page in broken(bill, dice)]
+            yield from between_pages(None, summaries, self.weights[bill])[0]
 
     def strips(self) -> Iterator[tuple[str, Choice]]:
         dice, rolls = self.dice, [bill for bill in self.rounds if bill.is_roll]

@@ -33,7 +33,7 @@ def ocr(
     options: ReadOptions | None = None,
     *,
     jobs: int | None = None,
-    skip: PathName | None = None,
+    skip: PathName | Iterable[Record] | None = None,
     timeout: float | None = None,
     warn: Callable[[str], None] = lambda message: None,
     on_file: Callable[[], None] = lambda: None,
@@ -46,8 +46,8 @@ def ocr(
         paths: Files, folders, or "-" for standard input. A background thread iterates over them.
         options: The engine and its settings.
         jobs: How many worker processes to use. By default one a core, or one for EasyOCR.
-        skip: A file of records. Documents that are done in it are left out, and so are errors
-            that it holds already, and files still being written.
+        skip: Records, or a file of them. Documents that are done in them are left out, and so
+            are errors that they hold already, and files still being written.
         timeout: The seconds that one page may take.
         warn: Receives a message for each broken line of `skip`, and for truth that is not used.
         on_file: Called as each file is done or left out.

@@ -273,10 +273,10 @@ def test_a_single_bill_that_is_cut_is_wrong():
 @given(st.lists(st.sampled_from(TRUTHS), min_size=2, max_size=5), st.sampled_from([-9, 9]))
 def test_every_true_bill_is_judged_once(truths, logit):
     parts = parts_of(batch(truths), judging(logit))
-    dealt = [
+    assigned = [
         bill for one in parts for bill in one.record["truth"].get("bills", [one.record["truth"]])
     ]
-    assert dealt == truths
+    assert assigned == truths
 
 
 def test_match_split_and_train_take_a_batch_as_its_bills(tmp_path):

@@ -9,9 +9,9 @@ import numpy as np
 
 from fixtures.generator.dice import Dice
 from receiptx.reading.document import Reader
-from receiptx.reading.ocr.mending import mend
 from receiptx.reading.ocr.ppocr import PpOcr
 from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize, shown
+from receiptx.reading.ocr.recutting import recut
 from receiptx.reading.ocr.runs import Run
 from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.ocr.upright import Sheet
@@ -62,7 +62,7 @@ class _Teacher(PpOcr):
 
     def read(self, sheet: Sheet, lines: Lines) -> list[Word]:
         runs = [Run(cutout, recognize(cutout, SECOND)) for cutout in lines.cutouts]
-        mended = mend(sheet, runs, lines.blocks) if sheet.chances is None else []
+        mended = recut(sheet, runs, lines.blocks) if sheet.chances is None else []
         known = {run.cutout: run.transcript for run in runs}
         for cutout in dict.fromkeys(run.cutout for run in (*runs, *mended)):
             transcript = known.get(cutout) or recognize(cutout, SECOND)

@@ -8,9 +8,9 @@ from itertools import pairwise
 from math import exp
 
 from receiptx.document.lines import Line
-from receiptx.document.separating.digest import Digest
 from receiptx.document.separating.features import BillSoFar, Features, features_of
-from receiptx.document.separating.strips import Roll
+from receiptx.document.separating.rolls import Roll
+from receiptx.document.separating.summary import Summary
 from receiptx.reasons import Reason
 
 SURELY_NOT, SURELY = 0.05, 0.9
@@ -49,8 +49,8 @@ class Stretch:
     lines: Sequence[Line]
 
     @cached_property
-    def digest(self) -> Digest:
-        return Digest(self.lines)
+    def summary(self) -> Summary:
+        return Summary(self.lines)
 
 
 @dataclass(eq=False)
@@ -62,13 +62,13 @@ class Segment:
 
     @cached_property
     def run(self) -> BillSoFar:
-        run = BillSoFar(self.stretches[0].digest)
+        run = BillSoFar(self.stretches[0].summary)
         for stretch in self.stretches[1:]:
-            run.add(stretch.digest)
+            run.add(stretch.summary)
         return run
 
     def add(self, stretch: Stretch) -> None:
-        self.run.add(stretch.digest)
+        self.run.add(stretch.summary)
         self.stretches.append(stretch)
 
 
@@ -112,7 +112,7 @@ def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> S
     rivals = beside[::-1] or pieces[-1:]
     chance, nearest = 0.0, pieces[-1]
     if page.lines:
-        logits = judge.pages([features_of(one.run, page.digest) for one in rivals])
+        logits = judge.pages([features_of(one.run, page.summary) for one in rivals])
         chance = _probability(min(logits) + bias + _SIDE_BY_SIDE * bool(beside))
         nearest = rivals[logits.index(min(logits))]
     if chance < 0.5:

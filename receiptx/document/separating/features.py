@@ -12,7 +12,7 @@ from jellyfish import levenshtein_distance
 from receiptx.document.blocks import address_in
 from receiptx.document.concepts import OWN_NUMBER_KEYS
 from receiptx.document.lines import Line
-from receiptx.document.separating.digest import HEAD, TAIL, Digest, Marks, words_of
+from receiptx.document.separating.summary import HEAD, TAIL, PageValues, Summary, words_of
 
 Features = dict[str, float]
 
@@ -25,31 +25,31 @@ _LONGEST_NUMBER = 30
 class BillSoFar:
     """The pages of a bill so far."""
 
-    def __init__(self, first: Digest) -> None:
-        self.marks, self.pages = Marks(), 0
+    def __init__(self, first: Summary) -> None:
+        self.values, self.pages = PageValues(), 0
         self.front = self.last = first
         """The first page with a total or a date, and the latest with words."""
         self.add(first)
 
-    def add(self, page: Digest) -> None:
-        if not (self.marks.totals or self.marks.dates):
+    def add(self, page: Summary) -> None:
+        if not (self.values.totals or self.values.dates):
             self.front = page
-        if page.marks.words:
+        if page.values.words:
             self.last = page
-        self.marks.absorb(page.marks)
+        self.values.absorb(page.values)
         self.pages += 1
 
 
-def features_of(run: BillSoFar, page: Digest) -> Features:
+def features_of(run: BillSoFar, page: Summary) -> Features:
     return {
         **_described(page, "new"),
         **_described(run.last, "last"),
         **_compared(run, page),
         "pages": run.pages,
-        "totals": len(run.marks.totals),
-        "amounts": len(run.marks.amounts),
-        "dates": len(run.marks.dates),
-        "numbers": len(run.marks.own_numbers),
+        "totals": len(run.values.totals),
+        "amounts": len(run.values.amounts),
+        "dates": len(run.values.dates),
+        "numbers": len(run.values.own_numbers),
         "front is last": run.front is run.last,
         "front card_slip": run.front.concepts["card_slip"],
         "front tax": run.front.concepts["tax"],
@@ -62,21 +62,21 @@ def address_of(line: Line) -> float:
 
 
 @lru_cache(maxsize=4)
-def _described(page: Digest, side: str) -> Features:
-    lines, marks, size = page.lines, page.marks, max(len(page.lines), 1)
+def _described(page: Summary, side: str) -> Features:
+    lines, values, size = page.lines, page.values, max(len(page.lines), 1)
     words = max(sum(len(line.words) for line in lines), 1)
     own = {
         "lines": len(lines),
-        "words": len(marks.words),
-        "legible": len(marks.words) / words,
+        "words": len(values.words),
+        "legible": len(values.words) / words,
         "words a line": words / size,
         "columns": page.columns,
         "priced": len(page.priced),
-        "totals": len(marks.totals),
+        "totals": len(values.totals),
         "dates": len(page.dated),
-        "times": len(marks.minutes),
-        "numbers": len(marks.own_numbers),
-        "figures": len(marks.figures),
+        "times": len(values.minutes),
+        "numbers": len(values.own_numbers),
+        "figures": len(values.figures),
         "page": page.paging[0],
         "pages left": page.paging[1] - page.paging[0] if page.paging[1] else NONE,
         "head size": max((line.height for line in lines[:HEAD]), default=0) / page.type_height,
@@ -92,15 +92,15 @@ def _described(page: Digest, side: str) -> Features:
     return {f"{side} {name}": value for name, value in own.items()}
 
 
-def _compared(run: BillSoFar, page: Digest) -> Features:
-    old, new, front = run.marks, page.marks, run.front
+def _compared(run: BillSoFar, page: Summary) -> Features:
+    old, new, front = run.values, page.values, run.front
     old_total, new_total = max(old.totals, default=0), max(new.totals, default=0)
     found = {
         "head words": _overlap(page.head_words, front.head_words),
         "tail words": _overlap(page.tail_words, run.last.tail_words),
         "head seen": _share(page.head_words, old.words),
         "head again": _share(front.head_words, new.words),
-        "same words": _overlap(new.words, front.marks.words),
+        "same words": _overlap(new.words, front.values.words),
         "same total": old_total == new_total if old_total and new_total else NONE,
         "total ratio": new_total / old_total if old_total and new_total else NONE,
         "total seen": new_total in old.amounts if new_total else NONE,
@@ -111,9 +111,9 @@ def _compared(run: BillSoFar, page: Digest) -> Features:
         "days apart": _apart(*({day.toordinal() for day in one.dates} for one in (old, new))),
         "minutes apart": _apart(old.minutes, new.minutes),
         "number seen": _share(new.own_numbers, old.figures, old.own_numbers),
-        "number again": _share(front.marks.own_numbers, new.figures, new.own_numbers),
+        "number again": _share(front.values.own_numbers, new.figures, new.own_numbers),
         "unseen figures": len(new.figures - old.figures),
-        "lost figures": len(front.marks.figures - new.figures),
+        "lost figures": len(front.values.figures - new.figures),
         "page step": page.paging[0] - run.last.paging[0] if page.paging[0] else -9,
         "next page": page.paging == (run.last.paging[0] + 1, run.last.paging[1]) != (1, 0),
         "same first line": words_of(page.lines[:1]) == words_of(front.lines[:1]),
@@ -121,8 +121,8 @@ def _compared(run: BillSoFar, page: Digest) -> Features:
     }
     for name in ("words", "figures", "amounts", "totals", "dates", "minutes"):
         found[f"{name} seen"] = _share(getattr(new, name), getattr(old, name))
-        found[f"{name} again"] = _share(getattr(front.marks, name), getattr(new, name))
-    edits = dict(_edits(front.marks, new))
+        found[f"{name} again"] = _share(getattr(front.values, name), getattr(new, name))
+    edits = dict(_edits(front.values, new))
     found |= {f"edits {concept}": 1 + count for concept, count in edits.items()}
     own = [count for concept, count in edits.items() if concept in OWN_NUMBER_KEYS]
     found["own edits"] = max(own, default=NONE)
@@ -146,12 +146,12 @@ def _apart(old: Collection[int], new: Collection[int]) -> float:
     return min(nearest, default=NONE)
 
 
-def _edits(old: Marks, new: Marks) -> Iterator[tuple[str, int]]:
+def _edits(old: PageValues, new: PageValues) -> Iterator[tuple[str, int]]:
     """Yield each kind of number that both print, with the fewest edits between the two."""
     for concept in {one for one, _ in old.numbers} & {one for one, _ in new.numbers}:
         a, b = (
-            sorted(text[:_LONGEST_NUMBER] for one, text in marks.numbers if one == concept)
-            for marks in (old, new)
+            sorted(text[:_LONGEST_NUMBER] for one, text in values.numbers if one == concept)
+            for values in (old, new)
         )
         pairs = ((x, y) for x in a[:_MOST_COMPARED] for y in b[:_MOST_COMPARED])
         yield concept, min(levenshtein_distance(*pair) for pair in pairs)

@@ -6,6 +6,12 @@ from itertools import groupby
 
 from receiptx.document.analysis import Document
 from receiptx.document.lines import read_lines
+from receiptx.document.separating.assigning import (
+    PrintedValues,
+    assign_codes,
+    assign_einvoices,
+    assign_truth,
+)
 from receiptx.document.separating.boundaries import (
     Judge,
     Segment,
@@ -13,7 +19,6 @@ from receiptx.document.separating.boundaries import (
     found_pieces,
     stated_pieces,
 )
-from receiptx.document.separating.dealing import Prints, deal_codes, deal_einvoices, deal_truth
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.layout import arrange
 from receiptx.reasons import Reason
@@ -117,12 +122,12 @@ def _shared(record: Record) -> Record:
 
 
 def _cut(record: Record, pieces: list[Segment], einvoices: list[EInvoice]) -> list[Part]:
-    prints = [Prints(piece) for piece in pieces]
+    prints = [PrintedValues(piece) for piece in pieces]
     records: list[Record] = [{**_shared(record), "pages": []} for _ in pieces]
     doubts = [list(piece.doubts) for piece in pieces]
-    _deal_pages(record, pieces, prints, records)
+    _assign_pages(record, pieces, prints, records)
     readable = [one for one in einvoices if "fields" in one]
-    places = deal_einvoices(readable, prints)
+    places = assign_einvoices(readable, prints)
     for number, einvoice in enumerate(readable):
         if number in places:
             records[places[number]]["einvoice"] = einvoice
@@ -135,21 +140,21 @@ def _cut(record: Record, pieces: list[Segment], einvoices: list[EInvoice]) -> li
         for one in records:
             one.setdefault("einvoice", broken)
     if "truth" in record:
-        prints += [Prints(Segment([Stretch(0, 0, [])]))] * (len(records) - len(prints))
-        for one, truth in zip(records, deal_truth(record["truth"], prints), strict=True):
+        prints += [PrintedValues(Segment([Stretch(0, 0, [])]))] * (len(records) - len(prints))
+        for one, truth in zip(records, assign_truth(record["truth"], prints), strict=True):
             one["truth"] = truth
     return [Part(*pair) for pair in zip(records, doubts, strict=True)]
 
 
-def _deal_pages(
-    record: Record, pieces: list[Segment], prints: list[Prints], records: list[Record]
+def _assign_pages(
+    record: Record, pieces: list[Segment], prints: list[PrintedValues], records: list[Record]
 ) -> None:
     """Give each record its pages, and the codes on them."""
     held = ((one, place) for place, piece in enumerate(pieces) for one in piece.stretches)
     in_order = sorted(held, key=lambda pair: pair[0].page)
     for number, group in groupby(in_order, lambda pair: pair[0].page):
         sharing, page = list(group), record["pages"][number]
-        codes = deal_codes(page.get("codes", []), [prints[place] for _, place in sharing])
+        codes = assign_codes(page.get("codes", []), [prints[place] for _, place in sharing])
         for (stretch, place), own in zip(sharing, codes, strict=True):
             cut = page.copy() if len(sharing) == 1 else _only(stretch, page)
             cut["sheet"] = stretch.sheet
@@ -157,7 +162,7 @@ def _deal_pages(
                 cut["codes"] = own
             records[place]["pages"].append(cut)
     on_pages = {code for page in record["pages"] for code in page.get("codes", ())}
-    loose = deal_codes([one for one in record.get("codes", ()) if one not in on_pages], prints)
+    loose = assign_codes([one for one in record.get("codes", ()) if one not in on_pages], prints)
     for one, own in zip(records, loose, strict=True):
         if own := [code for page in one["pages"] for code in page.get("codes", ())] + own:
             one["codes"] = list(dict.fromkeys(own))

@@ -17,6 +17,8 @@ def document_bytes(record: Record) -> bytes:
 
     For a record with a `member`, that is the member and not the mail or archive around it.
     """
+    if kept := record.get("kept"):  # A record from `list` names its document's copy in the books.
+        record = {"source": str(kept), "sha256": record.get("sha256", "")}
     source = record.get("source", STANDARD_INPUT)
     path = restore_name(source)
     if path == STANDARD_INPUT:

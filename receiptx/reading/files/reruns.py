@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from glob import iglob
 from typing import cast
@@ -23,13 +23,15 @@ _END_MARKS = {b"%PDF": b"%%EOF", b"\xff\xd8": b"\xff\xd9", b"\x89PNG": b"IEND", 
 class Rerun:
     """One run's view of the records that earlier runs wrote."""
 
-    def __init__(self, done: PathName, warn: Callable[[str], None]) -> None:
+    def __init__(self, done: PathName | Iterable[Record], warn: Callable[[str], None]) -> None:
         self._done: set[str] = set()
         self._begun: dict[str, tuple[int, set[int]]] = {}
         """For a document with several bills: how many, and which of them are done."""
         self._containers: dict[str, list[str]] = {}
         self._failures: dict[tuple[str, str | None, int], tuple[str | None, str | None]] = {}
-        for record in _records_in(os.fspath(done), warn):
+        if isinstance(done, str | os.PathLike):
+            done = _records_in(os.fspath(done), warn)
+        for record in done:
             self._note(record)
             if origin := record.get("filed_from"):
                 self._note(cast(Record, {"source": record["source"], **origin}))

@@ -1,10 +1,10 @@
 """The default engine: read a page's lines cheaply, and the doubtful words again."""
 
-from receiptx.reading.ocr.gleaning import glean
-from receiptx.reading.ocr.mending import mend
+from receiptx.reading.ocr.leftovers import with_leftovers
 from receiptx.reading.ocr.recognition import CAREFUL, recognize
+from receiptx.reading.ocr.recutting import recut
 from receiptx.reading.ocr.rereading import NOISE, reread
-from receiptx.reading.ocr.runs import Run, skim
+from receiptx.reading.ocr.runs import Run, read_quickly
 from receiptx.reading.ocr.segmenting import find_lines
 from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.ocr.upright import Sheet
@@ -24,10 +24,10 @@ class PpOcr:
         if self.options.careful:
             runs = [Run(cutout, recognize(cutout, CAREFUL)) for cutout in lines.cutouts]
         else:
-            runs = list(skim(lines.cutouts))
+            runs = list(read_quickly(lines.cutouts))
             if self.options.segmenter == "auto":
                 is_scan = sheet.chances is None
-                runs = mend(sheet, runs, lines.blocks) if is_scan else glean(sheet, runs)
+                runs = recut(sheet, runs, lines.blocks) if is_scan else with_leftovers(sheet, runs)
             runs = list(reread(runs))
         legible = (run for run in runs if run.transcript.confidence >= NOISE)
         return [word for run in legible for word in words_of(run.cutout, run.transcript)]

@@ -50,7 +50,7 @@ def first_reading(cutout: Cutout) -> Run:
     return Run(cutout, recognize(cutout, QUICK))
 
 
-def skim(cutouts: Iterable[Cutout]) -> Iterator[Run]:
+def read_quickly(cutouts: Iterable[Cutout]) -> Iterator[Run]:
     """Read each line cheaply, but for the further rows of a till's signature."""
     signature = None
     for cutout in cutouts:

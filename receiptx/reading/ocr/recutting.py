@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from receiptx.geometry import height, overlap_x, overlap_y, union
 from receiptx.reading.ocr.recognition import QUICK, recognize
-from receiptx.reading.ocr.runs import Run, skim
+from receiptx.reading.ocr.runs import Run, read_quickly
 from receiptx.reading.ocr.segmenting import lies_in, look_closer, sliced, whole
 from receiptx.reading.ocr.upright import Sheet
 from receiptx.reading.picture.strips import Cutout
@@ -14,7 +14,7 @@ SURE = 0.92
 SEVERED = 0.55
 
 
-def mend(sheet: Sheet, runs: list[Run], blocks: list[Box]) -> list[Run]:
+def recut(sheet: Sheet, runs: list[Run], blocks: list[Box]) -> list[Run]:
     """Return the runs from top to bottom, with those of the blocks and without the miscut."""
     miscut = [
         run.cutout.box
@@ -48,8 +48,8 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
     middle = slices[max(0, len(slices) // 2 - 1) :][:3]
     # Slices of a barcode, an emblem or large type cut through most strokes, and need no reading.
     middle = [cutout for cutout in middle if cutout.severed < SEVERED * cutout.strokes]
-    if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in skim(middle)):
-        yield (runs := list(skim(slices)))
+    if len(slices) > 1 and any(run.transcript.confidence > 0.88 for run in read_quickly(middle)):
+        yield (runs := list(read_quickly(slices)))
         if _settles(runs, box):
             return
     yield (runs := _by_large(look_closer(sheet, box)))

@@ -9,8 +9,8 @@ from statistics import median
 
 from receiptx.document.concepts import NUMBER_KEYS, TOTALS
 from receiptx.document.lines import Line
-from receiptx.document.separating.digest import Digest, columns_of, words_of
 from receiptx.document.separating.features import NONE, BillSoFar, Features, address_of, features_of
+from receiptx.document.separating.summary import Summary, columns_of, words_of
 
 _WIDEST = 40
 """In type heights. On a wider page, a second total is a section of one invoice."""
@@ -50,7 +50,7 @@ class Roll:
             self.lines[place : place + _REACH],
         )
         own = {"gap": self._gap(place), "promise": self._promise(place)}
-        return features_of(BillSoFar(Digest(above)), Digest(below)) | own
+        return features_of(BillSoFar(Summary(above)), Summary(below)) | own
 
     @cached_property
     def _size(self) -> float:

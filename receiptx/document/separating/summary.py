@@ -25,7 +25,7 @@ _KEY_REACH = 24
 
 
 @dataclass
-class Marks:
+class PageValues:
     """The values that recur on the pages of one bill, and differ on another."""
 
     words: set[str] = field(default_factory=set)
@@ -38,7 +38,7 @@ class Marks:
     numbers: set[tuple[str, str]] = field(default_factory=set)
     """The digits of each number that a key word introduces, after the key word's concept."""
 
-    def absorb(self, other: "Marks") -> None:
+    def absorb(self, other: "PageValues") -> None:
         for name, values in vars(other).items():
             getattr(self, name).update(values)
 
@@ -47,7 +47,7 @@ class Marks:
         return {digits for concept, digits in self.numbers if concept in OWN_NUMBER_KEYS}
 
 
-class Digest:
+class Summary:
     """A page, or the part of a page on one side of a gap. Amounts are in cents, without sign."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
@@ -60,7 +60,7 @@ class Digest:
         self.first_date = set(dated[self.dated[0]][0].readings.values()) if self.dated else set()
         totals = dict(totals_in(lines))
         self.totalled = list(totals)
-        self.marks = Marks(
+        self.values = PageValues(
             set(_WORD.findall(self.text)),
             {_digits(one) for one in _FIGURE.findall(self.text)},
             {abs(one.cents) for place in self.priced for one in lines[place].amounts} - {0},

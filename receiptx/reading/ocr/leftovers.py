@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from receiptx.geometry import union
-from receiptx.reading.ocr.runs import Run, skim
+from receiptx.reading.ocr.runs import Run, read_quickly
 from receiptx.reading.ocr.segmenting import slices_of
 from receiptx.reading.ocr.upright import Sheet
 from receiptx.reading.picture.frames import scaled
@@ -21,7 +21,7 @@ SURE = 0.85
 MOST_PLACES = 20
 
 
-def glean(sheet: Sheet, runs: list[Run]) -> list[Run]:
+def with_leftovers(sheet: Sheet, runs: list[Run]) -> list[Run]:
     """Return the runs from top to bottom, with those found between them and without the miscut."""
     sound = [run for run in runs if not _spans_rows(run, sheet.glyph)]
     legible = [run for run in sound if run.transcript.confidence > SURE]
@@ -57,7 +57,7 @@ def _legible(sheet: Sheet, strips: list[Strip]) -> Iterator[Run]:
         padded = Strip(strip.left, strip.top - pad, strip.right, strip.bottom + pad)
         runs = [
             run
-            for run in skim(cut_softly(sheet.pixels, padded, sheet.glyph))
+            for run in read_quickly(cut_softly(sheet.pixels, padded, sheet.glyph))
             if run.transcript.confidence > SURE and sum(map(str.isalnum, run.transcript.text)) > 1
         ]
         yield from runs

@@ -1,4 +1,4 @@
-"""Deal what a file holds as a whole out to its bills: XML, QR codes and truth."""
+"""Assign to each bill its share of what the file holds as a whole: XML, QR codes and truth."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -15,16 +15,16 @@ _PAIR, _VALUE = 3, 2
 """What a pair is worth, and each value that it shares. One odd value shifts no pair."""
 
 
-class Prints:
+class PrintedValues:
     """Which of a bill's values a piece prints."""
 
     def __init__(self, piece: Segment) -> None:
-        self._marks = piece.run.marks
-        self._text = fold("".join(stretch.digest.text for stretch in piece.stretches))
-        self._dates = {day.isoformat() for day in self._marks.dates}
+        self._values = piece.run.values
+        self._text = fold("".join(stretch.summary.text for stretch in piece.stretches))
+        self._dates = {day.isoformat() for day in self._values.dates}
 
     def amount(self, amount: object) -> bool:
-        return isinstance(amount, Decimal) and abs(cents_of(amount)) in self._marks.amounts
+        return isinstance(amount, Decimal) and abs(cents_of(amount)) in self._values.amounts
 
     def count(self, values: Mapping[str, object]) -> int:
         """Count the number, the gross amount and the date."""
@@ -39,35 +39,37 @@ class Prints:
         )
 
 
-def deal_einvoices(einvoices: Sequence[EInvoice], pieces: Sequence[Prints]) -> dict[int, int]:
+def assign_einvoices(
+    einvoices: Sequence[EInvoice], pieces: Sequence[PrintedValues]
+) -> dict[int, int]:
     """Return the piece for each XML, by their places. An XML that no piece prints has none."""
     fits = sorted(
         (-piece.count(einvoice.get("fields", {})), number, place)
         for number, einvoice in enumerate(einvoices)
         for place, piece in enumerate(pieces)
     )
-    dealt: dict[int, int] = {}
+    assigned: dict[int, int] = {}
     taken = set()
     for misfit, number, place in fits:
-        if (misfit or len(einvoices) == 1) and number not in dealt and place not in taken:
-            dealt[number] = place
+        if (misfit or len(einvoices) == 1) and number not in assigned and place not in taken:
+            assigned[number] = place
             taken.add(place)
-    return dealt
+    return assigned
 
 
-def deal_codes(codes: Sequence[str], pieces: Sequence[Prints]) -> list[list[str]]:
+def assign_codes(codes: Sequence[str], pieces: Sequence[PrintedValues]) -> list[list[str]]:
     """Give a code to the pieces that print its amount, or to all if none does."""
-    dealt: list[list[str]] = [[] for _ in pieces]
+    assigned: list[list[str]] = [[] for _ in pieces]
     for code in codes:
         till, giro = parse_tse(code), parse_girocode(code)
         amount = till.total if till else giro and giro.amount
-        owners = [own for own, piece in zip(dealt, pieces, strict=True) if piece.amount(amount)]
-        for own in owners or dealt:
+        owners = [own for own, piece in zip(assigned, pieces, strict=True) if piece.amount(amount)]
+        for own in owners or assigned:
             own.append(code)
-    return dealt
+    return assigned
 
 
-def deal_truth(truth: Truth, pieces: Sequence[Prints]) -> list[Truth]:
+def assign_truth(truth: Truth, pieces: Sequence[PrintedValues]) -> list[Truth]:
     """Give each piece its bill's truth. One that is wrongly cut gets a list of `bills` instead.
 
     Pieces and bills are paired in order. The neighbours of one that is left over are wrongly cut
