@@ -12,7 +12,7 @@ from itertools import chain, islice
 
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.reading.files.documents import DocumentFile, File, OpenedMail, Opener, settled
+from receiptx.reading.files.documents import DocumentFile, File, OpenedMail, Opener
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName, walk
@@ -67,13 +67,33 @@ def ocr(
     with closing(pool), closing(ahead(opened, _LEAD * jobs)) as events:
         for file in events:
             assert isinstance(file, File)
-            yield from _records(file, settled(_until_end(events)), rerun, warn)
+            yield from _records(file, _without_notes(_until_end(events)), rerun, warn)
             on_file()
 
 
 def _until_end(events: Iterator[object]) -> Iterator[DocumentFile | OpenedMail]:
     while isinstance(event := next(events), DocumentFile | OpenedMail):
         yield event
+
+
+def _without_notes(nodes: Iterable[DocumentFile | OpenedMail]) -> Iterator[DocumentFile]:
+    """Yield the documents, without the logos and the covering notes of mails."""
+    for node in nodes:
+        if isinstance(node, DocumentFile):
+            yield node
+            continue
+        from receiptx.document.covering_notes import is_covering_note, is_decoration
+
+        attached = [
+            each
+            for each in _without_notes(node.attached)
+            if not (each.incidental and is_decoration(each.record))
+        ]
+        yield from attached
+        unread_last = sorted(attached, key=lambda each: each.is_done)
+        records = (each.record for each in unread_last)
+        if node.body.is_done or not is_covering_note(node.body.record, records):
+            yield node.body
 
 
 def _records(

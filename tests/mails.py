@@ -1,11 +1,13 @@
 """Mails and archives, built in memory."""
 
+import base64
 import io
 import tarfile
 import warnings
 import zipfile
 from email.message import EmailMessage
 
+from asn1crypto.cms import ContentInfo
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.einvoices import pdf_with
@@ -38,6 +40,43 @@ def mail(text=NOTE, attached=None, subtype="plain"):
         else:
             message.add_attachment(content, filename=name)
     return message
+
+
+def entity(*parts):
+    """Return a mail's text and attachments without its headers, as a signature covers them."""
+    message = mail(*parts)
+    for header in ("From", "Subject", "Date", "MIME-Version"):
+        del message[header]
+    return bytes(message)
+
+
+def cms(content):
+    wrapped = {"content_type": "data", "content": content}
+    signed = {
+        "version": 1,
+        "digest_algorithms": [],
+        "encap_content_info": wrapped,
+        "signer_infos": [],
+    }
+    return ContentInfo({"content_type": "signed_data", "content": signed}).dump()
+
+
+def smime(p7m):
+    return (
+        b"From: kasse@shop.example\nContent-Type: application/pkcs7-mime; name=smime.p7m\n"
+        b"Content-Transfer-Encoding: base64\n\n" + base64.encodebytes(p7m)
+    )
+
+
+def clear_signed(content):
+    return (
+        b"Content-Type: multipart/signed; boundary=s\n\n--s\n%b\n"
+        b"--s\nContent-Type: application/pkcs7-signature\n\nAAAA\n--s--\n" % content
+    )
+
+
+def emlx(data):
+    return b"%-10d\n%b<?xml version='1.0'?><plist><real>9,99</real></plist>" % (len(data), data)
 
 
 def logo(size):

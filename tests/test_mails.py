@@ -1,9 +1,11 @@
 import base64
+import os
 from datetime import UTC, datetime
 
 import compressed_rtf
 import msgforge
 import pytest
+from asn1crypto.cms import ContentInfo
 from hypothesis import given
 from hypothesis import strategies as st
 from msgforge._builder import _OleWriter
@@ -17,12 +19,28 @@ from receiptx.reading.mail.body import body_pages
 from receiptx.reading.mail.letters import Letter
 from receiptx.record import value_of
 from receiptx.shapes import checked
-from tests.einvoices import UBL
-from tests.mails import NOTE, RECEIPT, TERMS, invoice, logo, mail, zipped
+from tests.einvoices import UBL, pdf_with
+from tests.mails import (
+    NOTE,
+    RECEIPT,
+    TERMS,
+    clear_signed,
+    cms,
+    emlx,
+    entity,
+    invoice,
+    logo,
+    mail,
+    smime,
+    zipped,
+)
 from tests.prints import receipt, saved
 
 BILL = invoice("K-1")
 QUOTING = "Ihre Rechnung K-1\n\nNetto: 103,00 EUR\nBetrag: 122,57 EUR"
+SHORT = "Wolkig Hosting GmbH\nRechnung Nr. W-2207 vom 01.07.2026\nRechnungsbetrag: 23,80 €"
+FEES = pdf_with({}, ["Bedingungen", "Jede Mahnung kostet 2,50 €", "Je Rücklastschrift 6,00 €"])
+PRICES = pdf_with({}, ["Preisliste", "Paket S, Gesamtpreis 11,90 €", "Paket M, gesamt 23,80 €"])
 
 
 def with_pictures(message, *pictures):
@@ -57,11 +75,29 @@ CASES = {
         ["ü.pdf", "x.xml"],
     ),
     "a note that quotes the bill": (mail(QUOTING, {"a.pdf": BILL}), ["a.pdf"]),
-    "a note that quotes the XML": (mail(QUOTING, {"x.xml": UBL.encode()}), ["x.xml"]),
+    "a note that quotes the XML": (
+        mail("Netto: 103,00 EUR\nBetrag: 122,57 EUR", {"x.xml": UBL.encode()}),
+        ["x.xml"],
+    ),
     "an amount in the footer": (mail("Kapital: 25.000,00 €", {"a.pdf": BILL}), ["a.pdf"]),
     "the bill itself": (mail(RECEIPT), ["body.eml"]),
     "the bill itself and terms": (mail(RECEIPT, {"agb.pdf": TERMS}), ["agb.pdf", "body.eml"]),
     "the bill itself and another": (mail(RECEIPT, {"a.pdf": BILL}), ["a.pdf", "body.eml"]),
+    "a short bill and terms with a fee": (mail(SHORT, {"agb.pdf": FEES}), ["agb.pdf", "body.eml"]),
+    "a bill in a sentence and terms": (
+        mail("Wir buchen 2,50 € für Ihr Abo ab.", {"agb.pdf": FEES}),
+        ["agb.pdf", "body.eml"],
+    ),
+    "a short bill and its price list": (mail(SHORT, {"p.pdf": PRICES}), ["p.pdf", "body.eml"]),
+    "a short bill and another": (mail(SHORT, {"a.pdf": BILL}), ["a.pdf", "body.eml"]),
+    "a short bill and last month's": (
+        mail(SHORT, {"a.pdf": invoice("W-2206", "23,80")}),
+        ["a.pdf", "body.eml"],
+    ),
+    "a link to the bill and terms": (
+        mail("Ihre Rechnung liegt im Portal.", {"agb.pdf": FEES}),
+        ["agb.pdf", "body.eml"],
+    ),
     "no bill": (mail(NOTE, {"date.ics": b"BEGIN:VCALENDAR"}), ["body.eml"]),
     "logos": (with_pictures(mail("<img src=cid:0>Hallo", None, "html"), *LOGOS), ["body.eml"]),
     "a pasted receipt": (
@@ -88,6 +124,25 @@ CASES = {
         b"".join(mail(text).as_bytes(unixfrom=True) + b"\n" for text in (RECEIPT, NOTE)),
         ["1.eml/body.eml", "2.eml/body.eml"],
     ),
+    "Thunderbird's mailbox": (
+        b"".join(
+            separator + bytes(mail(NOTE + "\nFrom now on by mail.", {"a.pdf": invoice(number)}))
+            for number, separator in enumerate(
+                [b"From \n", b"\nFrom - \r\n", b"From - x\n>From - x\n"]
+            )
+        ),
+        ["1.eml/a.pdf", "2.eml/a.pdf", "3.eml/a.pdf"],
+    ),
+    "Apple Mail": (emlx(bytes(mail(NOTE, {"a.pdf": BILL}))), ["a.pdf"]),
+    "Apple Mail, the bill itself": (emlx(bytes(mail(RECEIPT))), ["body.eml"]),
+    "signed opaquely": (smime(cms(entity(NOTE, {"a.pdf": BILL}))), ["a.pdf"]),
+    "signed opaquely, the bill itself": (smime(cms(entity(RECEIPT))), ["body.eml"]),
+    "a signed PDF": (mail(NOTE, {"a.pdf.p7m": cms(BILL)}), ["a.pdf.p7m/a.pdf"]),
+    "Outlook, clear-signed": (
+        outlook({"smime.p7m": clear_signed(entity(NOTE, {"a.pdf": BILL}))}),
+        ["a.pdf"],
+    ),
+    "Outlook, signed opaquely": (outlook({"smime.p7m": cms(entity(RECEIPT))}), ["body.eml"]),
     "Outlook": (outlook({"Büro.pdf": BILL}, text_body=NOTE), ["Büro.pdf"]),
     "Outlook, the bill itself": (outlook(html_body=f"<pre>{RECEIPT}</pre>"), ["body.eml"]),
     "Outlook, forwarded": (
@@ -116,8 +171,12 @@ def test_a_mail_gives_its_documents_and_nothing_else(read, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["the bill itself", "a forwarded bill", "a bill in a text file", "Outlook, the bill itself"],
-)
+    [
+        "the bill itself", "a forwarded bill", "a bill in a text file", "Outlook, the bill itself",
+        "Apple Mail, the bill itself", "signed opaquely, the bill itself",
+        "Outlook, signed opaquely",
+    ],
+)  # fmt: skip
 def test_a_bill_in_the_text_is_predicted(read, name):
     (bill,) = receiptx.predict(read(name))
     fields = ("invoicenumber", "documentdate", "grossamount")
@@ -126,6 +185,32 @@ def test_a_bill_in_the_text_is_predicted(read, name):
 
 def test_a_mail_without_a_bill_is_not_accepted(read):
     assert [bill["status"] for bill in receiptx.predict(read("no bill"))] == ["review"]
+
+
+def test_next_months_bill_is_read_though_its_terms_are_known(tmp_path):
+    (tmp_path / "july.eml").write_bytes(bytes(mail(SHORT, {"agb.pdf": FEES})))
+    done = list(receiptx.ocr(tmp_path, jobs=1))
+    august = tmp_path / "august.eml"
+    august.write_bytes(bytes(mail(SHORT.replace("07", "08"), {"agb.pdf": FEES})))
+    for path in tmp_path.iterdir():
+        os.utime(path, (0, 0))  # A new file may still be being written.
+    new = receiptx.ocr(tmp_path, jobs=1, skip=done)
+    assert [(record["source"], record["member"]) for record in new] == [(str(august), "body.eml")]
+
+
+LEFT_OUTSIDE = b"To: a\nSubject: b\nContent-Type: application/pdf\nX-Apple-Content-Length: 9\n\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (smime(ContentInfo({"content_type": "enveloped_data"}).dump()), "encrypted"),
+        (smime(cms(entity(RECEIPT))[:-40]), "damaged signed file"),
+        (emlx(LEFT_OUTSIDE), "save the mail as .eml"),
+    ],
+)
+def test_what_cannot_be_opened_is_refused_with_its_cause(data, cause):
+    assert cause in next(members_of(unpack(data, "mail"))).error
 
 
 def rows(data):

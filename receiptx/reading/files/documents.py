@@ -1,10 +1,10 @@
 """A file's documents on their way through the workers.
 
-`Opener` runs in a background thread and starts the reading. `settled` takes up the results.
+`Opener` runs in a background thread and starts the reading.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -101,23 +101,3 @@ def _fail(message: str) -> Record:
 
 def _on_demand(start: Callable[[], Future[Record]]) -> Record:
     return start().result()
-
-
-def settled(nodes: Iterable[DocumentFile | OpenedMail]) -> Iterator[DocumentFile]:
-    """Yield the documents, without the logos and the covering notes of mails."""
-    for node in nodes:
-        if isinstance(node, DocumentFile):
-            yield node
-            continue
-        from receiptx.reading.mail.sifting import is_covering_note, is_decoration
-
-        attached = [
-            each
-            for each in settled(node.attached)
-            if not (each.incidental and is_decoration(each.record))
-        ]
-        yield from attached
-        unread_last = sorted(attached, key=lambda each: each.is_done)
-        records = (each.record for each in unread_last)
-        if node.body.is_done or not is_covering_note(node.body.record, records):
-            yield node.body

@@ -11,7 +11,14 @@ _CLOSED = {
     b"\x28\xb5\x2f\xfd": "a Zstandard archive",
     b"\x78\x9f\x3e\x22": "Outlook's winmail.dat",
 }
-_HEADER_BLOCK = re.compile(rb"(?:From .*\n)?(?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+")
+_CMS_KINDS = [
+    bytes.fromhex(kind)  # The object identifiers of signed, enveloped and AuthEnveloped data.
+    for kind in ("06092a864886f70d010702", "06092a864886f70d010703", "060b2a864886f70d0109100117")
+]
+_EMLX_COUNT = re.compile(rb"(\d{1,10}) *\r?\n")
+"""Apple Mail writes the mail's length before it, and a property list after it."""
+_ENVELOPE = re.compile(rb"\A(?:>?From .*\n)+")
+_HEADER_BLOCK = re.compile(rb"(?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+")
 _TELLING_HEADERS = re.compile(
     rb"^(from|to|date|subject|received|message-id|mime-version|content-type):", re.I | re.M
 )
@@ -37,13 +44,32 @@ def closed_format(data: bytes) -> str | None:
     return next((name for start, name in _CLOSED.items() if data.startswith(start)), None)
 
 
-def mail_start(data: bytes) -> bytes:
-    return data.removeprefix(BOM_UTF8).lstrip()
+def is_signed_or_encrypted(data: bytes) -> bool:
+    """Tell S/MIME's container, a .p7m file."""
+    return data.startswith(b"\x30") and any(kind in data[:20] for kind in _CMS_KINDS)
+
+
+def is_mailbox(data: bytes) -> bool:
+    return data[:1024].removeprefix(BOM_UTF8).lstrip().startswith(b"From ")
+
+
+def bare_mail(data: bytes) -> bytes:
+    """Return a mail without what a mail program stores around it."""
+    data = data.removeprefix(BOM_UTF8).lstrip()
+    if count := _EMLX_COUNT.match(data):
+        data = data[count.end() : count.end() + int(count[1])]
+    return _ENVELOPE.sub(b"", data, 1)
 
 
 def is_mail(data: bytes) -> bool:
-    block = _HEADER_BLOCK.match(mail_start(data[:262_144]))
+    block = _HEADER_BLOCK.match(bare_mail(data[:262_144]))
     return bool(block and len(set(_TELLING_HEADERS.findall(block[0].lower()))) >= 2)
+
+
+def is_mime_entity(data: bytes) -> bool:
+    """Tell a part of a mail, which may have no header but its type."""
+    block = _HEADER_BLOCK.match(data[:262_144])
+    return bool(block and b"content-type:" in block[0].lower())
 
 
 def is_outlook_mail(data: bytes) -> bool:

@@ -90,6 +90,8 @@ class _Unpacker:
             yield from self._mails(member.path, data, depth + 1)
         elif compression := formats.compression_of(data):
             yield from self._compressed(member.path, data, compression, depth + 1)
+        elif formats.is_signed_or_encrypted(data):
+            yield from self._signed(member.path, data, depth + 1)
         elif closed := formats.closed_format(data):
             raise DocumentError(f"unsupported format: {closed}; unpack it first")
         else:
@@ -105,8 +107,22 @@ class _Unpacker:
         if formats.is_tar(data):
             yield from self._archive(path, data, depth)
         else:
-            name = posixpath.splitext(posixpath.basename(path or self._name))[0]
-            yield from self.opened(Member(self._path(path, name), data), depth)
+            yield from self._unwrapped(path, data, depth)
+
+    def _signed(self, path: str, data: bytes, depth: int) -> Iterator[Member | Mail]:
+        from receiptx.reading.mail.signed import signed_content
+
+        limits.NESTING.check(depth)
+        with _naming_damage("signed file"):
+            data = signed_content(data)
+        if formats.is_mime_entity(data):  # An smime.p7m that was saved without its mail.
+            data = b"MIME-Version: 1.0\n" + data
+        yield from self._unwrapped(path, data, depth)
+
+    def _unwrapped(self, path: str, data: bytes, depth: int) -> Iterator[Member | Mail]:
+        """Open the one file within another, as a.pdf is within a.pdf.gz."""
+        name = posixpath.splitext(posixpath.basename(path or self._name))[0]
+        yield from self.opened(Member(self._path(path, name), data), depth)
 
     def _archive(self, path: str, data: bytes, depth: int) -> Iterator[Member | Mail]:
         from receiptx.reading.files.archives import tar_files, zip_files
@@ -133,11 +149,14 @@ class _Unpacker:
     def _mails(self, path: str, data: bytes, depth: int) -> Iterator[Member | Mail]:
         from receiptx.reading.mail import mime, outlook
 
-        if len(mails := mime.split_mailbox(data)) > 1:
+        with _naming_damage("mailbox"):
+            mails = mime.split_mailbox(data)
+        if len(mails) > 1:
             limits.NESTING.check(depth)
             self._budget.spend(members=len(mails))
             for number, mail in enumerate(mails, 1):
-                yield from self.opened(Member(self._path(path, f"{number}.eml"), mail), depth)
+                member = Member(self._path(path, f"{number}.eml"), formats.bare_mail(mail))
+                yield from self.opened(member, depth)
             return
         with _naming_damage("mail"):
             letter = (mime if formats.is_mail(data) else outlook).parse(data)
@@ -162,6 +181,8 @@ class _Unpacker:
                     raise
                 except DocumentError as error:
                     attached.append(Member(own_path, None, str(error)))
+            elif attachment.error:
+                attached.append(Member(own_path, None, attachment.error))
             elif (role := role_of(attachment, content)) is Role.TEXT:
                 readable = letter.with_text_of(attachment, content).as_eml()
                 attached.append(Member(own_path, content, readable=readable, incidental=True))

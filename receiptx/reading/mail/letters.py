@@ -16,6 +16,8 @@ class Enclosure:
     charset: str | None = None
     embedded: bool = False
     """Shown within the text, as logos and pasted pictures are."""
+    error: str = ""
+    """Why its content is missing."""
 
     @property
     def is_html(self) -> bool:

@@ -2,21 +2,25 @@
 
 import base64
 import html
+import mailbox
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from email import message_from_bytes
 from email.message import EmailMessage
 from email.policy import EmailPolicy, default
 from email.utils import parsedate_to_datetime
+from tempfile import NamedTemporaryFile
 from typing import cast
 
 from receiptx import limits
 from receiptx.errors import DocumentError
-from receiptx.reading.files.formats import mail_start
+from receiptx.reading.files import formats
 from receiptx.reading.mail.letters import Enclosure, Letter, decoded
+from receiptx.reading.mail.signed import signed_entity
 
 _LONGEST_HEADER = 2000
-_MAILBOX_ENTRY = re.compile(rb"\n(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)")
+_LEFT_OUTSIDE = "Apple Mail keeps this attachment in another file: save the mail as .eml"
 _CONTENT_IDS = re.compile(r"""cid:([^"'\s>)]+)""")
 
 
@@ -27,12 +31,44 @@ class _Policy(EmailPolicy):
 
 
 def split_mailbox(data: bytes) -> list[bytes]:
-    return _MAILBOX_ENTRY.split(data) if data.startswith(b"From ") else [data]
+    """Return the mails of an mbox. Any other file is one mail."""
+    if not formats.is_mailbox(data):
+        return [data]
+    limits.MEMBERS.check(data.count(b"\nFrom "))
+    mails: list[list[bytes]] = []
+    with NamedTemporaryFile() as file:  # `mailbox` opens only paths.
+        file.write(data[data.index(b"From ") :])
+        file.flush()
+        with closing(mailbox.mbox(file.name, create=False)) as box:
+            for key in box.iterkeys():
+                piece = box.get_bytes(key, from_=True)
+                if formats.is_mail(piece) or not mails:
+                    mails.append([piece])
+                else:  # A line of text that begins with "From", and was not escaped.
+                    mails[-1].append(piece)
+    return [b"\n".join(pieces) for pieces in mails]
 
 
 def parse(data: bytes) -> Letter:
+    return _letter(_message(formats.bare_mail(data)))
+
+
+def _message(data: bytes, depth: int = 0) -> EmailMessage:
+    """Parse a mail, with the content of each opaque signature in that signature's place."""
+    limits.NESTING.check(depth)
     limits.MEMBERS.check(data.count(b"\n--") / 2)  # before the parts are built
-    return _letter(cast(EmailMessage, message_from_bytes(mail_start(data), policy=_Policy())))
+    message = cast(EmailMessage, message_from_bytes(data, policy=_Policy()))
+    for part in [part for part in message.walk() if _may_be_signed(part)]:
+        if entity := signed_entity(_bytes(part)):
+            del part["Content-Type"], part["Content-Disposition"], part["Content-Transfer-Encoding"]
+            part["Content-Type"] = "multipart/mixed"
+            part.set_payload([_message(entity, depth + 1)])
+    return message
+
+
+def _may_be_signed(part: EmailMessage) -> bool:
+    name = (part.get_filename() or "").lower()
+    return part.get_content_subtype().endswith("pkcs7-mime") or name.endswith(".p7m")
 
 
 def _letter(message: EmailMessage) -> Letter:
@@ -114,7 +150,9 @@ def _attachments(part: EmailMessage, shown: set[str]) -> Iterator[Enclosure]:
         yield Enclosure(name or "forwarded.eml", _forwarded(part))
     elif not _is_text(part):
         embedded = not _is_attached(part) or _header(part, "Content-ID").strip("<> ") in shown
-        yield Enclosure(name, _bytes(part), kind, part.get_content_charset(), embedded)
+        content = _bytes(part)
+        error = _LEFT_OUTSIDE if "X-Apple-Content-Length" in part and not content.strip() else ""
+        yield Enclosure(name, content, kind, part.get_content_charset(), embedded, error)
 
 
 def _forwarded(part: EmailMessage) -> Letter | bytes:

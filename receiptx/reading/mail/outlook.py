@@ -3,12 +3,16 @@
 import io
 import struct
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from receiptx import limits
+from receiptx.reading.mail import mime
 from receiptx.reading.mail.letters import Enclosure, Letter, decoded
+from receiptx.reading.mail.signed import signed_entity
 
 _SUBJECT, _SENT, _SENDER, _ADDRESS = 0x0037, 0x0039, 0x0C1A, 0x5D01
 _TEXT, _RTF, _HTML = 0x1000, 0x1009, 0x1013
@@ -79,7 +83,19 @@ def _letter(mail: _Storage) -> Letter:
         day = sent.astimezone(ZoneInfo("Europe/Berlin")).date().isoformat()
     address = mail.text(_ADDRESS)
     sender = f"{mail.text(_SENDER)} <{address}>" if address else mail.text(_SENDER)
+    if entity := _signed_entity(mail):
+        return replace(mime.parse(entity), sender=sender, day=day, subject=mail.text(_SUBJECT))
     return Letter(sender, day, mail.text(_SUBJECT), text, bool(html), _attachments(mail, text))
+
+
+def _signed_entity(mail: _Storage) -> bytes | None:
+    """A signed mail keeps its text and attachments in its only attachment ([MS-OXOSMIME])."""
+    match list(islice(_attachments(mail, ""), 2)):
+        case [Enclosure(name, bytes() as content, media_type)]:
+            kinds = ("multipart/signed", "pkcs7-mime")
+            if name.lower().endswith(".p7m") or any(kind in media_type.lower() for kind in kinds):
+                return signed_entity(content)
+    return None
 
 
 def _from_rtf(packed: bytes) -> str:
