@@ -19,8 +19,8 @@ test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/pytest -q
 
 model: $(VENV)/.installed-dev,layoutlm
-	RECEIPTX_DATA=$(DATA) $(BIN)/python -m benchmarks.embed
-	RECEIPTX_DATA=$(DATA) $(BIN)/python -m benchmarks.separator
+	RECEIPTX_DATA=$(DATA) $(BIN)/python -m builds.model
+	RECEIPTX_DATA=$(DATA) $(BIN)/python -m builds.separator
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy [--only folds|verdict|corrections|blind] [--model DIR]
 
-The folds' models are those that `benchmarks.embed` left in .cache/. `blind` needs a `--model` that
+The folds' models are those that `builds.model` left in .cache/. `blind` needs a `--model` that
 was built `--without travel`.
 """
 
@@ -17,8 +17,8 @@ from rich.console import Console
 from rich.table import Table
 
 import receiptx
-from benchmarks.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
-from benchmarks.damage import damaged_records
+from builds.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
+from builds.damage import damaged_records
 from fixtures.typed import typed_records
 from receiptx.creditors import creditor_groups
 from receiptx.predicting import Predictor
@@ -48,7 +48,7 @@ def out_of_fold() -> list[tuple[Path, list[Record]]]:
     """Return each fold's model and its predictions for the creditors that it has not seen."""
     folders = [MODELS / f"fold{fold}" for fold in range(FOLDS)]
     if not folders[-1].exists():
-        raise SystemExit("the folds have no models yet: run python -m benchmarks.embed")
+        raise SystemExit("the folds have no models yet: run python -m builds.model")
     records = [record for name in SETS for record in records_of(name)]
     records += [*damaged_records(), *typed_records()]
     return [

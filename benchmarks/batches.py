@@ -1,6 +1,6 @@
 """How well bills are separated, on creditors that the separator has not seen.
 
-    python -m benchmarks.separator && python -m benchmarks.batches [--files 10]
+    python -m builds.separator && python -m benchmarks.batches [--files 10]
 
 Records that are already read are joined, which gives the same words as reading a joined file.
 `--files` instead sends so many real PDFs of six through `ocr`.
@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 import pypdfium2 as pdfium
 
 import receiptx
-from benchmarks.corpus import DATA, FOLDS, fold_of, records_of
-from benchmarks.separator import SETS, folder_of
+from builds.corpus import DATA, FOLDS, fold_of, records_of
+from builds.separator import SETS, folder_of
 from fixtures.batches import Bill, strip_of, varied
 from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice

@@ -14,7 +14,7 @@ import click
 from rich.console import Console
 from rich.table import Column, Table
 
-from benchmarks.corpus import run
+from builds.corpus import run
 from fixtures.generator import Document, compose
 from fixtures.generator.files import write_document
 from receiptx.record import FIELDS, Record, value_of

@@ -23,7 +23,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.corpus import records_of
+from builds.corpus import records_of
 from fixtures.generator import generate_records
 from receiptx.document.lines import read_lines
 from receiptx.record import LINE_CLASSES

@@ -14,7 +14,7 @@ from statistics import fmean
 import orjson
 from matplotlib.figure import Figure
 
-from benchmarks.corpus import CACHE, command, records_of
+from builds.corpus import CACHE, command, records_of
 from receiptx.record import FIELDS
 from receiptx.scorers.folder import MANIFEST
 from receiptx.stream import encode

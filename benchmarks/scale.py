@@ -21,7 +21,7 @@ from reportlab.pdfgen.canvas import Canvas
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.corpus import RECEIPTX
+from builds.corpus import RECEIPTX
 from receiptx.stream import encode, read_records
 
 GROWTH = 10

@@ -17,9 +17,9 @@ import numpy as np
 from PIL import Image
 
 import receiptx
-from benchmarks.corpus import DATA, photo_sets
 from benchmarks.rivals import tesseract
 from benchmarks.scenes import side_by_side
+from builds.corpus import DATA, photo_sets
 from receiptx.reading.pdf.opening import open_pdf, render
 from receiptx.record import value_of
 

@@ -4,7 +4,7 @@
 
 Every time is wall time of fresh processes on all cores, start-up included, so run it on a quiet
 machine. The scans are those that the small recogniser has not learned from. Each DIP comes from
-the fold model of `benchmarks.embed` that has not seen the document's creditor.
+the fold model of `builds.model` that has not seen the document's creditor.
 """
 
 import io
@@ -26,7 +26,7 @@ from rich.table import Column, Table
 
 import receiptx
 from benchmarks.accuracy import out_of_fold, within
-from benchmarks.corpus import DATA, RECEIPTX, ROOT, photo_sets, teaches_reading
+from builds.corpus import DATA, RECEIPTX, ROOT, photo_sets, teaches_reading
 from receiptx.record import Record
 from receiptx.stream import encode, read_records
 

@@ -93,9 +93,9 @@ def test_merging_changes_only_the_words_that_were_read_again(before, old, after,
 
 def test_training_overfits_a_few_lines_and_exports_them(tmp_path, monkeypatch):
     pytest.importorskip("torch")
-    from benchmarks.recognizer import fitting
-    from benchmarks.recognizer.lines import line_of
-    from benchmarks.recognizer.network import export
+    from builds.recognizer import fitting
+    from builds.recognizer.lines import line_of
+    from builds.recognizer.network import export
 
     monkeypatch.setattr(fitting, "BATCH_FRAMES", 100)
     lines = [line_of(line(text), text) for text in ("ab1", "1ba", "b1a")]

@@ -1,6 +1,6 @@
 """The separator's trees are learned from joined documents."""
 
-from benchmarks.separator import Pool
+from builds.separator import Pool
 from fixtures.batches import Bill, strip_of, twin_of
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records

@@ -30,7 +30,7 @@ RECOGNIZER = Network("PP-OCRv6_rec_small.onnx", int8=False, line_height=48)
 SECOND_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=48)
 QUICK_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=32)
 SMALL_RECOGNIZER = Network("small.onnx", int8=True, line_height=32)
-"""Our own, which PP-OCR's recogniser taught: see benchmarks/recognizer."""
+"""Our own, which PP-OCR's recogniser taught: see builds/recognizer."""
 
 
 @cache

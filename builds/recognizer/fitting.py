@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from benchmarks.recognizer.lines import Line
-from benchmarks.recognizer.network import HEIGHT, Recognizer
+from builds.recognizer.lines import Line
+from builds.recognizer.network import HEIGHT, Recognizer
 from fixtures.generator.dice import Dice
 from receiptx.reading.ocr.recognition import FRAME, as_input
 from receiptx.reading.picture.arrays import Grey

@@ -69,7 +69,7 @@ def cached(name: str, make: Callable[[], Iterable[Record]]) -> list[Record]:
     """Return records that take long to make. Delete the cache after a change to `ocr`."""
     path = CACHE / f"{name}.jsonl"
     if not path.exists():
-        CACHE.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"".join(map(encode, make())))
     with path.open("rb") as file:
         return list(read_records(file))

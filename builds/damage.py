@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 import receiptx
-from benchmarks.corpus import cached, records_of
+from builds.corpus import cached, records_of
 from receiptx.creditors import creditor_groups
 from receiptx.reading.document import page_pictures
 from receiptx.record import Box, Record

@@ -1,6 +1,6 @@
 """Build the trees that separate bills, and beside them those that hold out each fold of creditors.
 
-    python -m benchmarks.separator
+    python -m builds.separator
 
 It joins the labelled and the invented documents in every form of `fixtures.batches`.
 `benchmarks.batches` measures the folds' trees.
@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks.corpus import FOLDS, MODELS, fold_of, records_of
+from builds.corpus import FOLDS, MODELS, fold_of, records_of
 from fixtures.batches import Bill, broken, lengthened, smudged, strip_of, twin_of, varied
 from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice

@@ -12,7 +12,7 @@ from babel import Locale
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.recognizer.lines import Line, line_of, photographed
+from builds.recognizer.lines import Line, line_of, photographed
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
 from fixtures.typed.variants import brands

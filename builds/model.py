@@ -1,6 +1,6 @@
 """Build the embedded model, as `make model` does, and beside it one for each fold of creditors.
 
-    python -m benchmarks.embed [--without travel] [--output DIR]
+    python -m builds.model [--without travel] [--output DIR]
 
 The folds' choices on the creditors that they have not seen set the scorers' weights and the
 calibration. `benchmarks.accuracy` measures the folds' models. Finished encoders are kept in
@@ -21,8 +21,8 @@ from random import Random
 import orjson
 import torch
 
-from benchmarks.corpus import CACHE, FOLDS, MODELS, SETS, fold_of, records_of, say
-from benchmarks.damage import damaged_records
+from builds.corpus import CACHE, FOLDS, MODELS, SETS, fold_of, records_of, say
+from builds.damage import damaged_records
 from fixtures.generator import generate_records
 from fixtures.retitled import retitled_records
 from fixtures.scraps import scrap_records

@@ -1,6 +1,6 @@
 """Train the small recogniser.
 
-    python -m benchmarks.recognizer [--steps N] [--output FILE]
+    python -m builds.recognizer [--steps N] [--output FILE]
 
 It learns from the real scans, as PP-OCR reads them, and from lines printed in every font that
 `fc-list` finds. `travel` and the first fold of `de` are left out, for `benchmarks.speed`. The lines
@@ -14,9 +14,9 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.corpus import CACHE, SETS, records_of, say, teaches_reading
-from benchmarks.recognizer.lines import Line, scanned_lines
-from benchmarks.recognizer.printing import printed_lines
+from builds.corpus import CACHE, SETS, records_of, say, teaches_reading
+from builds.recognizer.lines import Line, scanned_lines
+from builds.recognizer.printing import printed_lines
 from receiptx.reading.ocr.networks import OWN_FOLDER, QUICK_RECOGNIZER, SMALL_RECOGNIZER
 from receiptx.reading.ocr.recognition import alphabet_of
 
@@ -46,8 +46,8 @@ def main() -> None:
     options = parser.parse_args()
     lines, alphabet = all_lines(), alphabet_of(QUICK_RECOGNIZER)
     # The workers that make the lines import this module, and need no torch.
-    from benchmarks.recognizer.fitting import fit
-    from benchmarks.recognizer.network import export
+    from builds.recognizer.fitting import fit
+    from builds.recognizer.network import export
 
     export(fit(lines, alphabet, options.steps, say), alphabet, options.output)
 

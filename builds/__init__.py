@@ -1,0 +1,1 @@
+"""Build the models that ship: one command each. docs/builds.md describes them."""
