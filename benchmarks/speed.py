@@ -157,7 +157,7 @@ def as_one_pdf(jpegs: list[Path]) -> Path:
 def worker_megabytes(paths: list[Path]) -> float:
     """Return the peak of a process that reads the files as a worker does."""
     script = (
-        "import sys; from receiptx.reading.workers.worker import ReadOptions, read_document\n"
+        "import sys; from receiptx.reading.opened import ReadOptions, read_document\n"
         "for p in sys.argv[1:]: read_document(open(p, 'rb').read(), ReadOptions())\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

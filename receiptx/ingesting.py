@@ -17,8 +17,9 @@ from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName, walk
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.parallel import Readers
 from receiptx.reading.workers.ahead import ahead
-from receiptx.reading.workers.pool import Pool, usable_cores
+from receiptx.reading.workers.pool import usable_cores
 from receiptx.reading.workers.process import Worker
 from receiptx.record import Record, Truth, failed, with_error
 from receiptx.truth.files import json_beside, truths_beside, truths_in
@@ -61,10 +62,10 @@ def ocr(
         raise ReceiptxError("jobs and timeout must be above zero")
     rerun = None if skip is None else Rerun(skip, warn)
     threads = max(1, cores // jobs) if heavy else 1
-    pool = Pool(partial(Worker, options, seconds, threads), jobs)
+    readers = Readers(partial(Worker, seconds, threads), jobs, options)
     files = walk([paths] if isinstance(paths, str | os.PathLike) else paths)
-    opened = chain.from_iterable(map(Opener(pool, rerun, seconds).open, files))
-    with closing(pool), closing(ahead(opened, _LEAD * jobs)) as events:
+    opened = chain.from_iterable(map(Opener(readers, rerun, seconds).open, files))
+    with closing(readers), closing(ahead(opened, lambda: _LEAD * jobs)) as events:
         for file in events:
             assert isinstance(file, File)
             yield from _records(file, _without_notes(_until_end(events)), rerun, warn)

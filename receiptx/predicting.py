@@ -26,8 +26,8 @@ from receiptx.firm import Firm
 from receiptx.geometry import union
 from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
+from receiptx.reading.opened import words_in
 from receiptx.reading.workers.backlog import Backlog
-from receiptx.reading.workers.pieces import words_in
 from receiptx.reading.workers.pool import usable_cores
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Field, Page, Record, Word, bill_key, failed, with_error

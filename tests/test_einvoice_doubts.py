@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from receiptx.reading.opened import read_document
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.workers.worker import read_document
 from tests.einvoices import CII, UBL, UBL_CREDIT_NOTE, ZUGFERD_1, parse, pdf_with
 
 SUMS = "</TaxBasisTotalAmount>"

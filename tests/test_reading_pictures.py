@@ -123,10 +123,8 @@ def test_each_page_of_a_tiff_is_read_and_backs_are_empty():
     back = ImageOps.mirror(receipt()).point(lambda grey: 200 + grey // 5)
     others = [back, Image.new("L", (300, 200), 255), receipt(ROWS[:3])]
     data = saved(receipt(), "TIFF", save_all=True, append_images=others)
-    done = []
-    pages = read(data, on_page=lambda: done.append(True)).pages
+    pages = read(data).pages
     assert [texts(page) for page in pages] == [WORDS, [], [], WORDS[:8]]
-    assert len(done) == 4
 
 
 @pytest.mark.parametrize("kind", ["TIFF", "PDF"])

@@ -1,10 +1,14 @@
+import subprocess
+import sys
 import threading
+from contextlib import closing
 
 import pytest
 
 import receiptx
 from receiptx.errors import DocumentError
-from receiptx.reading.workers.pool import Pool
+from receiptx.reading.opened import OpenedDocument
+from receiptx.reading.parallel import Readers
 from tests.prints import ROWS, pdf_of, receipt, saved, typeset
 
 
@@ -14,24 +18,28 @@ class Scripted:
     def __init__(self, on_sheet):
         self.on_sheet = on_sheet
 
-    def read(self, data, claim):
-        while (sheet := claim(int(data), True)) is not None:
-            self.on_sheet(int(data), sheet)
-            yield {"pages": [{"words": [], "sheet": sheet}], "codes": [str(sheet // 2)]}
+    def hold(self, make, data, options):
+        self.sheets = int(data)
+
+    def call(self, method, sheet=None):
+        if method is not OpenedDocument.sheet:
+            return (self.sheets, True) if method is OpenedDocument.plan else {}
+        self.on_sheet(self.sheets, sheet)
+        return {"pages": [{"words": [], "sheet": sheet}], "codes": [str(sheet // 2)]}
 
     def close(self):
         pass
 
-    retire = close
+    kill = close
 
 
 def results(on_sheet, *documents):
-    pool = Pool(lambda: Scripted(on_sheet), 2)
-    try:
-        futures = [pool.submit(data) for data in documents]
-        return [future.exception(30) or future.result() for future in futures]
-    finally:
-        pool.close()
+    with closing(Readers(lambda: Scripted(on_sheet), 2, None)) as readers:
+        for result in [readers.start(data) for data in documents]:
+            try:
+                yield result()
+            except DocumentError as error:
+                yield error
 
 
 def test_no_worker_waits_behind_a_slow_document_or_sheet():
@@ -72,3 +80,31 @@ def test_shared_sheets_give_the_record_of_a_single_worker(tmp_path, kind):
     (alone,), (shared,) = (receiptx.ocr(path, jobs=jobs) for jobs in (1, 2))
     assert len(alone["pages"]) == (120 if kind == "PDF" else 3)
     assert shared == alone
+
+
+STOPS_EARLY = """
+import itertools, sys, threading, time
+import receiptx
+from receiptx.reading.workers.process import Worker
+
+def slow_to_let_go(worker, close=Worker.close):
+    with worker._lock:
+        if worker._process:
+            locked.set()
+            time.sleep(0.3)
+        return close(worker)
+
+locked, Worker.close = threading.Event(), slow_to_let_go
+records = receiptx.ocr(itertools.repeat(sys.argv[1]), jobs=1, timeout=0.001)
+next(records)
+locked.clear()
+locked.wait()
+"""
+
+
+def test_a_script_ends_though_it_stops_while_a_thread_holds_a_workers_lock(tmp_path):
+    (path := tmp_path / "bill.pdf").write_bytes(pdf_of(typeset))
+    done = subprocess.run(
+        [sys.executable, "-c", STOPS_EARLY, path], capture_output=True, timeout=60
+    )
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -48,7 +48,7 @@ def _begun(records: Iterator[Record]) -> Iterator[Record]:
     """Start on the records now, in the background."""
     from receiptx.reading.workers.ahead import ahead
 
-    drawn = ahead(chain([Record()], records), 2)
+    drawn = ahead(chain([Record()], records), lambda: 2)
     next(drawn)
     return drawn
 

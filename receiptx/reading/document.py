@@ -16,9 +16,17 @@ from receiptx.errors import DocumentError, MissingExtraError
 from receiptx.reading.ocr.scanning import Scanner
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.pdf.digital import complete, digital_page
-from receiptx.reading.pdf.opening import is_pdf, open_pdf, render, scan_scale
+from receiptx.reading.pdf.opening import (
+    ViewedDocument,
+    is_pdf,
+    load_pdf,
+    naming_damage,
+    open_pdf,
+    render,
+    scan_scale,
+)
 from receiptx.reading.picture.arrays import Floats
-from receiptx.reading.picture.decoding import Pick, picture_pages
+from receiptx.reading.picture.decoding import PictureFile
 from receiptx.reading.picture.frames import Frame
 from receiptx.record import Page
 
@@ -27,6 +35,10 @@ from receiptx.record import Page
 class Reading:
     pages: list[Page]
     codes: list[str]
+
+
+def open_sheets(data: bytes) -> ViewedDocument | PictureFile:
+    return load_pdf(data) if is_pdf(data) else PictureFile(data)
 
 
 class Reader:
@@ -38,36 +50,22 @@ class Reader:
         cv2.setNumThreads(1)
         self.scanner = Scanner(options)
 
-    def read(
-        self, data: bytes, on_page: Callable[[], None] = lambda: None, ocr: bool = True
-    ) -> Reading:
+    def read(self, data: bytes, ocr: bool = True) -> Reading:
         """Read a PDF or a picture. With `ocr` off, a PDF's pages hold only their own text."""
-        pages, codes = [], []
-        for reading in self.sheets(data, range, ocr):
-            pages += reading.pages
-            codes += reading.codes
-            on_page()
-        return Reading(pages, list(dict.fromkeys(codes)))
+        with closing(open_sheets(data)) as file:
+            sheets = [self.sheet(file, number, ocr) for number in range(len(file))]
+        codes = dict.fromkeys(code for sheet in sheets for code in sheet.codes)
+        return Reading([page for sheet in sheets for page in sheet.pages], list(codes))
 
-    def sheets(self, data: bytes, pick: Pick, ocr: bool = True) -> Iterator[Reading]:
-        """Yield one reading for each sheet picked, before the next is picked.
-
-        Several processes share a file's sheets, so no reading may depend on another sheet's.
-        """
-        found = self._pdf_sheets(data, pick, ocr) if is_pdf(data) else self._pictures(data, pick)
-        for sheet, pages in found:
-            codes = [code for page in pages for code in page["codes"]]
-            yield Reading([{**page, "sheet": sheet} for page in pages], codes)
-
-    def _pictures(self, data: bytes, pick: Pick) -> Iterator[tuple[int, list[Page]]]:
-        for number, picture in picture_pages(data, "L", pick):
-            yield number, self.scanner.pages(np.asarray(picture), 1)
-
-    def _pdf_sheets(self, data: bytes, pick: Pick, ocr: bool) -> Iterator[tuple[int, list[Page]]]:
-        with open_pdf(data) as document:
-            for number in pick(len(document)):
-                with closing(document[number]) as source:
-                    yield number, self._pdf_sheet(source, number == 0, ocr)
+    def sheet(self, file: ViewedDocument | PictureFile, number: int, ocr: bool = True) -> Reading:
+        """Several processes share a file's sheets, so no reading may depend on another sheet's."""
+        if isinstance(file, PictureFile):
+            pages = self.scanner.pages(np.asarray(file.sheet(number, "L")), 1)
+        else:
+            with naming_damage(), closing(file[number]) as source:
+                pages = self._pdf_sheet(source, number == 0, ocr)
+        codes = [code for page in pages for code in page["codes"]]
+        return Reading([{**page, "sheet": number} for page in pages], codes)
 
     def _pdf_sheet(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> list[Page]:
         objects = list(source.get_objects())
@@ -111,8 +109,8 @@ def _drawing(data: bytes) -> Iterator[Callable[[int, float], tuple[Image.Image, 
     """Give what draws a sheet in colour, no finer than wanted, and tells the scale that it took."""
 
     def picture(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
-        found = list(picture_pages(data, "RGB", lambda count: [sheet] * (0 <= sheet < count)))
-        return (found[0][1], 1) if found else None
+        file = PictureFile(data)
+        return (file.sheet(sheet, "RGB"), 1) if 0 <= sheet < len(file) else None
 
     def pdf_page(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
         if not 0 <= sheet < len(document):

@@ -5,7 +5,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -14,7 +13,7 @@ from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.unpacking import Mail, Member, unpack
 from receiptx.reading.files.walking import read_bytes
-from receiptx.reading.workers.pool import Pool
+from receiptx.reading.parallel import Readers
 from receiptx.record import VERSION, Record, with_error
 
 
@@ -49,8 +48,8 @@ class File:
 
 
 class Opener:
-    def __init__(self, pool: Pool, rerun: Rerun | None, seconds: float) -> None:
-        self._pool, self._rerun, self._seconds = pool, rerun, seconds
+    def __init__(self, readers: Readers, rerun: Rerun | None, seconds: float) -> None:
+        self._readers, self._rerun, self._seconds = readers, rerun, seconds
 
     def open(self, path: str) -> Iterator[File | DocumentFile | OpenedMail | None]:
         """Yield the file, then what it holds, then None."""
@@ -86,18 +85,12 @@ class Opener:
                 partial(_fail, member.error or "the file is empty"),
                 truth_file=member.truth_file,
             )
-        start = partial(self._pool.submit, member.readable or member.data)
+        start = partial(self._readers.start, member.readable or member.data)
         if self._rerun and self._rerun.is_done(name["sha256"]):
             # Outside a mail nothing asks for it, and its bytes need not wait in memory.
-            return DocumentFile(
-                name, partial(_on_demand, start) if in_mail else Record, is_done=True
-            )
-        return DocumentFile(name, start().result, False, member.incidental, member.truth_file)
+            return DocumentFile(name, (lambda: start()()) if in_mail else Record, is_done=True)
+        return DocumentFile(name, start(), False, member.incidental, member.truth_file)
 
 
 def _fail(message: str) -> Record:
     raise DocumentError(message)
-
-
-def _on_demand(start: Callable[[], Future[Record]]) -> Record:
-    return start().result()

@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from receiptx.errors import DocumentError
-from receiptx.reading.pdf.opening import is_pdf, open_pdf
+from receiptx.reading.pdf.opening import naming_damage
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, EInvoice, Page, Record
 
@@ -28,12 +28,12 @@ class Attachment:
     invoice: EInvoice
 
 
-def invoice_attachments(data: bytes) -> list[Attachment]:
+def invoice_attachments(file: object) -> list[Attachment]:
     """Return a PDF's e-invoices, each once. Where it declares its own, the rest are enclosures."""
-    if not is_pdf(data):
+    if not isinstance(file, pdfium.PdfDocument):
         return []
-    with open_pdf(data) as pdf:
-        found = list(_attachments(pdf))
+    with naming_damage():
+        found = list(_attachments(file))
     distinct: dict[object, Attachment] = {}
     for one in [one for one in found if one.declared] or found:
         distinct.setdefault(tuple(map(one.invoice.get("fields", {}).get, FIELDS)), one)

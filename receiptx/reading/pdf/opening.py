@@ -66,10 +66,22 @@ def is_pdf(data: bytes) -> bool:
 @contextmanager
 def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
     """Open a PDF. What PDFium refuses, now or within the block, becomes a DocumentError."""
+    with naming_damage(), closing(load_pdf(data)) as document:
+        yield document
+
+
+def load_pdf(data: bytes) -> ViewedDocument:
+    with naming_damage():
+        document = ViewedDocument(data)
+    limits.PAGES.check(len(document))
+    return document
+
+
+@contextmanager
+def naming_damage() -> Iterator[None]:
+    """Turn what PDFium refuses into a DocumentError."""
     try:
-        with closing(ViewedDocument(data)) as document:
-            limits.PAGES.check(len(document))
-            yield document
+        yield
     except pdfium.PdfiumError as error:
         if error.err_code in LOCKED:
             raise DocumentError("encrypted PDF: save a copy without its password") from None

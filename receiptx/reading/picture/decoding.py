@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -19,27 +19,35 @@ SIGNATURES = {
 }
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
-Pick = Callable[[int], Iterable[int]]
-"""From the number of a file's sheets to those that are wanted, in rising order."""
 
+class PictureFile:
+    """A picture's sheets, of which only a TIFF has several."""
 
-def picture_pages(data: bytes, mode: str, pick: Pick = range) -> Iterator[tuple[int, Image.Image]]:
-    """Yield each page's number, and the page in mode "L" or "RGB", turned as its EXIF data says."""
-    kind = _format_of(data)
-    with _naming_damage(kind):
-        picture = Image.open(io.BytesIO(data), formats=[kind])
-        count = _count_pages(picture) if kind == "TIFF" else 1
-    for number in pick(count):
-        with _naming_damage(kind):
-            if kind == "TIFF":
+    def __init__(self, data: bytes) -> None:
+        self._kind = _format_of(data)
+        with _naming_damage(self._kind):
+            self._picture = Image.open(io.BytesIO(data), formats=[self._kind])
+            self._count = _count_pages(self._picture) if self._kind == "TIFF" else 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def sheet(self, number: int, mode: str) -> Image.Image:
+        """Return a sheet in mode "L" or "RGB", turned as EXIF says. Ask in rising order."""
+        picture = self._picture
+        with _naming_damage(self._kind):
+            if self._kind == "TIFF":
                 picture.seek(number)
             limits.PIXELS.check(picture.width * picture.height)
             picture.draft(mode, None)
             ImageOps.exif_transpose(picture, in_place=True)
             page = _flatten(picture, mode)
-            if number == count - 1:
-                picture.close()  # a large photo's colours would stay in memory while it is read
-        yield number, page
+        if number == self._count - 1:
+            self.close()  # A large photo's colours would stay in memory while it is read.
+        return page
+
+    def close(self) -> None:
+        self._picture.close()
 
 
 def _format_of(data: bytes) -> str:

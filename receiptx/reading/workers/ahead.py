@@ -12,23 +12,30 @@ _AT_ONCE = 0.01
 
 
 def ahead(
-    things: Iterable[T], lead: int, meanwhile: Callable[[], object] | None = None
+    things: Iterable[T],
+    lead: Callable[[], float],
+    meanwhile: Callable[[], object] | None = None,
+    weigh: Callable[[T], float] = lambda _: 1,
 ) -> Generator[T, None, None]:
-    """Yield `things`, which a background thread draws at most `lead` in advance.
+    """Yield `things`, which a background thread draws until they weigh more than `lead()`.
 
     `meanwhile` is called if the first thing is not there at once.
     """
+    # Simple queues need no lock to be put into, which a thread frozen at exit could be holding.
     drawn: queue.SimpleQueue[tuple[T] | Exception | None] = queue.SimpleQueue()
-    room = threading.Semaphore(lead)
-    begun, ended = threading.Event(), threading.Event()
+    used: queue.SimpleQueue[float] = queue.SimpleQueue()
+    begun, has_ended = threading.Event(), False
 
     def draw() -> None:
+        held = 0.0
         try:
             for thing in things:
                 drawn.put((thing,))
                 begun.set()
-                room.acquire()
-                if ended.is_set():
+                held += weigh(thing)
+                while not has_ended and (held > lead() or not used.empty()):
+                    held -= used.get()
+                if has_ended:
                     return
         except Exception as error:
             drawn.put(error)
@@ -45,7 +52,7 @@ def ahead(
             if isinstance(next_one, Exception):
                 raise next_one
             yield next_one[0]
-            room.release()
+            used.put(weigh(next_one[0]))
     finally:
-        ended.set()
-        room.release()
+        has_ended = True
+        used.put(0)

@@ -1,36 +1,20 @@
-"""Work that is done in the caller's process until enough of it waits to be worth workers.
+"""Work that is done in the caller's process until enough of it waits to be worth workers."""
 
-Run as a module, this is such a worker. It is sent a function, and then things to apply it to.
-"""
-
-import gc
-import pickle
-import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from receiptx.reading.workers.ahead import ahead
-from receiptx.reading.workers.parent import connect
-from receiptx.reading.workers.process import Child
+from receiptx.reading.workers.pool import Pool
+from receiptx.reading.workers.process import Worker
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_MOST_AHEAD = 4096
 
-
-@dataclass(eq=False)
-class _Task(Generic[T, R]):
-    thing: T
-    weight: float
-    results: Future[list[R] | None] = field(default_factory=Future)
-    """None where its worker failed, which leaves it to the caller."""
-
-
+@dataclass
 class Backlog(Generic[T, R]):
     """Applies `work` to things, with up to `jobs()` workers.
 
@@ -38,88 +22,44 @@ class Backlog(Generic[T, R]):
     `weigh` gives a thing's cost, in units of what it costs to start a worker.
     """
 
-    def __init__(
-        self,
-        work: Callable[[T], Iterable[R]],
-        weigh: Callable[[T], float],
-        sample: T,
-        jobs: Callable[[], int],
-    ) -> None:
-        self._work, self._weigh, self._sample, self._jobs = work, weigh, sample, jobs
-        self._workers: list[Child] = []
-        self._waiting: deque[_Task[T, R]] = deque()
-        self._waiting_weight = self._held_weight = 0.0
-        self._lock = threading.Lock()
-        self._some, self._room = threading.Condition(self._lock), threading.Condition(self._lock)
-        self._closed = False
+    work: Callable[[T], Iterable[R]]
+    weigh: Callable[[T], float]
+    sample: T
+    jobs: Callable[[], int]
 
     def results(
         self, things: Iterable[T], meanwhile: Callable[[], object]
     ) -> Generator[R, None, None]:
         """Yield the results in order, each when it is done. No worker outlives the generator."""
-        with closing(self), closing(ahead(map(self._add, things), _MOST_AHEAD, meanwhile)) as tasks:
-            for task in tasks:
-                with self._lock:
-                    is_mine = bool(self._waiting) and self._waiting[0] is task and self._take()
-                done = None if is_mine else task.results.result()
-                yield from self._work(task.thing) if done is None else done
-                with self._lock:
-                    self._held_weight -= task.weight
-                    self._room.notify()
 
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            self._some.notify_all()
-            self._room.notify_all()
-        for worker in self._workers:
-            worker.retire()
+        def submit(thing: T) -> tuple[T, float, Future[list[R]]]:
+            weight = min(self.weigh(thing), 1)
+            return thing, weight, pool.submit(lambda worker: worker.call(_apply, thing), weight)
 
-    def _add(self, thing: T) -> _Task[T, R]:
-        """Queue a thing. This waits while too much is held, which bounds the memory."""
-        task = _Task[T, R](thing, min(self._weigh(thing), 1))
-        with self._lock:
-            self._room.wait_for(lambda: self._held_weight < self._jobs() + 1 or self._closed)
-            self._waiting.append(task)
-            self._waiting_weight += task.weight
-            self._held_weight += task.weight
-            self._some.notify()
-            wanted = min(int(self._waiting_weight), self._jobs())
-            # The caller's process rests while workers keep up, so a single one would gain nothing.
-            while wanted > max(len(self._workers), 1) and not self._closed:
-                self._workers.append(worker := Child(__name__))
-                threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
-        return task
+        pool = Pool(Worker, self._wanted, self._prepare)
+        tasks = ahead(map(submit, things), self._lead, meanwhile, weigh=lambda task: task[1])
+        with closing(pool), closing(tasks):
+            for thing, _, future in tasks:
+                # Where a worker failed, the caller meets any fault of the work for itself.
+                is_mine = future.cancel() or future.exception()
+                yield from self.work(thing) if is_mine else future.result()
 
-    def _take(self) -> _Task[T, R]:
-        task = self._waiting.popleft()
-        self._waiting_weight -= task.weight
-        return task
+    def _lead(self) -> int:
+        return self.jobs() + 1
 
-    def _next(self) -> _Task[T, R] | None:
-        with self._lock:
-            self._some.wait_for(lambda: self._waiting or self._closed)
-            return None if self._closed else self._take()
+    def _wanted(self, weight: float) -> int:
+        """The caller's process rests while workers keep up, so a single one would gain nothing."""
+        wanted = min(int(weight), self.jobs())
+        return wanted if wanted > 1 else 0
 
-    def _drive(self, worker: Child) -> None:
-        """Feed a worker until it fails. The caller then meets any fault of the work for itself."""
-        with closing(worker), suppress(Exception):
-            worker.ask(self._work, self._sample)
-            while task := self._next():
-                results = None
-                try:
-                    results = worker.ask(task.thing)
-                finally:
-                    task.results.set_result(results)
+    def _prepare(self, worker: Worker) -> None:
+        worker.hold(_tried, self.work, self.sample)
 
 
-def serve() -> None:
-    gc.set_threshold(50_000)
-    receive, send = connect()
-    work = receive()
-    while True:
-        send(pickle.dumps(list(work(receive()))))
+def _tried(work: Callable[[T], Iterable[R]], sample: T) -> Callable[[T], Iterable[R]]:
+    _apply(work, sample)
+    return work
 
 
-if __name__ == "__main__":
-    serve()
+def _apply(work: Callable[[T], Iterable[R]], thing: T) -> list[R]:
+    return list(work(thing))

@@ -1,7 +1,7 @@
-"""A worker process, as its parent sees it. `parent.py` is the other end.
+"""A worker process, as its parent sees it. `child.py` is the other end.
 
-It is a plain child process, not one of `multiprocessing`, which would run the caller's script
-again.
+It is a plain child process. `multiprocessing` and the pools built on it would run the caller's
+script again, or fork a process that has threads, and most fail every task when one worker dies.
 """
 
 import os
@@ -11,18 +11,13 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, BinaryIO
-
-import orjson
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar
 
 from receiptx.debugging import DEBUG
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.reading.options import ReadOptions
-from receiptx.record import Record
 
-Claim = Callable[[int, bool], int | None]
-"""From a file's number of sheets, and whether workers may share them, to the next to be read."""
+R = TypeVar("R")
 
 _THREAD_POOLS = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS",
@@ -30,106 +25,84 @@ _THREAD_POOLS = (
 )  # fmt: skip
 
 
-class Child:
-    """A process that runs a module. It starts on first use, and again after a failure."""
+class Worker:
+    """A process that holds one object, and calls its methods on request.
 
-    def __init__(self, module: str, seconds: float | None = None, threads: int = 1) -> None:
-        self._module, self._seconds, self._threads = module, seconds, threads
+    If it dies, or takes over `seconds` for a request, that request raises DocumentError.
+    """
+
+    def __init__(self, seconds: float | None = None, threads: int = 1) -> None:
+        self._seconds, self._threads = seconds, threads
         self._process: subprocess.Popen[bytes] | None = None
         self._socket: socket.socket
         self._replies: BinaryIO
-        self._lock = threading.Lock()
-        self._retired = False
+        self._lock = threading.RLock()
+        self._is_killed = False
 
-    def ask(self, *messages: object) -> Any:
-        """Send messages to a process that pickles its replies, and return the next reply."""
-        if not self._process:  # One that died is not started again, since it was told things.
-            self._running()
-        self._send(messages)
-        return pickle.load(self._replies)
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
 
-    def _send(self, messages: Iterable[object]) -> None:
-        for message in messages:
-            self._socket.sendall(pickle.dumps(message))
+    def hold(self, make: Callable[..., object], *arguments: object) -> None:
+        """Have the process make the object that it holds. It is started if need be."""
+        if not self.is_running:  # A death while idle is not the next document's fault.
+            self.close()
+            self._start()
+        self._request(False, make, arguments)
 
-    def retire(self) -> None:
+    def call(self, method: Callable[..., R], *arguments: object) -> R:
+        result: R = self._request(True, method, arguments)
+        return result
+
+    def kill(self) -> None:
         """End the process for good. Any thread may call this."""
         with self._lock:
-            self._retired = True
+            self._is_killed = True
             if self._process:
                 self._process.kill()
                 self._process.wait()
 
-    def close(self) -> None:
-        """Release the process and its socket. Only the thread that reads may call this."""
+    def close(self) -> int:
+        """End the process, and return its exit status. This is for the thread that calls it."""
         with self._lock:
-            if self._process:
-                self._process.kill()
-                self._process.wait()
-                self._process = None
-                self._replies.close()
-                self._socket.close()
+            if not (process := self._process):
+                return 0
+            self._process = None
+            process.kill()
+            self._replies.close()
+            self._socket.close()
+            return process.wait()
 
-    def _running(self) -> subprocess.Popen[bytes]:
-        if self._process and self._process.poll() is not None:
-            self.close()  # It died while idle, which is not the next document's fault.
-        with self._lock:
-            if self._retired:
-                raise ReceiptxError("the run has ended")
-            self._process = self._process or self._start()
-            return self._process
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        self._socket, theirs = socket.socketpair()
-        self._socket.settimeout(self._seconds)
-        self._replies = self._socket.makefile("rb")
+    def _start(self) -> None:
         settings = dict.fromkeys(_THREAD_POOLS, str(self._threads))
-        with theirs:
-            return subprocess.Popen(
-                [sys.executable, "-P", "-m", self._module],
-                env=os.environ | settings | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=None if DEBUG else subprocess.DEVNULL,
-                process_group=0,  # Ctrl-C is the parent's to handle.
-            )
+        with self._lock:
+            if self._is_killed:
+                raise ReceiptxError("the run has ended")
+            self._socket, theirs = socket.socketpair()
+            self._socket.settimeout(self._seconds)
+            self._replies = self._socket.makefile("rb")
+            with theirs:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", f"{__package__}.child"],
+                    env=os.environ | settings | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=None if DEBUG else subprocess.DEVNULL,
+                    process_group=0,  # Ctrl-C is the parent's to handle.
+                )
 
-
-class Worker(Child):
-    """A process that reads documents, as `worker.py` does."""
-
-    def __init__(self, options: ReadOptions, seconds: float, threads: int) -> None:
-        super().__init__("receiptx.reading.workers.worker", seconds, threads)
-        self._options = options
-
-    def read(self, data: bytes, claim: Claim) -> Iterator[Record]:
-        """Yield what each claimed sheet of a document gives, or raise DocumentError."""
-        process = self._running()
-        reply = self._reply(process, (self._options, data))
-        while reply:
-            if "fatal" in reply:
-                raise ReceiptxError(reply["fatal"])
-            if "error" in reply:
-                raise DocumentError(reply["error"])
-            if "piece" in reply:
-                yield reply["piece"]
-                reply = self._reply(process)
-            else:
-                reply = self._reply(process, claim(reply["sheets"], reply["shared"]))
-
-    def _reply(self, process: subprocess.Popen[bytes], *messages: object) -> Any:
+    def _request(self, *request: object) -> Any:
         try:
-            self._send(messages)
-            line = self._replies.readline()
+            self._socket.sendall(pickle.dumps(request))
+            reply = pickle.load(self._replies)
         except TimeoutError:
             self.close()
             raise DocumentError(f"timed out: a page took over {self._seconds:g} s") from None
-        except ConnectionError:
-            line = b""
-        if not line.endswith(b"\n"):
-            self.close()
-            raise DocumentError(f"its worker crashed: {_cause(process.wait())}")
-        return orjson.loads(line)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise DocumentError(f"its worker crashed: {_cause(self.close())}") from None
+        if isinstance(reply, ReceiptxError):
+            raise reply
+        return reply
 
 
 def _cause(status: int) -> str:
