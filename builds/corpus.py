@@ -65,6 +65,10 @@ def photo_sets() -> dict[str, list[Path]]:
     }
 
 
+def is_cached(name: str) -> bool:
+    return (CACHE / f"{name}.jsonl").exists()
+
+
 def cached(name: str, make: Callable[[], Iterable[Record]]) -> list[Record]:
     """Return records that take long to make. Delete the cache after a change to `ocr`."""
     path = CACHE / f"{name}.jsonl"

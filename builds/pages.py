@@ -1,32 +1,35 @@
 """Fill the layouts, print them, scan some, and read them with the real `ocr`.
 
-    python -m builds.pages [--fillings 12] [--files DIR]
+    python -m builds.pages [--fillings 10] [--files DIR]
 
-A layout's records are cached under the hash of its filled pages, so only new ones are printed.
+A layout's records are cached under the hash of their sources, so only new ones are printed.
 """
 
 import argparse
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
 
 import receiptx
-from builds.corpus import cached, say
+from builds.corpus import cached, is_cached, say
 from fixtures.pages.filling import Filling
-from fixtures.pages.layouts import Layout, all_layouts
+from fixtures.pages.layouts import FOLDER, Layout, all_layouts
 from fixtures.pages.printing import printer, scanned
 from receiptx.record import Record, failed
 
-FILLINGS = 12
+FILLINGS = 10
 """Of each layout. A till roll gets half as many, since each is scanned."""
 _SCANNED = 1 / 6
 _MOST_PAGES = 3
+_AT_ONCE = 20
 
 
 def _write(filling: Filling, pdf: bytes, folder: Path) -> None:
@@ -40,31 +43,40 @@ def _write(filling: Filling, pdf: bytes, folder: Path) -> None:
     path.with_suffix(".json").write_bytes(orjson.dumps(filling.truth()))
 
 
-def _read(
-    fillings: list[Filling], print_pdf: Callable[[Filling], bytes], files: Path | None
-) -> Iterator[Record]:
-    with TemporaryDirectory() as folder:
-        for filling in fillings:
-            _write(filling, print_pdf(filling), Path(folder))
+@cache
+def _sources() -> bytes:
+    paths = sorted([*FOLDER.parent.glob("*.py"), *FOLDER.parent.glob("*/*.txt")])
+    return b"".join(hashlib.sha256(path.read_bytes()).digest() for path in paths)
+
+
+def _name_in_cache(layout: Layout, count: int) -> str:
+    content = repr((replace(layout, flags=sorted(layout.flags)), count)).encode() + _sources()
+    return f"pages/{layout.name}-{hashlib.sha256(content).hexdigest()[:12]}"
+
+
+def _print(layouts: list[Layout], count: int, files: Path | None) -> None:
+    with TemporaryDirectory() as folder, printer() as print_pdf:
+        for layout in layouts:
+            for seed in range(count // (1 + ("till" in layout.flags))):
+                _write(filling := Filling(layout, seed), print_pdf(filling), Path(folder))
         if files:
             shutil.copytree(folder, files, dirs_exist_ok=True)
-        for record in receiptx.ocr(folder, jobs=1):
-            if not failed(record):
-                yield record | {"source": f"pages/{Path(record['source']).name}", "generated": True}
+        read = defaultdict(list)
+        for record in filterfalse(failed, receiptx.ocr(folder)):
+            own = {"source": f"pages/{Path(record['source']).name}", "generated": True}
+            read[record["truth"]["creditor"]].append(record | own)
+    for layout in layouts:
+        cached(_name_in_cache(layout, count), read[layout.name].copy)
 
 
-def page_records(
-    layouts: list[Layout] | None = None, count: int = FILLINGS, files: Path | None = None
-) -> Iterator[Record]:
+def page_records(count: int = FILLINGS, files: Path | None = None) -> Iterator[Record]:
     """Yield the records of each layout. Their `creditor` is the layout's name."""
-    with ExitStack() as stack:
-        chromium = cache(lambda: stack.enter_context(printer()))
-        for layout in layouts or all_layouts():
-            seeds = range(count // (1 + ("till" in layout.flags)))
-            fillings = [Filling(layout, seed) for seed in seeds]
-            content = orjson.dumps([(one.html, one.truth()) for one in fillings])
-            name = f"pages/{layout.name}-{hashlib.sha256(content).hexdigest()[:12]}"
-            yield from cached(name, partial(_read, fillings, lambda one: chromium()(one), files))
+    layouts = all_layouts()
+    new = [one for one in layouts if not is_cached(_name_in_cache(one, count))]
+    for start in range(0, len(new), _AT_ONCE):
+        _print(new[start : start + _AT_ONCE], count, files)
+    for layout in layouts:
+        yield from cached(_name_in_cache(layout, count), list)
 
 
 def main() -> None:
@@ -72,7 +84,7 @@ def main() -> None:
     parser.add_argument("--fillings", type=int, default=FILLINGS)
     parser.add_argument("--files", type=Path, help="keep the newly printed files, with their truth")
     options = parser.parse_args()
-    say(f"{sum(1 for _ in page_records(None, options.fillings, options.files))} documents")
+    say(f"{sum(1 for _ in page_records(options.fillings, options.files))} documents")
 
 
 if __name__ == "__main__":
