@@ -21,7 +21,7 @@ from builds.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
 from builds.damage import damaged_records
 from fixtures.typed import typed_records
 from receiptx.creditors import creditor_groups
-from receiptx.predicting import Predictor
+from receiptx.predictor import Predictor
 from receiptx.record import BILLS, FIELDS, Record, value_of
 from receiptx.scorers.model import assemble, load_model
 from receiptx.scoring.counts import Share

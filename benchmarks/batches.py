@@ -26,7 +26,7 @@ from fixtures.batches import Bill, strip_of, varied
 from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
 from receiptx.document.separating.parts import parts_of
-from receiptx.predicting import Predictor
+from receiptx.predictor import Predictor
 from receiptx.record import FIELDS, Page, Record, value_of
 from receiptx.scorers.model import embedded_model
 from receiptx.scorers.separator import load_judge

@@ -1,18 +1,48 @@
 """The user's firm and its list of creditors, and how a bill's creditor is found on that list."""
 
+import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from receiptx.reasons import Reason
+from jellyfish import levenshtein_distance
+
+from receiptx.reasons import Objection, Reason
 from receiptx.values.compare import fold
 from receiptx.values.names import are_same, spelling_of
+
+_WORD_GAP = re.compile(r"[\s,;:/@·•|-]+")
+_UMLAUT = re.compile(r"(?<=[aou])e")
+_GLUED_FROM = 6
+"""A shorter name could be a part of any word."""
+_LETTERS_A_SLIP = 5
+"""One of this many letters may be misread."""
 
 
 def compact(identifier: str) -> str:
     """Spell a VAT id or an IBAN in capitals, without spaces or dots."""
     return fold(identifier).upper()
+
+
+def _is_printed_in(name: str, text: str) -> bool:
+    """Find a name without its legal form: in one piece, or all its words in any order."""
+    words = [word for word in spelling_of(name) if word]
+    printed = [_UMLAUT.sub("", word) for word in map(fold, _WORD_GAP.split(text)) if word]
+    whole = "".join(words)
+    if len(whole) >= _GLUED_FROM and whole in "".join(printed):
+        return True
+    # OCR also splits a word, or joins two.
+    pieces = {*printed, *map("".join, pairwise(printed))}
+    return _is_among(whole, pieces) or all(_is_among(word, pieces) for word in words or [whole])
+
+
+def _is_among(word: str, pieces: set[str]) -> bool:
+    slips = min(len(word) // _LETTERS_A_SLIP, 2)
+    near = (piece for piece in pieces if abs(len(piece) - len(word)) <= slips)
+    return word in pieces or any(levenshtein_distance(word, piece) <= slips for piece in near)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +75,17 @@ class Firm:
     def is_own_vatid(self, vatid: str | None) -> bool:
         return bool(vatid and self.vatid and compact(vatid) == compact(self.vatid))
 
+    def is_named_in(self, text: str) -> bool:
+        """Find the firm's name or its VAT id anywhere in a text."""
+        if self.name and _is_printed_in(self.name, text):
+            return True
+        return bool(self.vatid) and fold(self.vatid or "") in fold(text)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short hash of all that is known of the firm."""
+        return hashlib.sha256(ascii(self).encode()).hexdigest()[:12]
+
     def recognise(
         self, name: str | None = None, vatid: str | None = None, iban: str | None = None
     ) -> Creditor | None:
@@ -60,7 +101,7 @@ class Firm:
             return None
         return found[0] if len(found) == 1 or (found and found[0].account) else None
 
-    def doubts(self, name: str | None, vatid: str | None, iban: str | None) -> list[str]:
+    def doubts(self, name: str | None, vatid: str | None, iban: str | None) -> list[Objection]:
         """Return the reasons for review that the firm and its list give for a bill's seller."""
         if self.is_own_name(name):
             return [Reason.OWN_FIRM("creditorname")]

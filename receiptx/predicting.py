@@ -1,45 +1,25 @@
 """`predict`: from a record's words to its bill and a verdict."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from receiptx.bill import MIN_CONFIDENCE
-from receiptx.bill.bill import Bill
-from receiptx.bill.candidates import Candidate, KnownName, spelled
-from receiptx.bill.check import check
-from receiptx.bill.decode import decode
-from receiptx.bill.einvoice import bill_of
-from receiptx.bill.explanation import explanation
-from receiptx.bill.listed import Received, as_listed
-from receiptx.bill.payee import check_payee
-from receiptx.bill.proposals import CHOICES
-from receiptx.bill.verdict import verdict_on
 from receiptx.books.config import load_config
-from receiptx.debugging import DEBUG
-from receiptx.document.analysis import Document
-from receiptx.document.separating.parts import Cutting, cutting_by, parts_to_do
-from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.document.separating.parts import Cutting, cutting_by
+from receiptx.errors import ReceiptxError
 from receiptx.firm import Firm
-from receiptx.geometry import union
-from receiptx.layout import arrange, with_classes
-from receiptx.matching.labels import label_words
+from receiptx.predictor import Decoding, Predictor
 from receiptx.reading.opened import words_in
 from receiptx.reading.workers.backlog import Backlog
 from receiptx.reading.workers.pool import usable_cores
-from receiptx.reasons import Reason
-from receiptx.record import FIELDS, Field, Page, Record, Word, bill_key, failed, with_error
-from receiptx.scorers.firm.scorer import FirmsList
-from receiptx.scorers.layoutlm.argmax import decode_argmax
+from receiptx.record import Record, Word, failed
 from receiptx.scorers.layoutlm.words import WordScorer
-from receiptx.scorers.model import Model, embedded_model, load_model
+from receiptx.scorers.model import embedded_model, load_model
 from receiptx.scorers.separator import load_judge
 from receiptx.shapes import checked
 
-Decoding = Literal["joint", "argmax"]
-NO_FIRM = Firm()
 _WORDS_A_START = 8000
 """Predicting this many words takes about as long as starting a worker."""
 _MOST_JOBS = 16
@@ -104,7 +84,7 @@ class _Work:
     """Of the model that the caller's process opened, if workers may use it too."""
 
     @cached_property
-    def predictor(self) -> "Predictor":
+    def predictor(self) -> Predictor:
         model = load_model(self.folder, self.device) if self.folder else embedded_model()
         if self.model_name not in (None, model.name):
             raise ReceiptxError(f"the model in {self.folder} was replaced during the run")
@@ -136,132 +116,3 @@ def _sample() -> Record:
 def _warm_up() -> None:
     """Load the encoder and build the tables of a first document, while `ocr` still reads it."""
     list(Predictor(embedded_model()).bills(_sample(), load_judge()))
-
-
-def _failed(record: Record, error: Exception) -> Record:
-    """Let a fault that one document brings out cost that document only."""
-    if isinstance(error, DocumentError):
-        return with_error(record, str(error))
-    if DEBUG or isinstance(error, ReceiptxError):
-        raise error
-    return with_error(record, f"internal error: {type(error).__name__}: {error}")
-
-
-@dataclass
-class Predictor:
-    model: Model
-    min_confidence: float = MIN_CONFIDENCE
-    decoding: Decoding = "joint"
-    firm: Firm = NO_FIRM
-    explained: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.explained not in (None, *CHOICES):
-            raise ReceiptxError(f"only these can be explained: {', '.join(CHOICES)}")
-        self._lists = [FirmsList(self.firm, self.model)] if self.firm != NO_FIRM else []
-        self._network = next(
-            (one for one in self.model.readers if isinstance(one, WordScorer)), None
-        )
-        if self.decoding == "argmax" and not self._network:
-            raise ReceiptxError(
-                "--decode argmax needs word probabilities: give --model a folder that "
-                "`receiptx train --arch layoutlm` wrote"
-            )
-
-    def _analyse(self, pages: list[Page], codes: Sequence[str]) -> Document:
-        return Received(pages, codes, self.firm) if self._lists else Document(pages, codes)
-
-    def bills(self, record: Record, cutting: Cutting) -> Iterator[Record]:
-        try:
-            parts = parts_to_do(record, cutting, self._analyse)
-        except Exception as error:
-            yield _failed(record, error)
-            return
-        for part in parts:
-            try:
-                yield self(part.record, part.doubts, part.document)
-            except Exception as error:
-                yield _failed(part.record, error)
-
-    def __call__(
-        self, record: Record, doubts: Sequence[str] = (), document: Document | None = None
-    ) -> Record:
-        """Predict one bill. `doubts` concern its boundaries, and `document` is its analysis."""
-        einvoice = record.get("einvoice", {})
-        if "pages" not in record and "fields" not in einvoice:
-            message = "the record has no pages: pass the file through `receiptx ocr`"
-            return with_error(record, message)
-        if document is None:
-            pages = [arrange(page) for page in record.get("pages", [])]
-            document = self._analyse(pages, record.get("codes", ()))
-        pages = document.pages
-        proposals = self.model.propose(document)
-        shown = decode(proposals, self.model.score(proposals, self._lists))
-        bill = bill_of(as_listed(einvoice, document, self.firm)) if "fields" in einvoice else shown
-        objections = [*doubts, *check(bill, proposals, None if bill is shown else shown)]
-        objections += check_payee(bill, document) if isinstance(document, Received) else ()
-        objections += einvoice.get("doubts", [])
-        if "error" in einvoice:
-            objections.append(Reason.BAD_XML(error=einvoice["error"]))
-        network = self._network if self.decoding == "argmax" and bill is shown else None
-        objections += [Reason.ARGMAX()] if network else []
-        verdict = verdict_on(
-            bill, document, objections, self.model.calibration, self.min_confidence
-        )
-        fields = {name: _field(one, verdict.confidences[name]) for name, one in bill.fields.items()}
-        if network:
-            pages, by_word = decode_argmax(pages, network.probabilities(pages))
-            fields |= by_word
-        else:
-            pages = _with_word_classes(document, fields, bill)
-        result: Record = {
-            **record,
-            "pages": _with_line_classes(pages, bill),
-            "kind": bill.kind,
-            "fields": fields,
-            "items": list(bill.items),
-            "items_add_up": bill.items_add_up,
-            "taxes": list(bill.taxes),
-            "confidence": verdict.confidence,
-            "model": self.model.name,
-            "trained_on": bill_key(record) in self.model.trained_on,
-            "status": "review" if verdict.reasons else "accept",
-            "reasons": verdict.reasons,
-        }
-        result.pop("explanation", None)
-        if field := self.explained:
-            result["explanation"] = explanation(field, shown, document, self.model.calibration)
-        return result
-
-
-def _field(chosen: Candidate, confidence: float) -> Field:
-    field = Field(
-        value=spelled(chosen.value), confidence=round(confidence, 4), origin=chosen.origin
-    )
-    if spans := chosen.printed:
-        field["page"], field["box"] = spans[0].line.page, union(span.box for span in spans)
-    return field
-
-
-def _with_word_classes(document: Document, fields: dict[str, Field], bill: Bill) -> list[Page]:
-    """Label words by the rule that `match` follows, which also finds a box for the XML's values."""
-    values = {name: fields[name]["value"] for name in FIELDS}
-    if isinstance(seller := bill.fields["creditorname"], KnownName) and seller.spans:
-        values["creditorname"] = " ".join(span.text for span in seller.spans)
-    classes = label_words(document.lines, values).classes
-    for name in {name for name in classes.values() if "box" not in fields[name]}:
-        words = [place for place, one in classes.items() if one == name]
-        page = words[0][0]
-        boxes = (document.pages[page]["words"][i]["box"] for number, i in words if number == page)
-        fields[name]["page"], fields[name]["box"] = page, union(boxes)
-    return with_classes(document.pages, classes, "predicted")
-
-
-def _with_line_classes(pages: list[Page], bill: Bill) -> list[Page]:
-    if not bill.line_classes:
-        return pages
-    each = iter(bill.line_classes)
-    return [
-        {**page, "lines": [{**line, "predicted": next(each)} for line in page["lines"]]}
-        for page in pages
-    ]

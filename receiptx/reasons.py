@@ -1,20 +1,105 @@
-"""Why a document needs a look: each sentence once, in English and German.
-
-Records hold the English sentence. One that concerns a field begins with "FIELD: ".
-"""
+"""Why a document needs a look: each reason's code, and its sentence in English and German."""
 
 import re
 from collections.abc import Mapping
-from enum import Enum
+from contextlib import suppress
+from enum import Enum, auto
 from functools import cache
+from typing import Self
 
-from receiptx.record import EXTRA_FIELDS, FIELDS
+from receiptx.record import EXTRA_FIELDS, FIELDS, Coded, Record, failed
 
-_SLOT = re.compile(r"\\\{(\w+)\\\}")
+
+class Remedy(Enum):
+    """What a person must do to settle a reason."""
+
+    CONFIRM = auto()
+    TAXKEY = auto()
+    """Confirm the bill with a tax key, which says whether it gives input tax."""
+    DECIDE = auto()
+    """Say that the document is to be booked all the same."""
+    CORRECT = auto()
+    """Type values to which the reason does not apply."""
 
 
 class Reason(Enum):
-    NOT_FOUND = "not found", "nicht gefunden"
+    """A member's name, in small letters, is the code in a record."""
+
+    def __init__(self, english: str, german: str, remedy: Remedy = Remedy.CONFIRM) -> None:
+        self.english, self.german, self.remedy = english, german, remedy
+
+    # The values cannot be booked
+    MISSING = "not found", "nicht gefunden", Remedy.CORRECT
+    NET_MISFIT = (
+        "no tax leads from a net of {net} to a gross of {gross}",
+        "keine Steuer führt von {net} netto zu {gross} brutto",
+        Remedy.CORRECT,
+    )
+    SHARES_MISFIT = (
+        "the amounts per tax rate do not fit the total of {gross}",
+        "die Beträge je Steuersatz passen nicht zur Summe {gross}",
+        Remedy.CORRECT,
+    )
+    NO_CURRENCY = (
+        '"{currency}" is no code such as USD',
+        '"{currency}" ist kein Kürzel wie USD',
+        Remedy.CORRECT,
+    )
+    UNKNOWN_CURRENCY = (
+        "the seller seems to be abroad, and the currency is not known",
+        "der Verkäufer sitzt wohl im Ausland, und die Währung ist unbekannt",
+        Remedy.CORRECT,
+    )
+
+    # The values may be right, and the booking wrong
+    FINAL_INVOICE = (
+        "it settles earlier instalments; book only what they leave over",
+        "Schlussrechnung nach Abschlägen; nur den Rest buchen",
+        Remedy.DECIDE,
+    )
+    FINAL_REMAINDER = (
+        "it settles earlier instalments of {prepaid}; book only the remaining {remainder}",
+        "Schlussrechnung nach Abschlägen von {prepaid}; nur den Rest von {remainder} buchen",
+        Remedy.DECIDE,
+    )
+    CORRECTION = (
+        "it corrects an earlier invoice, which must not stay booked beside it",
+        "berichtigt eine frühere Rechnung, die daneben nicht gebucht bleiben darf",
+        Remedy.DECIDE,
+    )
+    SELF_BILLED = (
+        "it is self-billed, so it is income for whoever receives it",
+        "Gutschrift im Sinn von § 14 UStG, also eine Einnahme des Empfängers",
+        Remedy.DECIDE,
+    )
+    INSURANCE_TAX = (
+        "its tax is insurance tax, which is no input tax; set taxkey 0",
+        "Versicherungsteuer ist keine Vorsteuer; Steuerschlüssel 0 eintragen",
+        Remedy.TAXKEY,
+    )
+    IMPORT_VAT = (
+        "it holds import VAT, which is booked apart from the seller's own tax",
+        "enthält Einfuhrumsatzsteuer, die getrennt von der Steuer des Verkäufers gebucht wird",
+        Remedy.TAXKEY,
+    )
+    NO_INPUT_TAX = (
+        "it says that its tax cannot be deducted; set taxkey 0",
+        "berechtigt laut Beleg nicht zum Vorsteuerabzug; Steuerschlüssel 0 eintragen",
+        Remedy.TAXKEY,
+    )
+    OTHER_BUYER = (
+        'it is made out to "{buyer}" and does not name {firm}, so it gives no input tax',
+        'lautet auf "{buyer}" und nennt {firm} nicht, also kein Vorsteuerabzug',
+        Remedy.TAXKEY,
+    )
+    NO_BUYER = (
+        "it is over {limit} euros and does not name your firm, so it gives no input tax",
+        "über {limit} Euro ohne Namen der eigenen Firma, also kein Vorsteuerabzug",
+        Remedy.TAXKEY,
+    )
+
+    # The reading is in doubt
+    NOTE = "{text}", "{text}"
     NOT_IN_XML = "not in the XML", "fehlt im XML"
     RIVAL = (
         '"{value}", but it could be "{rival}" (confidence {confidence})',
@@ -39,6 +124,10 @@ class Reason(Enum):
     MAYBE_UNREADABLE = (
         "none found, but one may be unreadable (confidence {confidence})",
         "nichts gefunden, vielleicht aber unleserlich (Sicherheit {confidence})",
+    )
+    READ_OTHERWISE = (
+        'an earlier version read "{value}", but this one reads "{rival}"',
+        'eine frühere Version las "{value}", diese liest aber "{rival}"',
     )
     OPEN_ORDER = (
         "nothing says whether the day or the month comes first",
@@ -127,19 +216,36 @@ class Reason(Enum):
     )
     ARGMAX = "--decode argmax does not check its values", "--decode argmax prüft seine Werte nicht"
     MAYBE_NO_BILL = "it may be no bill", "vielleicht keine Rechnung"
-    ORDER = "not a bill, but an order", "keine Rechnung, sondern eine Bestellung"
-    QUOTE = "not a bill, but a quote", "keine Rechnung, sondern ein Angebot"
-    PROFORMA = "not a bill, but a pro forma invoice", "nur eine Proforma- oder Zwischenrechnung"
-    REMINDER = "not a bill, but a reminder", "keine Rechnung, sondern eine Mahnung"
-    DELIVERYNOTE = "not a bill, but a delivery note", "keine Rechnung, sondern ein Lieferschein"
-    LETTER = "not a bill, but a letter", "keine Rechnung, sondern ein Brief"
-    BLANK = "not a bill, but a blank page", "keine Rechnung, sondern eine leere Seite"
-    OTHER = "not a bill, but another kind of document", "keine Rechnung, sondern etwas anderes"
+    ORDER = "not a bill, but an order", "keine Rechnung, sondern eine Bestellung", Remedy.DECIDE
+    QUOTE = "not a bill, but a quote", "keine Rechnung, sondern ein Angebot", Remedy.DECIDE
+    PROFORMA = (
+        "not a bill, but a pro forma invoice",
+        "nur eine Proforma- oder Zwischenrechnung",
+        Remedy.DECIDE,
+    )
+    REMINDER = "not a bill, but a reminder", "keine Rechnung, sondern eine Mahnung", Remedy.DECIDE
+    DELIVERYNOTE = (
+        "not a bill, but a delivery note",
+        "keine Rechnung, sondern ein Lieferschein",
+        Remedy.DECIDE,
+    )
+    LETTER = "not a bill, but a letter", "keine Rechnung, sondern ein Brief", Remedy.DECIDE
+    BLANK = (
+        "not a bill, but a blank page",
+        "keine Rechnung, sondern eine leere Seite",
+        Remedy.DECIDE,
+    )
+    OTHER = (
+        "not a bill, but another kind of document",
+        "keine Rechnung, sondern etwas anderes",
+        Remedy.DECIDE,
+    )
 
     # The books
     OWN_FIRM = (
         "this is your own firm, so it seems to be an outgoing invoice",
         "das ist die eigene Firma, also wohl eine Ausgangsrechnung",
+        Remedy.CORRECT,
     )
     OTHER_IBAN = (
         "{iban} is not on the list for {creditor}; ask them before you pay",
@@ -169,10 +275,6 @@ class Reason(Enum):
     NOT_TICKED = (
         "changed in the sheet, but the row is not ticked",
         "in der Tabelle geändert, aber die Zeile ist nicht als geprüft markiert",
-    )
-    SHARES_MISFIT = (
-        "the amounts per tax rate do not fit the total of {gross}",
-        "die Beträge je Steuersatz passen nicht zur Summe {gross}",
     )
     SHARES_REDONE = (
         "the amounts per tax rate did not fit the corrected totals, and now follow from those",
@@ -228,7 +330,6 @@ class Reason(Enum):
         "{number} ist zu lang für ein Aufwandskonto oder einen Steuerschlüssel",
     )
     ODD_AMOUNT = "DATEV cannot take {amount}", "DATEV nimmt {amount} nicht an"
-    NO_CURRENCY = '"{currency}" is no code such as USD', '"{currency}" ist kein Kürzel wie USD'
     NO_RATE = (
         "it is in {currency}; fill in euroamount, or set the rate for {month} in receiptx.toml",
         "Beleg in {currency}; Eurobetrag oder in receiptx.toml den Kurs für {month} eintragen",
@@ -238,27 +339,86 @@ class Reason(Enum):
         "anderes Wirtschaftsjahr als der Stapel; mit --month exportieren",
     )
 
-    def __call__(self, field: str | None = None, /, **values: object) -> str:
-        """Return the English sentence, about a field if one is given."""
-        sentence: str = self.value[0].format(**values)
-        return f"{field}: {sentence}" if field else sentence
+    def __call__(self, field: str | None = None, /, **arguments: object) -> "Objection":
+        """Raise this reason, against a field if one is given. An argument of None is left out."""
+        known = {name: str(value) for name, value in arguments.items() if value is not None}
+        return Objection(self, field, known)
+
+
+class Objection(str):
+    """A reason as it applies to one document. As a string it is the English sentence."""
+
+    __slots__ = ("arguments", "field", "reason")
+    reason: Reason
+    field: str | None
+    arguments: dict[str, str]
+
+    def __new__(cls, reason: Reason, field: str | None, arguments: dict[str, str]) -> Self:
+        objection = super().__new__(cls, _about(field, reason.english.format_map(arguments)))
+        objection.reason, objection.field, objection.arguments = reason, field, arguments
+        return objection
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self.reason, self.field, self.arguments)
+
+    @property
+    def remedy(self) -> Remedy:
+        return self.reason.remedy
+
+    def worded(self, language: str, labels: Mapping[str, str] | None = None) -> str:
+        """Return the sentence in "en" or "de", under its field's label."""
+        sentence = self.reason.german if language == "de" else self.reason.english
+        label = self.field and (labels or {}).get(self.field, self.field)
+        return _about(label, sentence.format_map(self.arguments))
+
+    def coded(self) -> Coded:
+        return {"code": self.reason.name.lower(), "field": self.field, "arguments": self.arguments}
+
+
+def _about(field: str | None, sentence: str) -> str:
+    return f"{field}: {sentence}" if field else sentence
+
+
+def not_a_bill(kind: str | None) -> Objection:
+    return Reason.__members__.get(str(kind).upper(), Reason.OTHER)()
+
+
+def objections_of(record: Record) -> list[Objection]:
+    """Say why a person must look at a document."""
+    if failed(record):
+        return [Reason.NOTE(text=record.get("error") or "failed")]
+    if "fields" not in record:
+        return [Reason.NOT_PREDICTED()]
+    coded: dict[str, Objection] = {}
+    for one in record.get("objections", ()):
+        with suppress(KeyError):  # A later version's code is shown by its sentence.
+            objection = Objection(Reason[one["code"].upper()], one["field"], one["arguments"])
+            coded[objection] = objection
+    return [coded.get(sentence) or recall(sentence) for sentence in record.get("reasons", ())]
+
+
+def recall(sentence: str) -> Objection:
+    """Give a sentence its code back, where a record stores it without one."""
+    if isinstance(sentence, Objection):
+        return sentence
+    field, _, rest = sentence.partition(": ")
+    is_field = field in (*FIELDS, *EXTRA_FIELDS)
+    for reason, pattern in _patterns().items():
+        if match := pattern.fullmatch(rest if is_field else sentence):
+            return reason(field if is_field else None, **match.groupdict())
+    return Reason.NOTE(field if is_field else None, text=rest if is_field else sentence)
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], str]]:
-    return [
-        (re.compile(_SLOT.sub(r"(?P<\1>.*?)", re.escape(english)), re.DOTALL), german)
-        for english, german in (reason.value for reason in Reason)
-    ]
+def _patterns() -> dict[Reason, re.Pattern[str]]:
+    slot = re.compile(r"\\\{(\w+)\\\}")
+    return {
+        reason: re.compile(slot.sub(r"(?P<\1>.*?)", re.escape(reason.english)), re.DOTALL)
+        for reason in Reason
+        if reason is not Reason.NOTE
+    }
 
 
 def translate(reason: str, language: str, labels: Mapping[str, str] | None = None) -> str:
     """Return a reason in "en" or "de", with its field's label. An unknown one stays as it is."""
-    field, _, sentence = reason.partition(": ")
-    if field not in (*FIELDS, *EXTRA_FIELDS):
-        field, sentence = "", reason
-    for pattern, german in _patterns() if language == "de" else ():
-        if match := pattern.fullmatch(sentence):
-            sentence = german.format(**match.groupdict())
-            break
-    return f"{(labels or {}).get(field, field)}: {sentence}" if field else sentence
+    return recall(reason).worded(language, labels)

@@ -10,6 +10,8 @@ VERSION = 1
 
 FIELDS = ("invoicenumber", "documentdate", "creditorname", "grossamount", "netamount")
 """The values that must be booked: the classes of words, and what DIP judges by default."""
+REQUIRED = ("documentdate", "creditorname", "grossamount")
+"""No bill is booked without these."""
 
 EXTRA_FIELDS = (
     "ordernumber", "customernumber", "freight", "currency", "duedate", "vatid", "iban",
@@ -93,6 +95,14 @@ class Tax(TypedDict):
     tax: str | None
 
 
+class Coded(TypedDict):
+    """A reason for review, as a program reads it."""
+
+    code: str
+    field: str | None
+    arguments: dict[str, str]
+
+
 class Contender(TypedDict):
     value: str | None
     probability: float
@@ -126,6 +136,8 @@ class EInvoice(TypedDict, total=False):
     items: list[Item]
     taxes: list[Tax]
     categories: list[str]
+    buyer: list[str]
+    """All that names the buyer: its names and its VAT id."""
     doubts: list[str]
     error: str
 
@@ -138,6 +150,8 @@ class Origin(TypedDict, total=False):
     sha256: str
     part: int
     parts: int
+    region: str
+    """The pages that the bill covered."""
 
 
 class Container(TypedDict):
@@ -174,8 +188,15 @@ class Record(TypedDict, total=False):
     confidence: float
     model: str
     trained_on: bool
-    status: Literal["accept", "review", "error"]
+    status: Literal["accept", "review", "error", "checked", "duplicate", "excluded"]
     reasons: list[str]
+    objections: list[Coded]
+    check: str
+    """Which version of the check judged the record, and for which firm."""
+    kept: str
+    """The path of the document's copy in the books."""
+    listed: dict[str, Any]
+    """What `list` replaced, and what people decided."""
     explanation: Explanation
     error: str
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 
 from receiptx import export
-from receiptx.books.shares import from_rows
 from receiptx.errors import ReceiptxError
 from receiptx.truth.table import attach_truth
+from receiptx.values.shares import from_rows
 from tests.bills import failure, lines_of
 from tests.books import MIXED, cells_of, exported, invoice, rows_of, table, truth_file
 
@@ -114,7 +114,8 @@ def test_an_emptied_sheet_is_refused(tmp_path):
 
 def test_a_failure_is_booked_only_with_values_that_a_person_typed(tmp_path):
     broken = [failure(name, sha256=name) for name in "ab"]
-    lines = (broken[0], {"grossamount": None}), (broken[1], {"grossamount": "5,00"})
+    typed = {"grossamount": "5,00", "documentdate": "2026-11-03", "creditorname": "Kiosk"}
+    lines = (broken[0], {"grossamount": None}), (broken[1], typed)
     truth = truth_file(tmp_path / "t", *lines)
     assert table(broken, "status", truth=truth) == ["error", "checked"]
 

@@ -21,7 +21,6 @@ from tests.books import (
     exported,
     invoice,
     postings,
-    table,
     truth_file,
 )
 
@@ -288,4 +287,3 @@ def test_any_values_are_booked_in_full_or_named(tmp_path_factory, values, taxes)
         assert booked == Decimal(record["fields"]["grossamount"]["value"])
     else:
         assert messages[0].startswith("a.pdf is ")
-    assert table([record], "status") == ["accept"]

@@ -32,7 +32,7 @@ def test_the_best_copy_is_the_original_whenever_it_arrives(records):
         ({"creditorname": "Linde Buerobedarf"}, "duplicate data.xml"),
         ({"invoicenumber": "R-2"}, "accept"),
         ({"documentdate": "2026-12-03"}, "accept"),
-        ({"grossamount": "-119.00"}, "accept"),
+        ({"grossamount": "-119.00", "netamount": "-100.00", "taxes": []}, "accept"),
         ({"grossamount": "179.00"}, "review data.xml"),
         ({"invoicenumber": None}, "review data.xml"),
     ],
@@ -62,7 +62,8 @@ def test_parts_of_one_file_are_no_duplicates_of_each_other():
 
 @pytest.mark.parametrize("tick_both", [False, True])
 def test_correcting_one_copy_does_not_set_the_other_free(tmp_path, tick_both):
-    lines = [(TEXT, {"grossamount": "191.00"}), (PHOTO, {"grossamount": "119.00"})][: 1 + tick_both]
+    halved = {"grossamount": "59.50", "netamount": "50.00"}
+    lines = [(TEXT, halved), (PHOTO, {"grossamount": "119.00"})][: 1 + tick_both]
     truth = truth_file(tmp_path / "t", *lines)
     assert verdicts([PHOTO, TEXT], truth=truth) == {
         "text.pdf": "checked", "photo.jpg": "duplicate text.pdf",

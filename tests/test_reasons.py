@@ -9,7 +9,7 @@ from receiptx.reasons import Reason, translate
 
 @pytest.mark.parametrize("reason", Reason)
 def test_every_reason_has_its_german_with_the_same_values(reason):
-    english, german = reason.value
+    english, german = reason.english, reason.german
     values = {name: f"<{name}>" for _, name, _, _ in string.Formatter().parse(english) if name}
     assert translate(reason(**values), "de") == german.format(**values)
     assert all(value in german.format(**values) for value in values.values())

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from typing import Literal
 
 from receiptx.bill.candidates import Candidate, Value
+from receiptx.record import REQUIRED as REQUIRED
 from receiptx.record import Item, Tax
-
-REQUIRED = ("documentdate", "creditorname", "grossamount")
-"""No bill is accepted without these."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,7 @@ class Bill:
     line_classes: Sequence[str] = ()
     rankings: Mapping[str, Ranking] = field(default_factory=dict)
     """What the five fields and the kind were chosen from. XML leaves no choice."""
+    origin: Literal["text", "xml"] = "text"
 
     def _amount(self, name: str) -> Decimal | None:
         value = self.fields[name].value

@@ -23,4 +23,4 @@ def bill_of(einvoice: EInvoice) -> Bill:
         for name in (*FIELDS, *EXTRA_FIELDS)
     }
     kind = einvoice.get("kind", "invoice")
-    return Bill(kind, fields, einvoice.get("taxes", []), einvoice.get("items", []))
+    return Bill(kind, fields, einvoice.get("taxes", []), einvoice.get("items", []), origin="xml")

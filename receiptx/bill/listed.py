@@ -17,7 +17,7 @@ from receiptx.values.names import are_alike, are_same, has_legal_form
 _TAX_NUMBER = re.compile(r"(?<!\w)(?=((?:[A-Z]{1,3} ?)?\d(?:[ ./-]?[A-Z\d]){7,15}))")
 
 
-class Received(Document):
+class FirmsDocument(Document):
     """A document in a firm's inbox. That firm's VAT id is the buyer's, wherever it stands."""
 
     def __init__(self, pages: list[Page], codes: Sequence[str], firm: Firm) -> None:

@@ -8,7 +8,7 @@ from receiptx.bill.bill import Bill, Ranking
 from receiptx.bill.candidates import Candidate, spelled
 from receiptx.bill.confidence import Calibration, confidence
 from receiptx.document.analysis import Document
-from receiptx.reasons import Reason
+from receiptx.reasons import Objection, Reason
 from receiptx.record import BILLS
 
 _BY_KEY_WORD = 0.9
@@ -21,14 +21,14 @@ class Verdict:
     """By field, and for the kind."""
     confidence: float
     """The probability that the five values can be booked unseen."""
-    reasons: list[str]
+    reasons: list[Objection]
     """Why the bill needs review. With none, it is accepted."""
 
 
 def verdict_on(
     bill: Bill,
     document: Document,
-    objections: Sequence[str],
+    objections: Sequence[Objection],
     calibration: Calibration,
     min_confidence: float,
 ) -> Verdict:
@@ -41,7 +41,7 @@ def verdict_on(
     overall, reasons = 0.0 if objections else round(prod(sure.values()), 4), list(objections)
     while bill.kind in BILLS and sure and round(prod(sure.values()), 4) < min_confidence:
         name = min(sure, key=sure.__getitem__)
-        if not any(reason.startswith(f"{name}:") for reason in objections):
+        if not any(objection.field == name for objection in objections):
             reasons.append(_doubt(name, bill.rankings[name], sure[name]))
         del sure[name]
     return Verdict(confidences, overall, list(dict.fromkeys(reasons)))
@@ -53,7 +53,7 @@ def _uncalibrated(field: str, chosen: Candidate) -> float:
     return _BY_KEY_WORD * min((span.confidence for span in chosen.spans), default=1.0)
 
 
-def _doubt(field: str, ranking: Ranking, sure: float) -> str:
+def _doubt(field: str, ranking: Ranking, sure: float) -> Objection:
     chosen = ranking[0]
     rival = ranking[1] if len(ranking) > 1 else None
     if field == "kind":

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from receiptx.books.booking import Booking
-from receiptx.books.shares import decimal_of
 from receiptx.reasons import Reason
 from receiptx.record import value_of
 from receiptx.truth.joining import names_of
 from receiptx.values.compare import fold
 from receiptx.values.names import are_alike
+from receiptx.values.shares import decimal_of
 
 SCHEMA = """
     CREATE TABLE copies (at INTEGER PRIMARY KEY, label, role, turn, quality, bytes, creditor, vatid,

@@ -6,11 +6,11 @@ from datetime import date
 from decimal import Decimal
 
 from receiptx.books.booking import Booking
-from receiptx.books.shares import decimal_of, rates_of
 from receiptx.reasons import translate
 from receiptx.record import DATE_FIELDS
 from receiptx.truth.columns import GERMAN, is_number, rate_column, rate_of
 from receiptx.truth.keys import ITEM_KEYS
+from receiptx.values.shares import decimal_of, rates_of
 
 Cell = str | Decimal | date | None
 Row = dict[str, Cell]

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking, Status
 from receiptx.books.rows import Row, cell_of
-from receiptx.books.shares import ZERO
+from receiptx.values.shares import ZERO
 
 TOTALS_COLUMNS = ("currency", "rate", "bills", "netamount", "taxamount", "grossamount")
 

@@ -12,8 +12,9 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from receiptx.books.booking import label_of, reasons_of
+from receiptx.books.booking import label_of
 from receiptx.printable import printable
+from receiptx.reasons import objections_of
 from receiptx.record import Record, failed, value_of
 from receiptx.showing.labels import kind_label
 
@@ -75,7 +76,7 @@ def _bill(record: Record, width: int) -> Iterator[RenderableType]:
     if not failed(record):
         cells = [printable(value_of(record, name) or "–") for name in _COLUMNS]
         yield from _row(cells, width)
-    yield from map(_remark, reasons_of(record))
+    yield from map(_remark, objections_of(record))
 
 
 def _title(record: Record, status: str) -> Text:

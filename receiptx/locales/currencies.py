@@ -53,6 +53,12 @@ def currencies_of(languages: tuple[str, ...]) -> Currencies:
     return Currencies({sign: tuple(dict.fromkeys(found)) for sign, found in codes.items()})
 
 
+@cache
+def all_currencies() -> frozenset[str]:
+    """Return the ISO 4217 codes, also of the currencies that are no longer in use."""
+    return frozenset(get_global("all_currencies"))
+
+
 def is_paid_whole(code: str) -> bool:
     """Tell a currency that has no coins below its unit, so that prices often have no decimals."""
     _, _, cash_digits, _ = get_global("currency_fractions").get(code, (2, 0, 2, 0))

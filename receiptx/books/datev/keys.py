@@ -15,11 +15,11 @@ from receiptx.books.datev.charts import (
     SELF_ASSESSED,
     STANDARD,
 )
-from receiptx.books.shares import german_rates, rates_of
 from receiptx.errors import DocumentError
 from receiptx.locales.languages import languages_of
 from receiptx.reasons import Reason
 from receiptx.values.compare import fold
+from receiptx.values.shares import german_rates, rates_of
 
 # As `fold` spells them. The first are the words that article 226 of the VAT directive demands.
 _REVERSED = re.compile(

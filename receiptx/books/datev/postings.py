@@ -8,10 +8,10 @@ from receiptx.books.booking import Booking
 from receiptx.books.datev.charts import INTRA_EU_KEYS, NO_KEY, SELF_ASSESSED, Chart
 from receiptx.books.datev.keys import amounts_by_key, in_the_eu
 from receiptx.books.datev.settings import DatevSettings
-from receiptx.books.shares import decimal_of
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
 from receiptx.values.amounts import to_cents
+from receiptx.values.shares import decimal_of
 
 _LARGEST = 10**10
 _RATES = (Decimal("0.000001"), Decimal(10_000))
@@ -40,7 +40,7 @@ def postings_of(booking: Booking, settings: DatevSettings, chart: Chart) -> list
     day, gross, name = booking.day, booking.gross, booking.values["creditorname"]
     if day is None or gross is None or not name:
         missing = "documentdate" if day is None else "grossamount" if name else "creditorname"
-        raise DocumentError(Reason.NOT_FOUND(missing))
+        raise DocumentError(Reason.MISSING(missing))
     if gross != to_cents(gross) or abs(gross) >= _LARGEST:
         raise DocumentError(Reason.ODD_AMOUNT("grossamount", amount=gross))
     creditor, expense = _accounts(booking, chart)
@@ -115,7 +115,7 @@ def _in_euros(
     """Return the currency, and for a foreign one what a euro is worth and each amount in euros."""
     currency, whole = booking.values["currency"], sum(amounts, Decimal(0))
     if currency is None and booking.country and not in_the_eu(booking.country):
-        raise DocumentError(Reason.NOT_FOUND("currency"))
+        raise DocumentError(Reason.MISSING("currency"))
     if currency in (None, "EUR"):
         return "EUR", None, [None] * len(amounts)
     if not (currency and len(currency) == 3 and currency.isascii() and currency.isalpha()):

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
@@ -96,7 +96,7 @@ def _squeezed(text: str) -> str:
     return re.sub(r"\W", "", text).casefold()
 
 
-def _with_doubts(attachment: Attachment, doubts: list[str]) -> EInvoice:
+def _with_doubts(attachment: Attachment, doubts: Sequence[str]) -> EInvoice:
     if not attachment.declared:
         doubts = [Reason.XML_UNDECLARED(name=attachment.name), *doubts]
     doubts = [*attachment.invoice.get("doubts", []), *doubts]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from receiptx.bill.candidates import Candidate, KnownName, Name
 from receiptx.bill.extras.buyer import buyer_names
-from receiptx.bill.listed import Received
+from receiptx.bill.listed import FirmsDocument
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import softmax
 from receiptx.document.lines import Span
@@ -63,7 +63,7 @@ class Names:
         ]
 
 
-def buyer_spans(document: Received, seller: Candidate) -> list[Span]:
+def buyer_spans(document: FirmsDocument, seller: Candidate) -> list[Span]:
     found = next(buyer_names(document, seller), Candidate(None))
     return [*(cell.span for cell in document.buyer), *found.spans]
 

@@ -11,7 +11,7 @@ from receiptx.bill.candidates import Candidate, KnownName, Name
 from receiptx.bill.confidence import TAUGHT
 from receiptx.bill.extras.accounts import payee_accounts, sellers_ids
 from receiptx.bill.extras.buyer import buyer_names, stated_buyer
-from receiptx.bill.listed import ListedName, Received
+from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
 from receiptx.firm import Creditor, Firm
@@ -58,7 +58,7 @@ class FirmsList(Scorer):
     def _recognise(self, proposals: Proposals) -> tuple[KnownName | None, list[Name]]:
         """Return the seller, if it is known, and the prints of the firm's own name."""
         document, names = proposals.document, Names(proposals, self._model)
-        assert isinstance(document, Received)
+        assert isinstance(document, FirmsDocument)
         own = [one for one in names.all if self._is_own(one)]
         if self._is_outgoing(document, names, own):
             shown = names.best(own)
@@ -79,7 +79,7 @@ class FirmsList(Scorer):
             bool(own) and levenshtein_distance(text, own) <= may_slip
         )
 
-    def _is_outgoing(self, document: Received, names: Names, own: list[Name]) -> bool:
+    def _is_outgoing(self, document: FirmsDocument, names: Names, own: list[Name]) -> bool:
         ids = {one.number for one in document.printed_ids if not one.buyers}
         has_own_id = any(map(self._firm.is_own_vatid, ids))
         if not (own or has_own_id) or not self._firm.name:
@@ -98,7 +98,7 @@ class FirmsList(Scorer):
             return elsewhere > 1 - LIKELY or (is_favourite and (has_own_id or bool(customer)))
         return elsewhere > POSSIBLE or (has_own_id and len(ids) == 1 and bool(buyers))
 
-    def _creditors(self, document: Received, names: Names) -> Iterator[ListedName]:
+    def _creditors(self, document: FirmsDocument, names: Names) -> Iterator[ListedName]:
         """Yield each listed creditor that the document bears out as its seller."""
         firm = self._firm
         vatids = list(dict.fromkeys(one.number for one in sellers_ids(document)))

@@ -2,7 +2,13 @@
 
 from receiptx.bill.candidates import Candidate, Name
 from receiptx.bill.extras.accounts import NEAR, sellers_ids, vat_ids
-from receiptx.bill.listed import ListedName, Received, are_two_firms, has_other_vatid, iban_tells
+from receiptx.bill.listed import (
+    FirmsDocument,
+    ListedName,
+    are_two_firms,
+    has_other_vatid,
+    iban_tells,
+)
 from receiptx.firm import Creditor
 from receiptx.scorers.firm.names import LIKELY, POSSIBLE, Names, buyer_spans, stands_in
 from receiptx.values.names import are_alike, are_same, has_legal_form
@@ -15,7 +21,7 @@ def weigh(
     clues: tuple[str, ...],
     prints: list[Name],
     names: Names,
-    document: Received,
+    document: FirmsDocument,
 ) -> ListedName | None:
     """Tell the seller from a bank, a carrier, a marketplace or a factor that is only mentioned."""
     vatids = {one.number for one in sellers_ids(document)}
@@ -60,7 +66,7 @@ def weigh(
     )
 
 
-def _holders(creditor: Creditor, names: Names, document: Received) -> list[Name]:
+def _holders(creditor: Creditor, names: Names, document: FirmsDocument) -> list[Name]:
     """Return the prints of the nearest name with a legal form above a creditor's VAT id."""
     lines = [one.span.line.index for one in sellers_ids(document) if one.number in creditor.vatids]
     near = [

@@ -8,16 +8,16 @@ from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Candidate, spelled
 from receiptx.bill.extras.accounts import IBAN, NEAR, is_buyers, payee_accounts
 from receiptx.bill.extras.wording import wording_of
-from receiptx.bill.listed import ListedName, Received
+from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.firm import Creditor, compact
-from receiptx.reasons import Reason
+from receiptx.reasons import Objection, Reason
 from receiptx.values.names import are_alike
 
 _SLIPS = 2
 """A listed IBAN may be misread in this many places."""
 
 
-def check_payee(bill: Bill, document: Received) -> Iterator[str]:
+def check_payee(bill: Bill, document: FirmsDocument) -> Iterator[Objection]:
     firm, seller = document.firm, bill.fields["creditorname"]
     name, vatid, iban = (
         spelled(bill.fields[one].value) for one in ("creditorname", "vatid", "iban")
@@ -41,7 +41,7 @@ def check_payee(bill: Bill, document: Received) -> Iterator[str]:
         break
 
 
-def _other_accounts(creditor: Creditor, document: Received) -> Iterator[str]:
+def _other_accounts(creditor: Creditor, document: FirmsDocument) -> Iterator[str]:
     """Yield the IBANs that are not on the list, but for a second bank beside a listed one.
 
     A forger often adds an account and leaves the footer as it is.
@@ -64,7 +64,7 @@ def _adjoin(one: Candidate, other: Candidate) -> bool:
     )
 
 
-def _misread_accounts(creditor: Creditor, document: Received) -> Iterator[str]:
+def _misread_accounts(creditor: Creditor, document: FirmsDocument) -> Iterator[str]:
     """Yield what is called an IBAN, has wrong check digits, and is far from the listed ones."""
     for line in document.lines:
         match = IBAN.search(line.text) if "bank" in line.concepts else None

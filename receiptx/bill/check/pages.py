@@ -1,37 +1,56 @@
-"""What bars a bill from being accepted, whether it was read from text or from XML."""
+"""Check a bill that has just been read, from text or from XML, against its document."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
 from decimal import Decimal
 from itertools import combinations
 
-from receiptx.bill.bill import REQUIRED, Bill
+from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Amount, Day, spelled
+from receiptx.bill.check.addressee import check_addressee
+from receiptx.bill.check.payee import check_payee
+from receiptx.bill.check.second_bill import second_bill
+from receiptx.bill.check.values import BillValues, check_date, check_values
+from receiptx.bill.listed import FirmsDocument
 from receiptx.bill.proposals import Proposals
-from receiptx.bill.second_bill import second_bill
 from receiptx.document.analysis import Document
 from receiptx.document.titles import page_numbers
-from receiptx.reasons import Reason
-from receiptx.record import BILLS, FIELDS, KINDS
+from receiptx.firm import Firm
+from receiptx.reasons import Objection, Reason, Remedy, not_a_bill, recall
+from receiptx.record import BILLS, FIELDS, REQUIRED, Record
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
 
-_AHEAD = timedelta(days=45)
-"""Rent and subscriptions are dated up to a month ahead."""
 _SURE = 0.9
+_OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)
 
 
-def check(bill: Bill, proposals: Proposals, shown: Bill | None = None) -> Iterator[str]:
-    """Yield the objections to a bill. For one from XML, `shown` is the bill on its pages."""
-    document, from_xml = proposals.document, not bill.rankings
-    if bill.kind not in BILLS:
-        yield Reason[bill.kind.upper() if bill.kind in KINDS else "OTHER"]()
-        return
-    for name in FIELDS if from_xml else REQUIRED:
-        if bill.fields[name].value is None:
-            yield (Reason.NOT_IN_XML if from_xml else Reason.NOT_FOUND)(name)
-    if bill.date and bill.date > date.today() + _AHEAD:
-        yield Reason.FUTURE("documentdate", date=bill.date)
+def check(bill: Bill, shown: Bill, proposals: Proposals, record: Record) -> Iterator[Objection]:
+    """Yield the objections to a bill. `shown` is the bill on the pages, which XML overrules."""
+    document, einvoice = proposals.document, record.get("einvoice", {})
+    firm = document.firm if isinstance(document, FirmsDocument) else Firm()
+    fields = {name: spelled(one.value) for name, one in bill.fields.items()}
+    values = BillValues(bill.kind, fields, bill.taxes)
+    if bill.kind in BILLS:
+        doubts = [*check_date(values), *_doubts(bill, shown, proposals)]
+        yield from doubts
+        said = any(one.reason is Reason.TAXES for one in doubts)
+        yield from (one for one in check_values(values) if not (said and one.reason in _OF_SUMS))
+        listed = firm.recognise(fields["creditorname"], fields["vatid"])
+        for one in check_addressee(values, record, firm):
+            if not (one.remedy is Remedy.TAXKEY and listed and listed.taxkey == "0"):
+                yield one
+    else:
+        yield not_a_bill(bill.kind)
+    if isinstance(document, FirmsDocument):
+        yield from check_payee(bill, document)
+    yield from map(recall, einvoice.get("doubts", ()))
+    if "error" in einvoice:
+        yield Reason.BAD_XML(error=einvoice["error"])
+
+
+def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection]:
+    """Yield the signs that the bill was misread, or is not the whole document."""
+    document = proposals.document
     if _order_is_open(bill, document):
         yield Reason.OPEN_ORDER("documentdate")
     if _mark_is_lost(bill):
@@ -40,12 +59,14 @@ def check(bill: Bill, proposals: Proposals, shown: Bill | None = None) -> Iterat
         yield Reason.TAXES("netamount", gross=spelled(bill.gross))
     if bill.items_add_up is False:
         yield Reason.ITEMS()
-    if shown:
+    if bill.origin == "xml":
+        absent = (name for name in FIELDS if bill.fields[name].value is None)
+        yield from (Reason.NOT_IN_XML(name) for name in absent if name not in REQUIRED)
         yield from _contradictions(bill, shown, document)
-    if not from_xml:
+    else:
         yield from _missing_pages(document)
-    if reason := second_bill(proposals):
-        yield reason
+    if objection := second_bill(proposals):
+        yield objection
 
 
 def _order_is_open(bill: Bill, document: Document) -> bool:
@@ -73,7 +94,7 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
     chosen = bill.fields["netamount"]
     taxes = [tax for tax in totals.taxes if tax < gross / 3]
     if bill.net is None:
-        return not bill.rankings or (not taxes and totals.table.strongest < 3)
+        return bill.origin == "xml" or (not taxes and totals.table.strongest < 3)
     if isinstance(chosen, Amount) and chosen.solution:
         return True
     stated = [canonical("tax", row["tax"]) for row in bill.taxes]
@@ -81,7 +102,7 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
         tax = sum(one for one in stated if isinstance(one, Decimal))
         return abs(cents_of(total - bill.net - tax)) <= len(stated)
     net = abs(cents_of(bill.net))
-    if not bill.rankings:
+    if bill.origin == "xml":
         return net <= gross
     # With no rate to check by, a printed net and the printed taxes must make the gross.
     rounding = 4 if "rounding" in document.concepts else 0
@@ -90,7 +111,7 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
     return fits and (net in totals.printed or not totals.table.rates)
 
 
-def _missing_pages(document: Document) -> Iterator[str]:
+def _missing_pages(document: Document) -> Iterator[Objection]:
     numbers = set(page_numbers(document))
     count = max((pages for _, pages in numbers), default=0)
     if count > len(document.pages):
@@ -98,7 +119,7 @@ def _missing_pages(document: Document) -> Iterator[str]:
         yield from [Reason.MISSING_PAGE(page=page, pages=count)] if page else ()
 
 
-def _contradictions(bill: Bill, shown: Bill, document: Document) -> Iterator[str]:
+def _contradictions(bill: Bill, shown: Bill, document: Document) -> Iterator[Objection]:
     """Find a number or a total that the pages do not print, or plainly give as another."""
     kind = shown.rankings["kind"][0]
     if shown.kind in ("proforma", "reminder", "quote", "order") and kind.probability > _SURE:

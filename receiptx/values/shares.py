@@ -13,6 +13,8 @@ _USUAL_RATES = (Decimal(19), Decimal(7))
 _LOWERED_RATES = (Decimal(16), Decimal(5))
 _LOWERED = (date(2020, 7, 1), date(2020, 12, 31))
 _ROUNDING = 2 * CENT
+_MOST_UNTAXED = Decimal("0.95")
+"""A gross that is untaxed beyond this part, with no row to say so, has lost its decimal mark."""
 _LARGEST, _PLACES = 10**13, 6
 
 
@@ -86,7 +88,7 @@ def from_rows(
 
     rest = gross - sum(share.gross for share in shares)
     if rest and not _take_up(shares, open_ones, rest):
-        if not with_untaxed or rest * gross < 0:
+        if not with_untaxed or rest * gross < 0 or abs(rest) > _MOST_UNTAXED * abs(gross):
             return None
         nets = sum(share.net for share in shares)
         if net is not None and abs(net - nets) <= _ROUNDING:

@@ -7,17 +7,17 @@ from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.mentions import Mention
 from receiptx.document.totals import Totals
-from receiptx.reasons import Reason
+from receiptx.reasons import Objection, Reason
 from receiptx.values.amounts import from_cents
 
 _MOST_TOTALS = 12
 
 
-def second_bill(proposals: Proposals) -> str | None:
+def second_bill(proposals: Proposals) -> Objection | None:
     return _two_numbers(proposals) or _two_totals(proposals.document)
 
 
-def _two_numbers(proposals: Proposals) -> str | None:
+def _two_numbers(proposals: Proposals) -> Objection | None:
     """Find two invoice numbers under the same key word, on different pages."""
     first: dict[str, tuple[int, str]] = {}
     for one in proposals.candidates["invoicenumber"]:
@@ -31,7 +31,7 @@ def _two_numbers(proposals: Proposals) -> str | None:
     return None
 
 
-def _two_totals(document: Document) -> str | None:
+def _two_totals(document: Document) -> Objection | None:
     """Find two totals that are each taxed or paid, with a date of their own."""
     tills, totals = document.tills, document.totals
     if len(tills) > 1:

@@ -1,0 +1,50 @@
+"""Whether a bill is made out to the firm, without which it gives no input tax (§ 15 UStG)."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from receiptx.bill.check.values import BillValues
+from receiptx.firm import Firm
+from receiptx.reasons import Objection, Reason
+from receiptx.record import Record
+from receiptx.values.shares import german_rates, rates_of
+
+SMALL_BILL = Decimal(250)
+"""Up to this many euros a bill need name no buyer (§ 33 UStDV). Nor need a ticket (§ 34)."""
+_FEWEST_WORDS = 8
+
+
+def holds_text(record: Record) -> bool:
+    """Tell whether a record has its document's text, from which a name can be missing."""
+    words = sum(len(page["words"]) for page in record.get("pages", ()))
+    return words >= _FEWEST_WORDS or "fields" in record.get("einvoice", {})
+
+
+def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Objection]:
+    """The buyer is often misread, so the firm's name counts wherever it is printed."""
+    if bill.kind not in ("invoice", "receipt") or not bill.gross or not _has_input_tax(bill):
+        return
+    buyer, is_small = bill.fields["buyername"], bill.gross <= SMALL_BILL
+    if is_small and not (buyer and bill.kind == "invoice"):
+        return
+    if not firm.name:
+        if bill.kind == "receipt" and not buyer:
+            yield Reason.NO_BUYER(limit=SMALL_BILL)
+    elif not firm.is_named_in(buyer or "") and not firm.is_named_in(_text_of(record)):
+        yield (
+            Reason.OTHER_BUYER(buyer=buyer, firm=firm.name)
+            if buyer
+            else Reason.NO_BUYER(limit=SMALL_BILL)
+        )
+
+
+def _has_input_tax(bill: BillValues) -> bool:
+    if not bill.seems_german or bill.gross == bill.net:
+        return False
+    rates = {share.rate for share in bill.shares} or set(rates_of(bill.taxes))
+    return not rates.isdisjoint(german_rates(bill.day))
+
+
+def _text_of(record: Record) -> str:
+    printed = [word["text"] for page in record.get("pages", ()) for word in page["words"]]
+    return " ".join([*record.get("einvoice", {}).get("buyer", ()), *printed])
