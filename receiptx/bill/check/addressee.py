@@ -17,7 +17,8 @@ _FEWEST_WORDS = 8
 def holds_text(record: Record) -> bool:
     """Tell whether a record has its document's text, from which a name can be missing."""
     words = sum(len(page["words"]) for page in record.get("pages", ()))
-    return words >= _FEWEST_WORDS or "fields" in record.get("einvoice", {})
+    stated = record.get("einvoice", {}).get("fields", {}).get("buyername")
+    return bool(stated) or words >= _FEWEST_WORDS
 
 
 def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Objection]:
@@ -25,7 +26,7 @@ def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Ob
     if bill.kind not in ("invoice", "receipt") or not bill.gross or not _has_input_tax(bill):
         return
     buyer, is_small = bill.fields["buyername"], bill.gross <= SMALL_BILL
-    if is_small and not (buyer and bill.kind == "invoice"):
+    if (is_small and not (buyer and bill.kind == "invoice")) or not holds_text(record):
         return
     if not firm.name:
         if bill.kind == "receipt" and not buyer:

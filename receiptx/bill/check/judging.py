@@ -149,8 +149,7 @@ class Judgement:
         yield from check_values(self.bill)
         if self._is_changed("documentdate"):
             yield from check_date(self.bill)
-        if holds_text(self._record):
-            yield from check_addressee(self.bill, self._record, self._firm)
+        yield from check_addressee(self.bill, self._record, self._firm)
         name, vatid, iban = self._seller
         holder = self._mere_holder
         if holder and not self._decision.confirmed:
