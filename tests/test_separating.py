@@ -290,3 +290,43 @@ def test_match_split_and_train_take_a_batch_as_its_bills(tmp_path):
 def test_match_says_when_a_batch_is_not_cut_as_its_truth(run):
     done = run("match", stdin=encode(batch([*TRUTHS, TRUTHS[0] | {"invoicenumber": "5"}])))
     assert b"typed, part 3: not cut into the bills of its truth" in done.stderr
+
+
+def invoice(title="Rechnung", number="2026 114", total="1.190,00", day="03.03.2026"):
+    return f"""
+Holzbau Falkenrath GmbH, Sägeweg 4, 34117 Kassel
+{title}
+Rechnungsnummer {number}{WIDE}Datum {day}
+1 Dachlatten    {WIDE}{total}
+Gesamtbetrag    {WIDE}{total}
+Seite 1 von 1
+"""
+
+
+def cuts(*pages, logit=9, **keys):
+    """Return each part's number of pages and its doubts, where the trees would cut everywhere."""
+    parts = parts_of(record_of(*pages, **keys), judging(logit))
+    return [(len(part.record["pages"]), list(part.doubts)) for part in parts]
+
+
+@pytest.mark.parametrize("title", ["Zahlungsbeleg", "Rechnung (Kopie)"])
+def test_an_invoice_and_its_receipt_or_copy_are_one_bill(title):
+    assert cuts(invoice(), invoice(title, day="05.03.2026")) == [(2, [])]
+
+
+@pytest.mark.parametrize(
+    "second",
+    [invoice(number="2026 115"), invoice("Gutschrift"), invoice("Mahnung"), invoice(total="9,00")],
+)
+def test_another_number_kind_or_total_is_another_bill(second):
+    assert cuts(invoice(), second) == [(1, []), (1, [])]
+
+
+def test_pages_around_one_xmls_number_are_one_bill_unless_one_shows_another_number():
+    einvoice = xml({"invoicenumber": "2026 114"})
+    sheet = f"Stundenzettel\nDatum 01.02.2026\nSumme{WIDE}80,00"
+    assert cuts(sheet, invoice(), sheet, einvoice=einvoice) == [(3, [])]
+    pages = invoice(), invoice(number="2026 115")
+    assert cuts(*pages, einvoice=einvoice) == [(1, []), (1, [])]
+    doubt = Reason.TWO_NUMBERS(first="2026 114", second="2026 115")
+    assert cuts(*pages, logit=-9, einvoice=einvoice) == [(2, [doubt])]

@@ -9,9 +9,11 @@ from math import exp
 
 from receiptx.document.lines import Line
 from receiptx.document.separating.features import BillSoFar, Features, features_of
+from receiptx.document.separating.numbers import Numbers
 from receiptx.document.separating.rolls import Roll
 from receiptx.document.separating.summary import Summary
 from receiptx.reasons import Reason
+from receiptx.record import EInvoice
 
 SURELY_NOT, SURELY = 0.05, 0.9
 """Between these probabilities a boundary is doubtful."""
@@ -82,8 +84,16 @@ def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[Seg
     return pieces
 
 
-def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> list[Segment]:
+def found_pieces(
+    pages: Sequence[Stretch], judge: Judge, einvoices: Sequence[EInvoice] = ()
+) -> list[Segment]:
     """Go through the pages, and hold each against the bill so far."""
+    has_one_xml = len(einvoices) == 1
+    numbers = Numbers(einvoices[0].get("fields", {}).get("invoicenumber") if has_one_xml else None)
+    own = bool(numbers.xml_number) and any(numbers.shows_xml(page.summary) for page in pages)
+    others = [page for page in pages if own and numbers.is_beside_xml(page.summary)]
+    if own and not others:
+        return [Segment(list(pages))]
     pieces: list[Segment] = []
     for page in pages:
         chances = _gaps(page.lines, judge)
@@ -91,7 +101,9 @@ def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> l
         above = None
         for start, end in pairwise([0, *sorted(cuts), len(page.lines)]):
             stretch = Stretch(page.page, page.sheet, page.lines[start:end])
-            if above is None:
+            if above is None and pieces and _is_same_invoice(pieces[-1], stretch, numbers):
+                (piece := pieces[-1]).add(stretch)
+            elif above is None:
                 piece = _place(stretch, pieces, judge, _ONE_XML * has_one_xml)
             else:
                 pieces.append(piece := Segment([stretch]))
@@ -100,7 +112,22 @@ def found_pieces(pages: Sequence[Stretch], judge: Judge, has_one_xml: bool) -> l
             if any(start < place < end for place in chances):
                 _doubt(Reason.MAYBE_TWO, page, piece)
             above = piece
+    for piece in pieces if others else ():
+        _doubt_second_number(piece, numbers)
     return pieces
+
+
+def _is_same_invoice(piece: Segment, page: Stretch, numbers: Numbers) -> bool:
+    return numbers.is_same_invoice(piece.run.front, page.summary)
+
+
+def _doubt_second_number(piece: Segment, numbers: Numbers) -> None:
+    """Object where the XML's pages hold another bill, with its own number and total."""
+    summaries = [stretch.summary for stretch in piece.stretches]
+    others = [one for one in summaries if one.totalled and numbers.is_beside_xml(one)]
+    if others and any(map(numbers.shows_xml, summaries)):
+        second = numbers.of(others[0])[0]
+        piece.doubts.append(Reason.TWO_NUMBERS(first=numbers.xml_number, second=second))
 
 
 def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> Segment:

@@ -93,7 +93,7 @@ def parts_of(record: Record, cutting: Cutting, analyse: Analyse = Document) -> l
         for place, page in enumerate(pages)
     ]
     if isinstance(cutting, Judge):
-        pieces = found_pieces(stretches, cutting, len(einvoices) == 1)
+        pieces = found_pieces(stretches, cutting, einvoices)
     else:
         pieces = stated_pieces(stretches, cutting.sheets(stretches[-1].sheet + 1))
     if len(pieces) == 1 and "einvoices" not in record:

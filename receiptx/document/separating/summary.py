@@ -11,6 +11,7 @@ from statistics import median
 
 from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS, TOTALS
 from receiptx.document.lines import Line
+from receiptx.locales.vocabulary import Key
 
 HEAD, TAIL = 7, 5
 """How many lines count as the heading, and as the end."""
@@ -127,8 +128,13 @@ def _numbers(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
     for place, line in enumerate(lines):
         for key in () if line.concepts.isdisjoint(NUMBER_KEYS) else line.keys:
             if key.concept in NUMBER_KEYS:
-                text = _beside(line, key.end) or _below(lines, place, key.start, key.end)
-                yield from [(key.concept, _digits(text))] if _digits(text) else ()
+                digits = _digits(number_after(lines, place, key))
+                yield from [(key.concept, digits)] if digits else ()
+
+
+def number_after(lines: Sequence[Line], place: int, key: Key) -> str:
+    """Return the number beside or below a key word of a line, or nothing."""
+    return _beside(lines[place], key.end) or _below(lines, place, key.start, key.end)
 
 
 def _beside(line: Line, end: int) -> str:
