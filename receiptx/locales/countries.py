@@ -54,7 +54,8 @@ class Country:
     @cached_property
     def _locale(self) -> Locale:
         wanted = [f"{language}_{self.code}" for language in (*self.languages, "en")]
-        return next(Locale.parse(name) for name in wanted if exists(name))
+        # Which locales there are depends on Babel's version. "und" asks for the likeliest.
+        return Locale.parse(next(filter(exists, wanted), f"und_{self.code}"))
 
     @cached_property
     def orders(self) -> list[Order]:
