@@ -29,7 +29,7 @@ from receiptx.document.separating.parts import parts_of
 from receiptx.predictor import Predictor
 from receiptx.record import FIELDS, Page, Record, value_of
 from receiptx.scorers.model import embedded_model
-from receiptx.scorers.separator import load_judge
+from receiptx.scorers.separator import load_separator
 
 PAIRS = 300
 _KEPT = ("documentdate", "grossamount")
@@ -57,7 +57,7 @@ def on_a_strip(group: Sequence[Held]) -> Record:
 
 
 def predicted(record: Record, fold: int) -> list[Record]:
-    return list(Predictor(embedded_model()).bills(record, load_judge(folder_of(fold))))
+    return list(Predictor(embedded_model()).bills(record, load_separator(folder_of(fold))))
 
 
 @cache
@@ -84,7 +84,9 @@ def report_kept(title: str, runs: Iterator[tuple[Sequence[Held], list[Record]]])
 
 
 def report_cut(title: str, singles: Sequence[Held]) -> None:
-    cuts = [parts_of(joined(one.bill.pages), load_judge(folder_of(one.fold))) for one in singles]
+    cuts = [
+        parts_of(joined(one.bill.pages), load_separator(folder_of(one.fold))) for one in singles
+    ]
     cut = sum(len(parts) > 1 for parts in cuts)
     doubted = sum(len(parts) == 1 and bool(parts[0].doubts) for parts in cuts)
     print(f"{title}: {cut} of {len(cuts)} wrongly cut, {doubted} more doubted")

@@ -1,5 +1,7 @@
 """The errors that users see. Each carries its exit status, so that only `main` exits."""
 
+NEEDS_WSL = "on Windows, run receiptx in WSL: `wsl --install` sets that up"
+
 
 class ReceiptxError(Exception):
     """A wrong call, an unusable input stream or model, or nothing to score."""

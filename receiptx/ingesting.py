@@ -4,25 +4,27 @@ A background thread opens the files and hands their documents to the workers. Th
 thread takes the results in order, and settles which of them become records.
 """
 
+import io
 import os
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cache, partial
 from itertools import chain, islice
 
 from receiptx import limits
-from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.errors import NEEDS_WSL, DocumentError, ReceiptxError
 from receiptx.reading.files.documents import DocumentFile, File, OpenedMail, Opener
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName, walk
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.parallel import Readers
-from receiptx.reading.workers.ahead import ahead
-from receiptx.reading.workers.pool import usable_cores
-from receiptx.reading.workers.process import Worker
 from receiptx.record import Record, Truth, failed, with_error
 from receiptx.truth.files import json_beside, truths_beside, truths_in
+from receiptx.workers.ahead import ahead
+from receiptx.workers.pool import usable_cores
+from receiptx.workers.process import Worker
 
 _LEAD = 256
 """How far each worker may run ahead of a slow document, which bounds the memory. A document
@@ -30,7 +32,7 @@ counts one, and so do the start and the end of a file."""
 
 
 def ocr(
-    paths: PathName | Iterable[PathName],
+    paths: PathName | bytes | Iterable[PathName | bytes],
     options: ReadOptions | None = None,
     *,
     jobs: int | None = None,
@@ -44,7 +46,8 @@ def ocr(
     A mail or an archive gives a record for each document in it.
 
     Args:
-        paths: Files, folders, or "-" for standard input. A background thread iterates over them.
+        paths: Files, folders, "-" for standard input, or a file's content as bytes, whose
+            `source` is "-" too. A background thread iterates over them.
         options: The engine and its settings.
         jobs: How many worker processes to use. By default one a core, or one for EasyOCR.
         skip: Records, or a file of them. Documents that are done in them are left out, and so
@@ -53,6 +56,8 @@ def ocr(
         warn: Receives a message for each broken line of `skip`, and for truth that is not used.
         on_file: Called as each file is done or left out.
     """
+    if sys.platform == "win32":
+        raise ReceiptxError(NEEDS_WSL)
     options = options or ReadOptions()
     heavy = options.engine == "easyocr"  # It takes gigabytes a process, and there is one GPU.
     cores = usable_cores()
@@ -63,13 +68,22 @@ def ocr(
     rerun = None if skip is None else Rerun(skip, warn)
     threads = max(1, cores // jobs) if heavy else 1
     readers = Readers(partial(Worker, seconds, threads), jobs, options)
-    files = walk([paths] if isinstance(paths, str | os.PathLike) else paths)
+    if isinstance(paths, io.IOBase):  # Its lines would pass for documents.
+        raise ReceiptxError("ocr takes paths or bytes: give it file.read()")
+    files = _files([paths] if isinstance(paths, str | os.PathLike | bytes) else paths)
     opened = chain.from_iterable(map(Opener(readers, rerun, seconds).open, files))
     with closing(readers), closing(ahead(opened, lambda: _LEAD * jobs)) as events:
         for file in events:
             assert isinstance(file, File)
             yield from _records(file, _without_notes(_until_end(events)), rerun, warn)
             on_file()
+
+
+def _files(given: Iterable[PathName | bytes]) -> Iterator[str | bytes]:
+    for one in given:
+        if not isinstance(one, str | os.PathLike | bytes):
+            raise ReceiptxError(f"ocr takes paths or bytes, not {type(one).__name__}")
+        yield from [one] if isinstance(one, bytes) else walk([one])
 
 
 def _until_end(events: Iterator[object]) -> Iterator[DocumentFile | OpenedMail]:

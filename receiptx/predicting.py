@@ -12,13 +12,13 @@ from receiptx.errors import ReceiptxError
 from receiptx.firm import Firm
 from receiptx.predictor import Decoding, Predictor
 from receiptx.reading.opened import words_in
-from receiptx.reading.workers.backlog import Backlog
-from receiptx.reading.workers.pool import usable_cores
 from receiptx.record import Record, Word, failed
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.model import embedded_model, load_model
-from receiptx.scorers.separator import load_judge
+from receiptx.scorers.separator import load_separator
 from receiptx.shapes import checked
+from receiptx.workers.backlog import Backlog
+from receiptx.workers.pool import usable_cores
 
 _WORDS_A_START = 8000
 """Predicting this many words takes about as long as starting a worker."""
@@ -59,7 +59,7 @@ def predict(
     jobs = min(usable_cores(), _MOST_JOBS) if jobs is None else jobs
     if jobs < 1:
         raise ReceiptxError("jobs must be above zero")
-    cutting = cutting_by(load_judge(), separate, starts, every)
+    cutting = cutting_by(load_separator(), separate, starts, every)
     settings = min_confidence, decode, load_config(config, warn).firm, explain
     work = _Work(Path(model) if model else None, device, settings, cutting)
     if not model:
@@ -115,4 +115,4 @@ def _sample() -> Record:
 
 def _warm_up() -> None:
     """Load the encoder and build the tables of a first document, while `ocr` still reads it."""
-    list(Predictor(embedded_model()).bills(_sample(), load_judge()))
+    list(Predictor(embedded_model()).bills(_sample(), load_separator()))

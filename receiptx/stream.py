@@ -1,5 +1,7 @@
 """Records as JSON Lines."""
 
+import io
+import os
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
@@ -25,9 +27,14 @@ HEAD_BYTES = 65_536
 
 
 def read_records(
-    file: BinaryIO, on_broken: Callable[[str], None] | None = None, *, torn: bool = False
+    file: BinaryIO | str | os.PathLike[str],
+    on_broken: Callable[[str], None] | None = None,
+    *,
+    torn: bool = False,
 ) -> Iterator[Record]:
     """Yield the record of each line, checked and in normal form (`receiptx.shapes.checked`).
+
+    `file` is a path, or a file that is open in binary mode.
 
     A broken line raises ReceiptxError, unless there is `on_broken` to take the message. Then
     the line is passed over, or becomes an error record if it is a record with an unsound key.
@@ -38,7 +45,7 @@ def read_records(
     """
     records = broken = 0
     report = on_broken or _refuse
-    for number, line in enumerate(_lines(file), 1):
+    for number, line in enumerate(_lines_of(file), 1):
         if number == 1:
             _check_start(line)
         try:
@@ -92,6 +99,19 @@ def starts_as_records(head: bytes) -> bool:
 
 def _refuse(message: str) -> None:
     raise ReceiptxError(message) from None
+
+
+def _lines_of(file: BinaryIO | str | os.PathLike[str]) -> Iterator[bytes]:
+    if isinstance(file, io.TextIOBase):
+        raise ReceiptxError('records are read as bytes: give a path, or open the file with "rb"')
+    if not isinstance(file, str | os.PathLike):
+        yield from _lines(file)
+        return
+    try:
+        with open(file, "rb") as opened:
+            yield from _lines(opened)
+    except OSError as error:
+        raise ReceiptxError(f"cannot read {os.fspath(file)}: {error.strerror}") from None
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

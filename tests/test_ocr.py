@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import receiptx
 from receiptx import limits
+from receiptx.errors import ReceiptxError
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import walk
 from tests.einvoices import UBL, pdf_with, write_invoices
@@ -143,3 +144,12 @@ def test_a_plain_script_needs_no_main_guard_and_may_stop_early(tmp_path):
     (tmp_path / "script.py").write_text(script)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"inbox/0000.xml\n", b"")
+
+
+def test_python_can_give_a_documents_bytes(tmp_path):
+    (path,) = write_invoices(tmp_path / "inbox", 1)
+    (alone,) = receiptx.ocr(path.read_bytes())
+    from_path, from_bytes = receiptx.ocr([path, path.read_bytes()], jobs=1)
+    assert alone == from_bytes == {**from_path, "source": "-"}
+    with path.open("rb") as file, pytest.raises(ReceiptxError, match="paths or bytes"):
+        next(receiptx.ocr(file))

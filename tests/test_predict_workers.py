@@ -10,7 +10,7 @@ import time
 import pytest
 
 import receiptx
-from receiptx.reading.workers.backlog import Backlog
+from receiptx.workers.backlog import Backlog
 from tests.bills import failure, lines_of
 from tests.einvoices import UBL, parse
 from tests.pages import record_of

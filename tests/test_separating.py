@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx import match, predict, score, split, train
-from receiptx.document.separating.boundaries import Judge
+from receiptx.document.separating.boundaries import Separator
 from receiptx.document.separating.parts import parts_of
 from receiptx.errors import ReceiptxError
 from receiptx.reasons import Reason
 from receiptx.record import value_of
-from receiptx.scorers.separator import load_judge
+from receiptx.scorers.separator import load_separator
 from receiptx.shapes import checked
 from receiptx.stream import encode
 from receiptx.truth.files import truths_in
@@ -100,9 +100,9 @@ def xml(truth):
     return {"fields": truth | {"creditorname": "Kornblume", "netamount": "1.00"}}
 
 
-def judging(logit):
-    """A judge that gives every page the same log odds, and cuts no strip."""
-    return Judge(*(lambda rows, one=one: [one] * len(rows) for one in (logit, -20, 0)))
+def separator_of(logit):
+    """A separator that gives every page the same log odds, and cuts no strip."""
+    return Separator(*(lambda rows, one=one: [one] * len(rows) for one in (logit, -20, 0)))
 
 
 def test_each_bill_of_a_batch_gets_a_record_with_its_own_pages():
@@ -195,14 +195,14 @@ def test_without_separating_two_bills_are_never_accepted():
 
 
 def test_a_doubtful_cut_sends_both_sides_to_review_however_often_they_are_predicted():
-    parts = [part.record for part in parts_of(record_of(BAKER, GROCER), judging(0.5))]
+    parts = [part.record for part in parts_of(record_of(BAKER, GROCER), separator_of(0.5))]
     for record in predict(predict(parts), min_confidence=0):
         assert (record["status"], record["parts"]) == ("review", 2)
         assert record["reasons"] == [Reason.UNSURE_CUT(page=2)]
 
 
 def test_a_doubtful_page_that_is_not_cut_off_is_named():
-    [part] = parts_of(record_of(BAKER, GROCER), judging(-0.5))
+    [part] = parts_of(record_of(BAKER, GROCER), separator_of(-0.5))
     assert part.doubts == [Reason.MAYBE_TWO(page=2)]
 
 
@@ -239,7 +239,7 @@ def test_boundaries_that_cannot_hold_are_refused():
 @given(st.lists(st.sampled_from([BAKER, GROCER, BACK, SLIP, " ", STRIP]), min_size=1, max_size=5))
 def test_every_word_is_in_exactly_one_part(texts):
     record = record_of(*texts)
-    pages = [page for part in parts_of(record, load_judge()) for page in part.record["pages"]]
+    pages = [page for part in parts_of(record, load_separator()) for page in part.record["pages"]]
     assert [w for page in pages for w in page["words"]] == [
         word for page in record["pages"] for word in page["words"]
     ]
@@ -272,7 +272,7 @@ def test_a_single_bill_that_is_cut_is_wrong():
 
 @given(st.lists(st.sampled_from(TRUTHS), min_size=2, max_size=5), st.sampled_from([-9, 9]))
 def test_every_true_bill_is_judged_once(truths, logit):
-    parts = parts_of(batch(truths), judging(logit))
+    parts = parts_of(batch(truths), separator_of(logit))
     assigned = [
         bill for one in parts for bill in one.record["truth"].get("bills", [one.record["truth"]])
     ]
@@ -305,7 +305,7 @@ Seite 1 von 1
 
 def cuts(*pages, logit=9, **keys):
     """Return each part's number of pages and its doubts, where the trees would cut everywhere."""
-    parts = parts_of(record_of(*pages, **keys), judging(logit))
+    parts = parts_of(record_of(*pages, **keys), separator_of(logit))
     return [(len(part.record["pages"]), list(part.doubts)) for part in parts]
 
 

@@ -4,7 +4,7 @@ from builds.separator import Pool
 from fixtures.batches import Bill, strip_of, twin_of
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
-from receiptx.document.separating.boundaries import Judge
+from receiptx.document.separating.boundaries import Separator
 from receiptx.document.separating.parts import parts_of
 from receiptx.training.boosting import Boosting, fit_ranker
 from receiptx.training.separator import within_page
@@ -23,10 +23,10 @@ def test_trees_fitted_on_some_sellers_separate_others():
         return [-20] * len(rows)
 
     pages = [record["pages"][0] for record in typed_records("shops-3")]
-    parts = parts_of({"pages": pages}, Judge(logits, never, never))
+    parts = parts_of({"pages": pages}, Separator(logits, never, never))
     assert len(parts) > 0.9 * len(pages)
     with_back = {"pages": [pages[0], page_of(BACK)]}
-    assert len(parts_of(with_back, Judge(logits, never, never))) == 1
+    assert len(parts_of(with_back, Separator(logits, never, never))) == 1
 
 
 def test_a_twin_prints_the_values_of_its_truth():

@@ -190,3 +190,11 @@ def test_the_stages_take_any_record_that_was_checked(record):
     [_], [predicted] = receiptx.match(sound), receiptx.predict(sound)
     assert "internal error" not in predicted.get("error", "")
     assert receiptx.score([*sound, checked(FULL)]).documents >= 1
+
+
+def test_records_are_read_from_a_path(tmp_path):
+    (path := tmp_path / "done.jsonl").write_text('{"source": "a.pdf", "pages": []}\n')
+    for either in (path, str(path)):
+        assert [record["source"] for record in read_records(either)] == ["a.pdf"]
+    with pytest.raises(ReceiptxError, match="cannot read"):
+        list(read_records(tmp_path / "absent.jsonl"))

@@ -85,7 +85,7 @@ def test_shared_sheets_give_the_record_of_a_single_worker(tmp_path, kind):
 STOPS_EARLY = """
 import itertools, sys, threading, time
 import receiptx
-from receiptx.reading.workers.process import Worker
+from receiptx.workers.process import Worker
 
 def slow_to_let_go(worker, close=Worker.close):
     with worker._lock:

@@ -15,6 +15,17 @@ from receiptx.stream import HEAD_BYTES, starts_as_records
 
 _RECORD_START = b'{"version":'
 _BLOCK = 1 << 16
+_PATH_BYTES = 1024
+
+
+def _path_of(descriptor: int) -> str:
+    """Return a path at which a file that is open for writing can be read.
+
+    Only Linux opens /dev/fd/N anew. macOS tells the file's own path instead.
+    """
+    if not hasattr(fcntl, "F_GETPATH"):
+        return f"/dev/fd/{descriptor}"
+    return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(_PATH_BYTES)).split(b"\0")[0])
 
 
 def is_appended_to(descriptor: int) -> bool:
@@ -29,9 +40,9 @@ def check_takes_records(descriptor: int) -> None:
     if not is_appended_to(descriptor):
         return
     try:
-        with open(f"/dev/fd/{descriptor}", "rb") as file:
+        with open(_path_of(descriptor), "rb") as file:
             head = os.pread(file.fileno(), HEAD_BYTES, 0)
-    except OSError:  # Only Linux can read through a write-only descriptor.
+    except OSError:  # We may write it, but not read it.
         return
     if not starts_as_records(head):
         raise ReceiptxError("nothing is appended: the file after >> is no file of records")
@@ -41,9 +52,9 @@ def known_failures(descriptor: int) -> Callable[[Record], bool]:
     """Return what tells an error record that the file being appended to holds already."""
     from receiptx.reading.files.reruns import Rerun
 
-    with suppress(ReceiptxError):
+    with suppress(ReceiptxError, OSError):
         if is_appended_to(descriptor):
-            return Rerun(f"/dev/fd/{descriptor}", warn=lambda _: None).repeats
+            return Rerun(_path_of(descriptor), warn=lambda _: None).repeats
     return lambda _: False
 
 
@@ -57,8 +68,8 @@ def mend(descriptor: int) -> None:
     if not stat.S_ISREG(facts.st_mode) or not facts.st_size:
         return
     try:
-        tail = _after_last_line(f"/dev/fd/{descriptor}", facts.st_size)
-    except OSError:  # Only Linux can read through a write-only descriptor. A blank line is safe.
+        tail = _after_last_line(_path_of(descriptor), facts.st_size)
+    except OSError:  # We may write it, but not read it. A blank line is safe.
         os.write(descriptor, b"\n")
         return
     if not tail or os.fstat(descriptor).st_size != facts.st_size:

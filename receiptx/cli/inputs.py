@@ -46,7 +46,7 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
 
 def _begun(records: Iterator[Record]) -> Iterator[Record]:
     """Start on the records now, in the background."""
-    from receiptx.reading.workers.ahead import ahead
+    from receiptx.workers.ahead import ahead
 
     drawn = ahead(chain([Record()], records), lambda: 2)
     next(drawn)

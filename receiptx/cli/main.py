@@ -8,12 +8,16 @@ import signal
 import sys
 
 from receiptx.debugging import DEBUG
-from receiptx.errors import ReceiptxError
+from receiptx.errors import NEEDS_WSL, ReceiptxError
 
-_INTERRUPTED, _PIPE_CLOSED = 128 + signal.SIGINT, 128 + signal.SIGPIPE
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+"""128 and the number of SIGINT, and of SIGPIPE, which Windows lacks."""
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.stderr.write(f"receiptx: {NEEDS_WSL}\n")
+        sys.exit(ReceiptxError.exit_status)
     interrupted = False
 
     def interrupt(*_: object) -> None:

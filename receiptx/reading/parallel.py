@@ -8,9 +8,9 @@ from functools import partial
 from receiptx import limits
 from receiptx.reading.opened import OpenedDocument, joined, words_in
 from receiptx.reading.options import ReadOptions
-from receiptx.reading.workers.pool import Pool
-from receiptx.reading.workers.process import Worker
 from receiptx.record import Record
+from receiptx.workers.pool import Pool
+from receiptx.workers.process import Worker
 
 
 class Readers:

@@ -33,7 +33,7 @@ Logits = Callable[[Sequence[Features]], list[float]]
 
 
 @dataclass(frozen=True)
-class Judge:
+class Separator:
     """How likely a new bill begins: with a page, and at a gap of a strip."""
 
     pages: Logits
@@ -85,7 +85,7 @@ def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[Seg
 
 
 def found_pieces(
-    pages: Sequence[Stretch], judge: Judge, einvoices: Sequence[EInvoice] = ()
+    pages: Sequence[Stretch], separator: Separator, einvoices: Sequence[EInvoice] = ()
 ) -> list[Segment]:
     """Go through the pages, and hold each against the bill so far."""
     has_one_xml = len(einvoices) == 1
@@ -96,7 +96,7 @@ def found_pieces(
         return [Segment(list(pages))]
     pieces: list[Segment] = []
     for page in pages:
-        chances = _gaps(page.lines, judge)
+        chances = _gaps(page.lines, separator)
         cuts = [place for place, (chance, _) in chances.items() if chance >= 0.5]
         above = None
         for start, end in pairwise([0, *sorted(cuts), len(page.lines)]):
@@ -104,7 +104,7 @@ def found_pieces(
             if above is None and pieces and _is_same_invoice(pieces[-1], stretch, numbers):
                 (piece := pieces[-1]).add(stretch)
             elif above is None:
-                piece = _place(stretch, pieces, judge, _ONE_XML * has_one_xml)
+                piece = _place(stretch, pieces, separator, _ONE_XML * has_one_xml)
             else:
                 pieces.append(piece := Segment([stretch]))
                 if chances[start][1] < SURELY:
@@ -130,7 +130,7 @@ def _doubt_second_number(piece: Segment, numbers: Numbers) -> None:
         piece.doubts.append(Reason.TWO_NUMBERS(first=numbers.xml_number, second=second))
 
 
-def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> Segment:
+def _place(page: Stretch, pieces: list[Segment], separator: Separator, bias: float) -> Segment:
     """Add a page to its bill, or begin one. On a shared sheet, a slip can lie anywhere."""
     if not pieces:
         pieces.append(Segment([page]))
@@ -139,7 +139,7 @@ def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> S
     rivals = beside[::-1] or pieces[-1:]
     chance, nearest = 0.0, pieces[-1]
     if page.lines:
-        logits = judge.pages([features_of(one.run, page.summary) for one in rivals])
+        logits = separator.pages([features_of(one.run, page.summary) for one in rivals])
         chance = _probability(min(logits) + bias + _SIDE_BY_SIDE * bool(beside))
         nearest = rivals[logits.index(min(logits))]
     if chance < 0.5:
@@ -151,7 +151,7 @@ def _place(page: Stretch, pieces: list[Segment], judge: Judge, bias: float) -> S
     return piece
 
 
-def _gaps(lines: Sequence[Line], judge: Judge) -> dict[int, tuple[float, float]]:
+def _gaps(lines: Sequence[Line], separator: Separator) -> dict[int, tuple[float, float]]:
     """Return the gaps of a strip that may be boundaries.
 
     Each has the chance that there is a boundary at all, and that it is at this very gap.
@@ -162,10 +162,10 @@ def _gaps(lines: Sequence[Line], judge: Judge) -> dict[int, tuple[float, float]]
         strip = Roll(lines[start:end])
         if not (gaps := strip.gaps()):
             continue
-        odds = dict(zip(gaps, map(exp, judge.gaps(list(gaps.values()))), strict=True))
+        odds = dict(zip(gaps, map(exp, separator.gaps(list(gaps.values()))), strict=True))
         first, *others = nlargest(2, odds, key=odds.__getitem__)
         tried = [first, *(one for one in others if odds[one] > _RIVAL * odds[first])]
-        chances = map(_probability, judge.strips([strip.halves(one) for one in tried]))
+        chances = map(_probability, separator.strips([strip.halves(one) for one in tried]))
         chance_at = dict(zip(tried, chances, strict=True))
         best = max(tried, key=lambda one: odds[one] * chance_at[one])
         rivals = sum(one for place, one in odds.items() if abs(place - best) <= _NEARBY)

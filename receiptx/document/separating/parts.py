@@ -13,8 +13,8 @@ from receiptx.document.separating.assigning import (
     assign_truth,
 )
 from receiptx.document.separating.boundaries import (
-    Judge,
     Segment,
+    Separator,
     Stretch,
     found_pieces,
     stated_pieces,
@@ -51,19 +51,21 @@ class Stated:
         return range(0, count, self.every) if self.every else {page - 1 for page in self.starts}
 
 
-Cutting = Judge | Stated | None
+Cutting = Separator | Stated | None
 """None leaves every document whole."""
 Analyse = Callable[[list[Page], Sequence[str]], Document]
 
 
-def cutting_by(judge: Judge, separate: bool, starts: Collection[int], every: int | None) -> Cutting:
+def cutting_by(
+    separator: Separator, separate: bool, starts: Collection[int], every: int | None
+) -> Cutting:
     if (not separate) + bool(starts) + (every is not None) > 1:
         raise ReceiptxError("give only one of --no-separate, --starts and --every")
     if min(starts, default=1) < 1 or (every is not None and every < 1):
         raise ReceiptxError("--starts and --every count pages from 1")
     if starts or every:
         return Stated(starts, every)
-    return judge if separate else None
+    return separator if separate else None
 
 
 def parts_to_do(record: Record, cutting: Cutting, analyse: Analyse) -> list[Part]:
@@ -92,7 +94,7 @@ def parts_of(record: Record, cutting: Cutting, analyse: Analyse = Document) -> l
         )
         for place, page in enumerate(pages)
     ]
-    if isinstance(cutting, Judge):
+    if isinstance(cutting, Separator):
         pieces = found_pieces(stretches, cutting, einvoices)
     else:
         pieces = stated_pieces(stretches, cutting.sheets(stretches[-1].sheet + 1))

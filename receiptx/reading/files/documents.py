@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.unpacking import Mail, Member, unpack
-from receiptx.reading.files.walking import read_bytes
+from receiptx.reading.files.walking import STANDARD_INPUT, read_bytes
 from receiptx.reading.parallel import Readers
 from receiptx.record import VERSION, Record, with_error
 
@@ -51,11 +52,13 @@ class Opener:
     def __init__(self, readers: Readers, rerun: Rerun | None, seconds: float) -> None:
         self._readers, self._rerun, self._seconds = readers, rerun, seconds
 
-    def open(self, path: str) -> Iterator[File | DocumentFile | OpenedMail | None]:
-        """Yield the file, then what it holds, then None."""
+    def open(self, given: str | bytes) -> Iterator[File | DocumentFile | OpenedMail | None]:
+        """From a path or a file's content, yield the file, then what it holds, then None."""
+        path = STANDARD_INPUT if isinstance(given, bytes) else given
         source = escape_name(path)
         try:
-            data = read_bytes(path, self._seconds)
+            data = given if isinstance(given, bytes) else read_bytes(path, self._seconds)
+            limits.BYTES.check(len(data))
         except DocumentError as error:
             yield from (File(path), self._document(source, Member("", None, str(error))), None)
             return

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from receiptx.document.separating.boundaries import NO_CUT, Judge
+from receiptx.document.separating.boundaries import NO_CUT, Separator
 from receiptx.document.separating.parts import parts_of
 from receiptx.record import Record, failed, lists_bills
 from receiptx.scorers.trees.forest import Features, Forest
@@ -14,16 +14,16 @@ FORESTS = ("pages", "strips", "gaps")
 
 
 @cache
-def load_judge(folder: Path = SHIPPED) -> Judge:
-    """Return the judge of a folder, whose forests load when they are first asked."""
-    return Judge(*(partial(_logits, folder / f"{name}.npz") for name in FORESTS))
+def load_separator(folder: Path = SHIPPED) -> Separator:
+    """Return the separator of a folder, whose forests load when they are first asked."""
+    return Separator(*(partial(_logits, folder / f"{name}.npz") for name in FORESTS))
 
 
 def true_parts(records: Iterable[Record]) -> Iterator[Record]:
     """Separate the documents whose truth lists several bills, so that each has its own."""
     for record in records:
         if lists_bills(record.get("truth") or {}) and not failed(record):
-            yield from (part.record for part in parts_of(record, load_judge()))
+            yield from (part.record for part in parts_of(record, load_separator()))
         else:
             yield record
 

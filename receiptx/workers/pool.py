@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from receiptx.errors import ReceiptxError
-from receiptx.reading.workers.process import Worker
+from receiptx.workers.process import Worker
 
 R = TypeVar("R")
 

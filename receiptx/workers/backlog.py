@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from receiptx.reading.workers.ahead import ahead
-from receiptx.reading.workers.pool import Pool
-from receiptx.reading.workers.process import Worker
+from receiptx.workers.ahead import ahead
+from receiptx.workers.pool import Pool
+from receiptx.workers.process import Worker
 
 T = TypeVar("T")
 R = TypeVar("R")
