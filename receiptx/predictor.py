@@ -109,7 +109,11 @@ class Predictor:
         pages = document.pages
         proposals = self.model.propose(document)
         shown = decode(proposals, self.model.score(proposals, self._lists))
-        bill = bill_of(as_listed(einvoice, document, self.firm)) if "fields" in einvoice else shown
+        bill = (
+            bill_of(as_listed(einvoice, document, self.firm), shown)
+            if "fields" in einvoice
+            else shown
+        )
         objections = [*map(recall, doubts), *check(bill, shown, proposals, record)]
         network = self._network if self.decoding == "argmax" and bill.origin == "text" else None
         objections += [Reason.ARGMAX()] if network else []
@@ -174,8 +178,11 @@ def _read_again(record: Record, firm: Firm) -> Record:
     kept = [] if record.get("status") == "accept" else objections_of(record)
     verdict = _verdict_keys([*kept, *found], firm) if found else {}
     kind: Record = {} if today["kind"] in BILLS else {"kind": today["kind"]}
-    newer = {name: one for name, one in today["fields"].items() if name == "payment"}
-    return {**record, **verdict, **kind, "fields": newer | record["fields"], "check": ""}
+    fields = dict(record["fields"])
+    for name in ("currency", "payment", "buyername"):
+        if value_of(record, name) is None:
+            fields[name] = today["fields"][name]
+    return {**record, **verdict, **kind, "fields": fields, "check": ""}
 
 
 @lru_cache(maxsize=1)

@@ -15,7 +15,7 @@ REQUIRED = ("documentdate", "creditorname", "grossamount")
 
 EXTRA_FIELDS = (
     "ordernumber", "customernumber", "freight", "currency", "duedate", "vatid", "iban",
-    "amountdue", "buyername", "servicedate", "discountpercent", "discountdate",
+    "amountdue", "buyername", "servicedate", "discountpercent", "discountdate", "payment",
 )  # fmt: skip
 AMOUNT_FIELDS = ("grossamount", "netamount", "freight", "amountdue")
 DATE_FIELDS = ("documentdate", "duedate", "servicedate", "discountdate")
@@ -136,6 +136,14 @@ class EInvoice(TypedDict, total=False):
     items: list[Item]
     taxes: list[Tax]
     categories: list[str]
+    taxtypes: list[str]
+    """The codes of the taxes that are no VAT."""
+    typecode: str
+    cites: list[str]
+    """The numbers of the earlier invoices to which it refers."""
+    prepaid: str
+    notes: list[str]
+    """Its title and running text."""
     buyer: list[str]
     """All that names the buyer: its names and its VAT id."""
     doubts: list[str]

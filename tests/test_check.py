@@ -42,3 +42,11 @@ def test_xml_keeps_its_values_and_goes_to_review(arguments, reason):
     record = hybrid(**arguments)
     assert any(reason in one for one in record["reasons"]), record["reasons"]
     assert values(record) == [arguments.get(name, STATED[name]) for name in FIELDS]
+
+
+@pytest.mark.parametrize(
+    ("footer", "missing"),
+    [("1/2", True), ("Seite 1 von 2", True), ("1/1", False), ("Ring 1/2", False)],
+)
+def test_a_lone_page_may_say_that_another_follows(footer, missing):
+    assert ("page 2 of 2 is missing" in read(f"{INVOICE}\n{footer}")["reasons"]) == missing

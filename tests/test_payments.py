@@ -142,3 +142,33 @@ def test_the_buyer_is_the_firm_in_the_address(address, name):
 def test_the_buyers_numbers_are_not_the_sellers(text):
     found = further(text)
     assert (found["vatid"], found["iban"]) == ("DE136695976", "DE89370400440532013000")
+
+
+@pytest.mark.parametrize(
+    ("text", "payment"),
+    [
+        ("", "transfer"),
+        ("Bitte überweisen Sie den Betrag innerhalb von 14 Tagen.", "transfer"),
+        ("Der Betrag wird am 16.03.2026 von Ihrem Konto abgebucht.", "debit"),
+        ("Den Rechnungsbetrag ziehen wir am 16.03.2026 ein. Bitte nicht überweisen.", "debit"),
+        ("Zahlungsart: SEPA-Lastschrift", "debit"),
+        ("Fällig am 16.03.2026     Mandatsreferenz M-17", "debit"),
+        ("The amount will be collected by direct debit on 16 March 2026.", "debit"),
+        ("Zahlungsart: PayPal", "paid"),
+        ("Zahlungsweise\nKreditkarte", "paid"),
+        ("Der Betrag wird von Ihrer Kreditkarte abgebucht.", "paid"),
+        ("Betrag dankend erhalten.", "paid"),
+        ("Sie können auch per Lastschrift zahlen. Zahlbar in 14 Tagen.", "transfer"),
+        ("Sofern uns ein Mandat vorliegt, wird der Betrag abgebucht.", "transfer"),
+        ("Zahlung per Überweisung oder PayPal.", "transfer"),
+        ("Wir akzeptieren die Zahlung mit Visa.", "transfer"),
+        ("Für eine Rücklastschrift berechnen wir eine Gebühr.", "transfer"),
+        ("Wir ziehen um!", "transfer"),
+        ("Anzahlung, bezahlt mit Karte       -500,00\nRestbetrag        690,00", "transfer"),
+    ],
+)
+def test_only_a_bill_to_transfer_is_due(text, payment):
+    found = further(text)
+    assert found["payment"] == payment
+    assert payment == "transfer" or found["duedate"] is None
+    assert (found["amountdue"] == "0.00") == (payment == "paid")

@@ -66,7 +66,8 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
         weight, home = (0.3 * (not place), 0.0) if language == "en" else (2.5 - bool(place), 1.5)
         yield from ((code, weight + home * (code == own[0])) for code in own)
         speaking.update(own if language != "en" or not place else ())
-    yield from ((code, 3.0) for code in {one.country for one in ids if not one.buyers})
+    sellers = {one.country for one in ids if not one.buyers}
+    yield from (("GR" if code == "EL" else code, 3.0) for code in sellers)
     names = country_names(notation.languages)
     named = {names[name] for name in _names(notation.languages).findall(text.casefold())}
     yield from ((code, 2.0) for code in named)

@@ -1,4 +1,4 @@
-"""What a document calls itself, and how many pages it says that it has."""
+"""What a document calls itself."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,6 @@ _TITLE_LINES = 40
 _AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
 _NUMBER_GOES_ON = re.compile(r"[-/ ]?\d")
 _LABEL = re.compile(r"\.? ?:")
-_PAGE_OF = re.compile(r"[ .:]*(\d{1,2}) ?(?:/|[^\W\d]{1,4}) ?(\d{1,2})(?![\d.,/])")
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,3 @@ def find_titles(document: Text, rows: list[Row]) -> Iterator[Title]:
                 bare = not any(map(str.isalnum, line.text[key.end :]))
                 label = not bare and bool(_LABEL.match(line.text, key.end))
                 yield Title(_KINDS[key.concept], span, size, whole, bare, label)
-
-
-def page_numbers(document: Text) -> Iterator[tuple[int, int]]:
-    """Yield the 1 and the 2 of each "page 1 of 2"."""
-    for line in document.lines:
-        for key in line.keys:
-            match = _PAGE_OF.match(line.text, key.end) if key.concept == "page" else None
-            if match and 0 < int(match[1]) <= int(match[2]):
-                yield int(match[1]), int(match[2])

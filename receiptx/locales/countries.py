@@ -16,6 +16,7 @@ from babel.numbers import get_territory_currencies
 from receiptx.locales.languages import all_languages
 
 Order = Literal["dmy", "mdy", "ymd"]
+_LAST_PART = re.compile(r"[,·•|/] *| [-–] |\d ")
 _HOME = Path(__file__).with_name("facts")
 
 
@@ -43,13 +44,11 @@ class Country:
         official = (
             one.partition("_")[0] for one in get_official_languages(self.code, de_facto=True)
         )
-        return [one for one in (*official, *self.also_languages) if one in all_languages()] or [
-            "en"
-        ]
+        return [one for one in (*official, *self.also_languages) if one in all_languages()]
 
     @cached_property
     def currency(self) -> str:
-        return get_territory_currencies(self.code)[-1]
+        return currency_in(self.code) or ""
 
     @cached_property
     def _locale(self) -> Locale:
@@ -100,3 +99,30 @@ def country_names(languages: tuple[str, ...]) -> dict[str, str]:
         for language in languages
         for code in all_countries()
     }
+
+
+def currency_in(country: str) -> str | None:
+    return next(reversed(get_territory_currencies(country)), None)
+
+
+def country_named(address: str, languages: tuple[str, ...]) -> str | None:
+    """Return the code of any country of the world whose name ends an address."""
+    names = _names_of_the_world(languages)
+    last = _LAST_PART.split(address.casefold().rstrip(". "))[-1]
+    return names.get(last)
+
+
+@cache
+def _names_of_the_world(languages: tuple[str, ...]) -> dict[str, str]:
+    names = {
+        name.casefold(): code
+        for language in languages
+        for code, name in Locale(language).territories.items()
+        if code.isalpha() and currency_in(code)
+    }
+    # Babel's names are the official ones, and "Georgia" and "Jersey" mostly lie in the USA.
+    everyday = {
+        "turkey": "TR", "türkiye": "TR", "hong kong": "HK", "hongkong": "HK", "korea": "KR",
+        "p.r. china": "CN", "pr china": "CN", "prc": "CN", "vr china": "CN", "uae": "AE",
+    }  # fmt: skip
+    return {name: code for name, code in names.items() if code not in ("GE", "JE")} | everyday

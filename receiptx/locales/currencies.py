@@ -5,12 +5,21 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from babel import Locale
 from babel.core import get_global
+from babel.numbers import get_territory_currencies
 
 from receiptx.locales.countries import all_countries, countries_speaking
 
 _EVERYWHERE = {"€": "EUR", "Euro": "EUR", "EURO": "EUR", "Eur": "EUR", "£": "GBP", "₹": "INR"}
 _EVERYWHERE |= {"$": "USD", "US$": "USD", "¥": "JPY"}
+_LOCAL = {
+    "₺": "TRY", "TL": "TRY", "lei": "RON", "Lei": "RON", "LEI": "RON", "лв": "BGN", "BGN": "BGN",
+    "RMB": "CNY", "元": "CNY", "円": "JPY", "₴": "UAH", "₽": "RUB", "฿": "THB", "₦": "NGN",
+    "S$": "SGD", "C$": "CAD", "AU$": "AUD", "Rp": "IDR", "HRK": "HRK",
+}  # fmt: skip
+"""The signs that Babel's English lacks, and the codes that the euro has replaced of late."""
+_SHARED = {"$": "ARS CLP COP DOP HKD MXN TWD UYU", "¥": "CNY", "£": "EGP LBP", "kr": "ISK"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +66,24 @@ def currencies_of(languages: tuple[str, ...]) -> Currencies:
 def all_currencies() -> frozenset[str]:
     """Return the ISO 4217 codes, also of the currencies that are no longer in use."""
     return frozenset(get_global("all_currencies"))
+
+
+def code_of(sign: str) -> str | None:
+    """Return the currency of today that a code, or a sign of only one currency, stands for."""
+    return _unambiguous().get(sign)
+
+
+@cache
+def _unambiguous() -> dict[str, str]:
+    territories = get_global("territory_currencies")
+    codes = {code for country in territories for code in get_territory_currencies(country)}
+    signs = {sign: code for code, sign in Locale("en").currency_symbols.items() if code in codes}
+    return {code: code for code in codes} | signs | _LOCAL
+
+
+def shares_sign(sign: str) -> frozenset[str]:
+    """Return the currencies of farther countries that write a sign too, which is then unclear."""
+    return frozenset(_SHARED.get(sign, "").split())
 
 
 def is_paid_whole(code: str) -> bool:

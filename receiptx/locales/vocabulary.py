@@ -6,7 +6,7 @@ a place wins: "Zwischensumme" is no "Summe".
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from re import Match
 from typing import NamedTuple
@@ -58,7 +58,46 @@ def _countries(language: str) -> dict[str, list[str]]:
     return {"country": [Locale(language).territories[code] for code in codes]}
 
 
-class Vocabulary:
+class PhraseFinder:
+    """Finds phrases among tokens, however the spaces between them fall."""
+
+    def __init__(self, concepts: dict[str, list[str]], stems: Collection[str] = ()) -> None:
+        """`concepts` are by plain phrase. Each of `stems` also matches a longer word's start."""
+        self._concepts, self._stems = concepts, frozenset(stems)
+        self._prefixes = {phrase[:i] for phrase in concepts for i in range(1, len(phrase))}
+        self._stem_of = lru_cache(maxsize=1 << 15)(self._longest_stem)
+        self._cached_within = lru_cache(maxsize=1 << 15)(self._within)
+
+    def find(self, tokens: list[str]) -> Iterator[tuple[str, int, int]]:
+        """Yield each phrase, with its first token and the one after its last."""
+        first = 0
+        while first < len(tokens):
+            joined, phrase, end = "", "", first + 1
+            for last in range(first, len(tokens)):
+                joined += tokens[last]
+                if joined in self._concepts:
+                    phrase, end = joined, last + 1
+                elif self._stems and len(stem := self._stem_of(joined)) > len(phrase):
+                    phrase, end = stem, last + 1
+                if joined not in self._prefixes:
+                    break
+            for found in (phrase,) if phrase else self._cached_within(tokens[first]):
+                yield found, first, end
+            first = end
+
+    def concepts_of(self, phrase: str) -> list[str]:
+        return self._concepts[phrase]
+
+    def _longest_stem(self, word: str) -> str:
+        starts = (word[:size] for size in range(min(len(word), 2 * _LONGEST), 0, -1))
+        return next((start for start in starts if start in self._stems), "")
+
+    def _within(self, token: str) -> tuple[str, ...]:
+        """Return the phrases that a token holds without being one."""
+        return ()
+
+
+class Vocabulary(PhraseFinder):
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages = languages
         self.phrases: dict[str, list[str]] = defaultdict(list)
@@ -72,15 +111,13 @@ class Vocabulary:
                         concepts[phrase].append(concept)
         short = (phrase for phrase in concepts if _CONFUSED_FROM <= len(phrase) < _MISREAD_FROM)
         misread = {wrong: concepts[phrase] for phrase in short for wrong in _confused(phrase)}
-        self._concepts = misread | concepts
-        self._prefixes = {phrase[:i] for phrase in self._concepts for i in range(1, len(phrase))}
+        super().__init__(misread | concepts)
         self._near = {
             shorter: phrase
             for phrase in concepts
             if len(phrase) >= _MISREAD_FROM
             for shorter in _less_one(phrase)
         }
-        self._cached_within = lru_cache(maxsize=1 << 15)(self._within)
         self._words = {c: {word.casefold() for word in self.phrases[c]} for c in _SPELT_IN_FULL}
 
     def is_word(self, concept: str, word: str) -> bool:
@@ -91,25 +128,10 @@ class Vocabulary:
         matches = list(TOKEN.finditer(text))
         return [
             Key(concept, matches[first].start(), matches[end - 1].end())
-            for phrase, first, end in self._find([plain(match[0]) for match in matches])
+            for phrase, first, end in self.find([plain(match[0]) for match in matches])
             if len(phrase) > 3 or not _in_a_code(text, matches[first])
             for concept in self._concepts[phrase]
         ]
-
-    def _find(self, tokens: list[str]) -> Iterator[tuple[str, int, int]]:
-        """Yield each phrase, with its first token and the one after its last."""
-        first = 0
-        while first < len(tokens):
-            joined, phrase, end = "", "", first + 1
-            for last in range(first, len(tokens)):
-                joined += tokens[last]
-                if joined in self._concepts:
-                    phrase, end = joined, last + 1
-                if joined not in self._prefixes:
-                    break
-            for found in (phrase,) if phrase else self._cached_within(tokens[first]):
-                yield found, first, end
-            first = end
 
     def _within(self, token: str) -> tuple[str, ...]:
         """Find the phrase that a token misspells, or those that it begins and ends with."""

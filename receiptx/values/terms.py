@@ -1,43 +1,24 @@
 """Terms of payment in words: the due date, and the discount for paying early (Skonto)."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
+from receiptx.locales.languages import all_languages
+from receiptx.locales.phrases import Phrases
 from receiptx.values.dates import find_dates
 
 _LONGEST_TEXT = 2000
-_SENTENCE_END = re.compile(r"(?:(?<=[^\W\d_]{5})|(?<=\d{4}|tage|days)|(?<=,\d\d))\.\s")
-_CLAUSE_END = re.compile(r"[,;]\s(?!\d{4})|\s(?:oder|sonst|or|ou)\s")
-_DISCOUNT = re.compile(r"skont|discount|escompte|korting|sconto|descuento")
-_PERCENT = re.compile(r"(?<![\d.,])([0-9]{1,2}(?:[.,][0-9]{1,3})?) ?(?:%|prozent)")
-_IN_FULL = re.compile(r"\bnet(?:to)?\b|ohne (?:jeden )?(?:abzug|abschlag|skonto)|abzugsfrei")
-_PAYMENT = re.compile(
-    r"(?<!an)zahl|f[aä]llig|[uü]berweis|begleich|eingezogen|abgebucht|\bpay|\bdue\b|\bterms\b"
-    r"|settle|remit|règlement|régler|paiement|échéance|beta[al]|voldoen|\bpag[ao]"
-)
-_OTHER_MATTER = re.compile(
-    r"verzug|mahn|zins|reklam|anzahlung|overdue|past due|\blate\b|interest|pénalit|retard|acompte"
-    r"|monatsende|ende des|folgemonat|end of|\beom\b|fin de mois|fine mese"
-    r"|gültig|valid|geldig|umtausch|widerruf|einwend|erstatt|refund|lieferzeit|\bnext\b|nächste"
-    r"|(?:tagen?|days) (?:vor|before|prior)"
-)
-_SPELT = {
-    "sieben": 7, "acht": 8, "zehn": 10, "vierzehn": 14, "dreißig": 30, "seven": 7, "ten": 10,
-    "fourteen": 14, "thirty": 30,
-}  # fmt: skip
-_DAYS = re.compile(
-    rf"(?<![\d.,])([0-9]{{1,3}}|\b(?:{'|'.join(_SPELT)})) ?"
-    r"(?:(?:kalender)?tagen?|tg|(?:calendar )?days|jours|dagen|giorni|gg|d[ií]as|(wochen|weeks))\b"
-    r"|\bnet ?([0-9]{1,3})\b(?![.,]\d)"
-    r"|\b(?:sofort|prompt|immediate(?:ly)?|(?:due|payable) (?:up)?on receipt|à réception)\b"
-)
+_SENTENCE_END = re.compile(r"\n|(?:(?<=[^\W\d_]{5})|(?<=\d{4}|tage|days)|(?<=,\d\d))\.\s")
+_CLAUSE_END = re.compile(r"[,;]\s(?!\d{4})")
+_PERCENT = re.compile(r"(?<![\d.,])([0-9]{1,2}(?:[.,][0-9]{1,3})?) ?%")
+_COUNT = re.compile(r"(?<![\d.,])([0-9]{1,3}) ?$")
+_NET_DAYS = re.compile(r"\bnet ?([0-9]{1,3})\b(?![.,]\d)")
 _SHORTHAND = re.compile(r"(?<![\d/.])([1-9])%? ?/ ?([0-9]{1,2}),? (?=net ?[0-9])")
 """As in "2/10 net 30"."""
-_BEFORE_A_DEADLINE = re.compile(
-    r"\b(?:bis|zum|am|spätestens|by|until|on|before|due|le|au|voor|il|del)[: ]+$"
-)
+_DAYS_IN = {"days": 1, "weeks": 7}
 
 
 @dataclass(frozen=True)
@@ -62,20 +43,21 @@ def terms_in(text: str, issued: date, month_first: bool = False) -> Terms:
     deadlines: set[date] = set()
     in_full: set[date] = set()
     text = _SHORTHAND.sub(r"\1% discount \2 days, ", text[:_LONGEST_TEXT].lower())
-    for sentence in (one for row in text.split("\n") for one in _SENTENCE_END.split(row)):
-        if not any(words.search(sentence) for words in (_PAYMENT, _DISCOUNT, _IN_FULL)):
+    for sentence in map(_phrases, _SENTENCE_END.split(text)):
+        said = sentence.concepts
+        if said.isdisjoint(("payment", "discount", "in_full")):
             continue
-        clauses = [one for one in _CLAUSE_END.split(sentence) if not _OTHER_MATTER.search(one)]
+        clauses = [one for one in _clauses(sentence) if "other_matter" not in one.concepts]
         each = [_deadlines(clause, issued, month_first) for clause in clauses]
         # "14 Tage 2 %, 30 Tage netto" leaves the word out. A rebate has it, but no deadline.
-        named = _DISCOUNT.search(sentence) and (any(each) or "skont" in sentence)
-        discounts = named or (sum(map(len, each)) > 1 and _IN_FULL.search(sentence))
+        named = "skonto" in said or ("discount" in said and any(each))
+        discounts = named or (sum(map(len, each)) > 1 and "in_full" in said)
         for clause, found in zip(clauses, each, strict=True):
             deadlines.update(found)
-            offered = {Decimal(p.replace(",", ".")) for p in _PERCENT.findall(clause)} - {0}
-            if discounts and (offered := {one for one in offered if one <= 10}):
+            offered = {Decimal(one.replace(",", ".")) for one in _PERCENT.findall(clause.text)}
+            if discounts and (offered := {one for one in offered if 0 < one <= 10}):
                 percents |= offered
-            elif _IN_FULL.search(clause):
+            elif "in_full" in clause.concepts:
                 in_full.update(found)
     due = max(in_full or deadlines) if in_full or len(deadlines) > len(percents) else None
     if not percents:
@@ -83,22 +65,47 @@ def terms_in(text: str, issued: date, month_first: bool = False) -> Terms:
     return Terms(due, Discount(max(percents), min(deadlines - {due}, default=None)))
 
 
-def _deadlines(clause: str, issued: date, month_first: bool) -> list[date]:
+def _phrases(text: str) -> Phrases:
+    return Phrases(text, all_languages(), "terms")
+
+
+def _clauses(sentence: Phrases) -> Iterator[Phrases]:
+    """Split a sentence at its commas and at each "or", and spell "percent" as its sign."""
+    text, signs = sentence.text, {"otherwise": ", ", "percent": "%"}
+    for key in reversed(list(sentence.of(*signs))):
+        text = text[: key.start] + signs[key.concept] + text[key.end :]
+    return map(_phrases, _CLAUSE_END.split(text))
+
+
+def _deadlines(clause: Phrases, issued: date, month_first: bool) -> list[date]:
     """Return a clause's last days to pay: as dates where it gives them, else counted in days."""
+    bys = {key.end for key in clause.of("by")}
     dates = [
         day
-        for one in find_dates(clause)
+        for one in find_dates(clause.text)
         if (day := one.read(month_first and not one.dotted)) >= issued
         and not one.loose
-        and _BEFORE_A_DEADLINE.search(clause[: one.start])
+        and len(clause.text[: one.start].rstrip(": ")) in bys
     ]
-    days = [
-        (_SPELT.get(m[1]) or int(m[1] or m[3] or 0)) * (7 if m[2] else 1)
-        for m in _DAYS.finditer(clause)
-    ]
-    at_once = not any(days) and any(one.search(clause) for one in (_PAYMENT, _IN_FULL, _PERCENT))
-    counted = [days_after(issued, count) for count in days if count or at_once]
+    days = [count for count in _counts(clause) if count]
+    is_of_paying = clause.concepts & {"payment", "in_full"} or _PERCENT.search(clause.text)
+    if not days and is_of_paying and ("at_once" in clause.concepts or 0 in _counts(clause)):
+        days = [0]
+    counted = [days_after(issued, count) for count in days]
     return dates if len(dates) >= len(counted) else [day for day in counted if day]
+
+
+def _counts(clause: Phrases) -> Iterator[int]:
+    """Yield each span of time in days, as of "30 Tage", "zehn Tagen" or "net 30"."""
+    spelt = {key.end: key.concept for key in clause.keys if key.concept.isdigit()}
+    counted = set()
+    for key in clause.of(*_DAYS_IN):
+        before = clause.text[: key.start]
+        match = _COUNT.search(before)
+        if count := match[1] if match else spelt.get(len(before.rstrip())):
+            counted.add(int(count))
+            yield int(count) * _DAYS_IN[key.concept]
+    yield from {int(count) for count in _NET_DAYS.findall(clause.text)} - counted
 
 
 def days_after(start: date, days: int) -> date | None:

@@ -7,7 +7,6 @@ from receiptx.bill.check.values import BillValues
 from receiptx.firm import Firm
 from receiptx.reasons import Objection, Reason
 from receiptx.record import Record
-from receiptx.values.shares import german_rates, rates_of
 
 SMALL_BILL = Decimal(250)
 """Up to this many euros a bill need name no buyer (§ 33 UStDV). Nor need a ticket (§ 34)."""
@@ -23,7 +22,7 @@ def holds_text(record: Record) -> bool:
 
 def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Objection]:
     """The buyer is often misread, so the firm's name counts wherever it is printed."""
-    if bill.kind not in ("invoice", "receipt") or not bill.gross or not _has_input_tax(bill):
+    if bill.kind not in ("invoice", "receipt") or not bill.gross or not bill.has_german_tax:
         return
     buyer, is_small = bill.fields["buyername"], bill.gross <= SMALL_BILL
     if (is_small and not (buyer and bill.kind == "invoice")) or not holds_text(record):
@@ -37,13 +36,6 @@ def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Ob
             if buyer
             else Reason.NO_BUYER(limit=SMALL_BILL)
         )
-
-
-def _has_input_tax(bill: BillValues) -> bool:
-    if not bill.seems_german or bill.gross == bill.net:
-        return False
-    rates = {share.rate for share in bill.shares} or set(rates_of(bill.taxes))
-    return not rates.isdisjoint(german_rates(bill.day))
 
 
 def _text_of(record: Record) -> str:

@@ -22,7 +22,7 @@ from receiptx.record import (
 from receiptx.values.compare import accepted_values, canonical, is_right
 from receiptx.values.names import are_alike, are_same
 
-VERSION = 1
+VERSION = 2
 """Raise this with each new reason that bars a booking. Stored records are then judged anew."""
 
 Status = Literal["accept", "checked", "review", "excluded", "error"]
@@ -64,6 +64,21 @@ def judge(record: Record, firm: Firm, decision: Decision = NO_DECISION) -> "Judg
     Pass a stored record through `predictor.renewed` first, since its pages are not read again here.
     """
     return Judgement(record, firm, decision)
+
+
+def is_moot(
+    objection: Objection, bill: BillValues, record: Record, firm: Firm, creditor: Creditor | None
+) -> bool:
+    """Tell an objection that the values, the firm or its list of creditors answer."""
+    if objection.remedy is Remedy.TAXKEY and creditor and creditor.taxkey == "0":
+        return True
+    if objection.reason is Reason.UNKNOWN_CURRENCY:
+        return bill.fields["currency"] is not None
+    # Only XML tells the buyer who bills itself from the supplier to whom it writes.
+    own_bill = objection.reason is Reason.SELF_BILLED and "fields" in record.get("einvoice", {})
+    if own_bill or objection.reason in _OF_THE_BUYER:
+        return firm.is_named_in(bill.fields["buyername"] or "")
+    return False
 
 
 class Judgement:
@@ -118,8 +133,11 @@ class Judgement:
         return self._firm.recognise(name, vatid, None if self._mere_holder else iban)
 
     def _judge_confirmed(self) -> None:
-        lasting = (one for one in self.objections if one.remedy in (Remedy.TAXKEY, Remedy.DECIDE))
-        self.objections = [one for one in lasting if one.reason is not Reason.OWN_FIRM]
+        self.objections = [
+            one
+            for one in self.objections
+            if one.remedy in (Remedy.TAXKEY, Remedy.DECIDE) or one.reason is Reason.UNKNOWN_CURRENCY
+        ]
         self._check_again()
         bars = {one.reason for one in self.objections if one.remedy is not Remedy.CONFIRM}
         self.status = "review" if bars else "checked"
@@ -158,9 +176,7 @@ class Judgement:
 
     def _is_answered(self, objection: Objection) -> bool:
         reason, decision, bill = objection.reason, self._decision, self.bill
-        if objection.remedy is Remedy.TAXKEY and self.creditor and self.creditor.taxkey == "0":
-            return True
-        if reason in _OF_THE_BUYER and self._firm.is_named_in(bill.fields["buyername"] or ""):
+        if is_moot(objection, bill, self._record, self._firm, self.creditor):
             return True
         if not decision.confirmed or reason is Reason.OWN_FIRM:
             return False

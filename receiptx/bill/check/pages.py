@@ -7,15 +7,18 @@ from itertools import combinations
 from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Amount, Day, spelled
 from receiptx.bill.check.addressee import check_addressee
+from receiptx.bill.check.booking import check_booking
+from receiptx.bill.check.judging import is_moot
 from receiptx.bill.check.payee import check_payee
 from receiptx.bill.check.second_bill import second_bill
 from receiptx.bill.check.values import BillValues, check_date, check_values
+from receiptx.bill.extras.currency import may_be_abroad
 from receiptx.bill.listed import FirmsDocument
 from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
-from receiptx.document.titles import page_numbers
+from receiptx.document.paging import paging_of
 from receiptx.firm import Firm
-from receiptx.reasons import Objection, Reason, Remedy, not_a_bill, recall
+from receiptx.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.record import BILLS, FIELDS, REQUIRED, Record
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
@@ -35,10 +38,11 @@ def check(bill: Bill, shown: Bill, proposals: Proposals, record: Record) -> Iter
         yield from doubts
         said = any(one.reason is Reason.TAXES for one in doubts)
         yield from (one for one in check_values(values) if not (said and one.reason in _OF_SUMS))
+        if fields["currency"] is None and bill.origin == "text" and may_be_abroad(document):
+            yield Reason.UNKNOWN_CURRENCY("currency")
         listed = firm.recognise(fields["creditorname"], fields["vatid"])
-        for one in check_addressee(values, record, firm):
-            if not (one.remedy is Remedy.TAXKEY and listed and listed.taxkey == "0"):
-                yield one
+        found = *check_booking(values, document, einvoice), *check_addressee(values, record, firm)
+        yield from (one for one in found if not is_moot(one, values, record, firm, listed))
     else:
         yield not_a_bill(bill.kind)
     if isinstance(document, FirmsDocument):
@@ -65,8 +69,14 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield from _contradictions(bill, shown, document)
     else:
         yield from _missing_pages(document)
-    if objection := second_bill(proposals):
+    if objection := None if _is_declared(bill, document) else second_bill(proposals):
         yield objection
+
+
+def _is_declared(bill: Bill, document: Document) -> bool:
+    """An XML whose number the pages show is one bill. Separating tells of any other number."""
+    number = fold(str(bill.fields["invoicenumber"].value))
+    return bill.origin == "xml" and number in fold(document.text)
 
 
 def _order_is_open(bill: Bill, document: Document) -> bool:
@@ -112,7 +122,8 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
 
 
 def _missing_pages(document: Document) -> Iterator[Objection]:
-    numbers = set(page_numbers(document))
+    pagings = (paging_of(lines) for lines in document.page_lines.values())
+    numbers = {(one.page, one.pages) for one in pagings if one.is_sure and one.page <= one.pages}
     count = max((pages for _, pages in numbers), default=0)
     if count > len(document.pages):
         page = min(set(range(1, count + 1)) - {page for page, _ in numbers}, default=None)

@@ -63,6 +63,16 @@ class BillValues:
         abroad = country.isalpha() and country != "DE"
         return not abroad and self.fields["currency"] in (None, "EUR")
 
+    @property
+    def is_taxed(self) -> bool:
+        return self.gross != self.net and (self.net is not None or any(rates_of(self.taxes)))
+
+    @property
+    def has_german_tax(self) -> bool:
+        """Booking it would claim input tax."""
+        rates = {share.rate for share in self.shares} or set(rates_of(self.taxes))
+        return self.seems_german and self.is_taxed and not rates.isdisjoint(german_rates(self.day))
+
     @cached_property
     def row_shares(self) -> list[RateShare] | None:
         """What the tax rows give, or None where there are none or they miss the totals."""

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from receiptx.bill.candidates import Candidate, Number
 from receiptx.bill.extras.accounts import ibans, vat_ids
 from receiptx.bill.extras.buyer import buyer_names
+from receiptx.bill.extras.currency import currency_of
 from receiptx.bill.extras.deadlines import deadlines
-from receiptx.bill.extras.money import amounts_due, currencies, freights
+from receiptx.bill.extras.money import amounts_due, freights
+from receiptx.bill.extras.payment import payment_of, with_payment
 from receiptx.bill.extras.service import service_dates
 from receiptx.bill.proposals import Proposals
 from receiptx.record import EXTRA_FIELDS
@@ -20,7 +22,6 @@ def further_fields(proposals: Proposals, chosen: Mapping[str, Candidate]) -> dic
         "ordernumber": _numbers(proposals, "order_no"),
         "customernumber": _numbers(proposals, "customer_no"),
         "freight": freights(document),
-        "currency": currencies(document, gross),
         "vatid": vat_ids(document, seller),
         "iban": ibans(document, seller),
         "amountdue": amounts_due(document, gross),
@@ -28,7 +29,8 @@ def further_fields(proposals: Proposals, chosen: Mapping[str, Candidate]) -> dic
         "servicedate": service_dates(document, issued),
     }
     first = {field: next(found.get(field, iter(())), Candidate(None)) for field in EXTRA_FIELDS}
-    return first | deadlines(proposals, issued)
+    first |= deadlines(proposals, issued) | {"currency": Candidate(currency_of(document, gross))}
+    return with_payment(first, Candidate(payment_of(document, {**chosen, **first})))
 
 
 def _numbers(proposals: Proposals, concept: str) -> Iterator[Candidate]:

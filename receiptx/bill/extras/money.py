@@ -1,4 +1,4 @@
-"""The currency, the freight, and what is left to pay."""
+"""The freight, and what is left to pay."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -11,17 +11,6 @@ from receiptx.values.amounts import cents_of, from_cents
 
 _NO_BALANCE = frozenset(("tax", "tip", "change", "converted", "carried", "saved"))
 _NO_PAYMENT = _NO_BALANCE | {"rounding", "discount", "net", "total"}
-
-
-def currencies(document: Document, gross: Candidate) -> Iterator[Candidate]:
-    """The sign beside the total decides, since a bill may also be converted to another."""
-    known = document.notation.currencies
-    for span in gross.spans[:1]:
-        signs = known.printed(span.line.text)
-        codes = [code for sign in signs for code in known.codes[sign]]
-        if len(signs) == 1 and document.currency not in codes and span.confidence > 0.95:
-            yield Candidate(codes[0])
-    yield Candidate(document.currency)
 
 
 def freights(document: Document) -> Iterator[Candidate]:

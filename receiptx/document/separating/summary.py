@@ -11,6 +11,7 @@ from statistics import median
 
 from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS, TOTALS
 from receiptx.document.lines import Line
+from receiptx.document.paging import paging_of
 from receiptx.locales.vocabulary import Key
 
 HEAD, TAIL = 7, 5
@@ -19,8 +20,6 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 _FIGURE = re.compile(r"(?<![\d.,:])\d{3,}(?:[-/]\d+)*(?![.,:]?\d)")
 _NUMBER = re.compile(r"(?<![\w.,])[\w/-]*\d[\w/-]*(?![\w/-]|[.,:]\d| ?%)")
 _TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)")
-_PAGE = re.compile(r"[ .:]*(\d{1,2})(?: ?(?:/|[^\W\d]{1,4}) ?(\d{1,2}))?(?![\d.,/])")
-_BARE_PAGE = re.compile(r"(?:^|[^\d.,/ ] +)(\d) ?/ ?(\d)$|^[-–] ?(\d) ?[-–]$")
 _NO_TOTALS = frozenset(("net", "subtotal", "carried", "saved", "discount", "change"))
 _KEY_REACH = 24
 
@@ -90,14 +89,7 @@ class Summary:
     @cached_property
     def paging(self) -> tuple[int, int]:
         """The 2 and the 3 of "page 2 of 3", or 0 for what is not printed."""
-        for line in self.lines if "page" in self.concepts else ():
-            for key in line.keys:
-                if key.concept == "page" and (match := _PAGE.match(line.text, key.end)):
-                    return int(match[1]), int(match[2] or 0)
-        for line in (*self.lines[-2:], *self.lines[:2]):
-            if (match := _BARE_PAGE.search(line.text)) and (match[3] or match[1] <= match[2]):
-                return int(match[1] or match[3]), int(match[2] or 0)
-        return 0, 0
+        return paging_of(self.lines)[:2]
 
 
 def columns_of(lines: Sequence[Line], type_height: float) -> float:

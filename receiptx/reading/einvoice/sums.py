@@ -114,7 +114,10 @@ def _due_sums(invoice: Node, syntax: Syntax) -> Iterator[_Sum]:
     parts = gross - total([prepaid])
     if due != parts:
         parts += total([invoice.number(syntax.totals.rounding)])
-        yield Reason.XML_DUE, "amountdue", due, parts, Decimal(0)
+        # BR-DEX-09. Outside XRechnung's extension, that element only lists the prepayments.
+        for_others = total(node.number() for node in invoice.all(syntax.totals.for_others))
+        if due != parts + for_others:
+            yield Reason.XML_DUE, "amountdue", due, parts, Decimal(0)
 
 
 def tax_rows(invoice: Node, syntax: Syntax) -> Iterator[Node]:

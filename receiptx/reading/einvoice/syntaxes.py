@@ -38,6 +38,7 @@ class TaxPaths:
     net: str
     tax: str
     category: str
+    type: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class TotalPaths:
     prepaid: str
     rounding: str
     due: str
+    for_others: str | None = None
+    """What XRechnung's extension collects for third parties, on top of the gross."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,12 @@ class Syntax:
     fields: dict[str, str]
     served: str
     """The day of delivery, or the last day of the period billed."""
+    buyer: str
+    """Its other names, and its VAT id."""
+    cites: str
+    notes: str
+    means: str
+    """The codes of the ways to pay."""
     totals: TotalPaths
     terms: TermPaths
     lines: LinePaths
@@ -95,6 +104,7 @@ def _cross_industry(
     settlement = f"{transaction}/Applicable{header}TradeSettlement"
     totals, line_total = (f"SpecifiedTradeSettlement{part}MonetarySummation" for part in sums)
     seller, order = f"{agreement}/SellerTradeParty", f"{agreement}/BuyerOrderReferencedDocument"
+    buyer, cited = f"{agreement}/BuyerTradeParty", f"{settlement}/InvoiceReferencedDocument"
     price = f"Specified{line}TradeAgreement/NetPriceProductTradePrice"
     totals = f"{settlement}/{totals}"
     delivered = "ActualDeliverySupplyChainEvent/OccurrenceDateTime"
@@ -121,6 +131,14 @@ def _cross_industry(
             "/PayeePartyCreditorFinancialAccount/IBANID",
         },
         served=f"{transaction}/Applicable{header}TradeDelivery/{delivered}|{settlement}/{period}",
+        buyer=f"{buyer}/SpecifiedLegalOrganization/TradingBusinessName"
+        f"|{buyer}/SpecifiedTaxRegistration/ID",
+        cites=f"{cited}/IssuerAssignedID|{settlement}/SpecifiedAdvancePayment"
+        "/InvoiceSpecifiedReferencedDocument/IssuerAssignedID",
+        notes=f"{document}/Name|{document}/IncludedNote/Content"
+        f"|{settlement}/SpecifiedTradePaymentTerms/Description"
+        f"|{settlement}/ApplicableTradeTax/ExemptionReason",
+        means=f"{settlement}/SpecifiedTradeSettlementPaymentMeans/TypeCode",
         totals=TotalPaths(
             lines=f"{totals}/LineTotalAmount",
             charges=f"{totals}/ChargeTotalAmount",
@@ -129,6 +147,7 @@ def _cross_industry(
             prepaid=f"{totals}/TotalPrepaidAmount",
             rounding=f"{totals}/RoundingAmount",
             due=f"{totals}/DuePayableAmount",
+            for_others="PrepaidPayment/PaidAmount",
         ),
         terms=TermPaths(
             each=f"{settlement}/SpecifiedTradePaymentTerms",
@@ -163,6 +182,7 @@ def _cross_industry(
             net="BasisAmount",
             tax="CalculatedAmount",
             category="CategoryCode",
+            type="TypeCode",
         ),
         shipping=f"{settlement}/SpecifiedLogisticsServiceCharge/AppliedAmount",
     )
@@ -188,6 +208,10 @@ _UBL = Syntax(
         "iban": "PaymentMeans/PayeeFinancialAccount/ID",
     },
     served=_SERVED,
+    buyer=f"{_BUYER}/PartyName/Name|{_BUYER}/PartyTaxScheme/CompanyID",
+    cites="BillingReference/InvoiceDocumentReference/ID",
+    notes="Note|PaymentTerms/Note|TaxTotal/TaxSubtotal/TaxCategory/TaxExemptionReason",
+    means="PaymentMeans/PaymentMeansCode",
     totals=TotalPaths(
         lines="LegalMonetaryTotal/LineExtensionAmount",
         charges="LegalMonetaryTotal/ChargeTotalAmount",
@@ -228,6 +252,7 @@ _UBL = Syntax(
         net="TaxableAmount",
         tax="TaxAmount",
         category="TaxCategory/ID",
+        type="TaxCategory/TaxScheme/ID",
     ),
 )
 
@@ -269,3 +294,14 @@ KINDS = {
     for code in codes
 }
 """By type code (UNTDID 1001). Every other code is the usual kind of its root element."""
+
+PAYMENTS = {
+    str(code): payment
+    for payment, codes in {
+        "debit": (49, 59),
+        "transfer": (30, 31, 42, 58),
+        "paid": (10, 48, 54, 55, 68),
+    }.items()
+    for code in codes
+}
+"""By the code of a way to pay (UNTDID 4461). Where several are offered, the first here counts."""

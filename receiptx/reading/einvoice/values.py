@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from itertools import islice
+from typing import cast
 
 from stdnum import iban
 
 from receiptx.errors import DocumentError
 from receiptx.reading.einvoice import sums
 from receiptx.reading.einvoice.nodes import Node, parse_xml
-from receiptx.reading.einvoice.syntaxes import ENVELOPE, KINDS, SYNTAXES, Syntax
+from receiptx.reading.einvoice.syntaxes import ENVELOPE, KINDS, PAYMENTS, SYNTAXES, Syntax
 from receiptx.reading.einvoice.terms import read_terms
 from receiptx.reasons import Reason
 from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EInvoice, Item, Tax
@@ -22,6 +24,7 @@ _REQUIRED = {
     "creditorname": "seller",
     "grossamount": "total",
 }
+_MOST_NOTES, _LONGEST_NOTE = 50, 2000
 _FREIGHT_CODE = "FC"  # UNTDID 7161
 _FREIGHT = re.compile(r"versand|fracht|transport|porto|freight|shipping|delivery|livraison", re.I)
 _PRO_FORMA = re.compile(r"pro.?forma", re.I)
@@ -49,6 +52,7 @@ def parse_einvoice(data: bytes) -> EInvoice:
         "items": [*_lines(invoice, syntax, sign), *adjustments],
         "taxes": list(_taxes(invoice, syntax, sign)),
     }
+    found |= _for_booking(invoice, syntax, sign)
     if categories := _categories(invoice, syntax):
         found["categories"] = categories
     if doubts := list(_doubts(invoice, syntax, sign, kind == "creditnote" and gross < 0)):
@@ -71,6 +75,26 @@ def _stated_kind(invoice: Node, syntax: Syntax) -> str:
     if _PRO_FORMA.search(invoice.text(syntax.title) or ""):
         return "proforma"
     return KINDS.get(invoice.text(syntax.type_code) or "", syntax.usual_kind)
+
+
+def _for_booking(invoice: Node, syntax: Syntax, sign: int) -> EInvoice:
+    """Return what the check needs beside the values. What the XML does not state is left out."""
+    prepaid = None
+    with suppress(DocumentError):  # The check of the sums names it.
+        prepaid = invoice.number(syntax.totals.prepaid)
+    rows = (row for row in sums.tax_rows(invoice, syntax) if row.number(syntax.taxes.tax))
+    types = {(row.text(syntax.taxes.type) or "VAT").upper() for row in rows}
+    stated = {
+        "typecode": invoice.text(syntax.type_code),
+        "prepaid": _money(prepaid or None, sign),
+        "taxtypes": sorted(types - {"VAT"}),
+        "cites": [one for one in invoice.texts(syntax.cites) if not _NO_NUMBER.fullmatch(one)],
+        "buyer": list(invoice.texts(syntax.buyer)),
+        "notes": [
+            note[:_LONGEST_NOTE] for note in islice(invoice.texts(syntax.notes), _MOST_NOTES)
+        ],
+    }
+    return cast(EInvoice, {key: value for key, value in stated.items() if value})
 
 
 def _doubts(invoice: Node, syntax: Syntax, sign: int, negative_credit: bool) -> Iterator[str]:
@@ -105,7 +129,9 @@ def _payment(invoice: Node, syntax: Syntax, issued: date, sign: int) -> dict[str
         due = invoice.number(syntax.totals.due)
     terms = read_terms(invoice, syntax.terms, issued)
     served = (line.date(syntax.lines.served) for line in invoice.all(syntax.lines.each))
+    means = set(invoice.texts(syntax.means))
     return {
+        "payment": next((payment for code, payment in PAYMENTS.items() if code in means), None),
         "amountdue": _money(due, sign),
         "duedate": _day(terms.due),
         "discountpercent": _plain(terms.discount.percent) if terms.discount else None,

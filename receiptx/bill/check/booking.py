@@ -1,0 +1,108 @@
+"""Tell the bills whose values are right, and which would still be booked wrongly."""
+
+import re
+from collections.abc import Iterator
+
+from receiptx.bill.check.instalments import check_instalments
+from receiptx.bill.check.values import BillValues
+from receiptx.bill.einvoice import notes_of, phrases_in
+from receiptx.bill.extras.wording import wording_of
+from receiptx.document.analysis import Document
+from receiptx.locales.phrases import Phrases
+from receiptx.locales.vocabulary import Key
+from receiptx.reasons import Objection, Reason
+from receiptx.record import EInvoice
+from receiptx.values.amounts import cents_of
+
+_CORRECTED = "384"
+_SELF_BILLED = ("261", "389", "500", "501", "502", "527")
+"""Type codes of UNTDID 1001."""
+_INSURANCE_TYPE = re.compile("INS|VERS|VST|IPT")
+_NOT_MEANT = ("negation", "condition")
+_SMALL_WORD = re.compile(r"\b[a-zäöü]{2,}\b")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.\d])")
+_CITED = re.compile(r"\D{0,25}?(?<![\w/-])(?!\d\d?\.\d\d?\.)([\w/-]*\d[\w/-]*)")
+
+
+def check_booking(bill: BillValues, document: Document, einvoice: EInvoice) -> Iterator[Objection]:
+    """Read the pages and the XML's notes by the same rules, and heed the XML's codes."""
+    printed, notes = wording_of(document, "booking").phrases, notes_of(einvoice)
+    code = einvoice.get("typecode")
+    if code in _SELF_BILLED or any(
+        _is_self_billed(bill, one, document) for one in (printed, notes)
+    ):
+        yield Reason.SELF_BILLED()
+        return
+    cites = [number for one in (printed, notes) for number in _replaced(bill, one)]
+    # With negative totals, a correction states only the difference.
+    if cites or (code == _CORRECTED and (bill.gross or 0) > 0):
+        numbers = [*einvoice.get("cites", ()), *cites]
+        others = (one for one in numbers if one and one != bill.fields["invoicenumber"])
+        yield Reason.CORRECTION(replaces=", ".join(dict.fromkeys(others)) or None)
+    elif final := check_instalments(bill, document, einvoice):
+        yield final
+    yield from _check_taxes(bill, document, einvoice, notes)
+
+
+def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> bool:
+    """A refund is also called "Gutschrift", but concerns an earlier bill and not your own work."""
+    if bill.kind != "creditnote" and not _titles(phrases, "credit_title"):
+        return False
+    if phrases.said("self_billed", unless=_NOT_MEANT):
+        return True
+    refunds = "refund" in phrases.concepts or "earlier" in document.concepts
+    return not refunds and bool(phrases.said("your_supply", unless=_NOT_MEANT))
+
+
+def _replaced(bill: BillValues, phrases: Phrases) -> Iterator[str]:
+    """Yield the number of each invoice that this one replaces, or "" where it gives none."""
+    keys = [*phrases.said("replaces", unless=_NOT_MEANT), *_titles(phrases, "corrected")]
+    keys += _titles(phrases, "corrected_or_refund") if bill.kind != "creditnote" else []
+    for key in keys:
+        cited = _CITED.match(phrases.text, key.end, phrases.line(key)[1])
+        yield cited[1] if cited else ""
+
+
+def _titles(phrases: Phrases, concept: str) -> list[Key]:
+    """Return the keys that stand as a title does: in no sentence, and in no row of items."""
+    titles = []
+    for key in phrases.said(concept, unless=(*_NOT_MEANT, "offer")):
+        start, end = phrases.line(key)
+        before, after = phrases.text[start : key.start], phrases.text[key.end : end]
+        prose = _SMALL_WORD.search(before) or len(_SMALL_WORD.findall(after)) > 3
+        if phrases.text[key.start].isupper() and not (prose or _AMOUNT.search(after)):
+            titles.append(key)
+    return titles
+
+
+def _check_taxes(
+    bill: BillValues, document: Document, einvoice: EInvoice, notes: Phrases
+) -> Iterator[Objection]:
+    wording = wording_of(document, "booking")
+    items = phrases_in([item["description"] or "" for item in einvoice.get("items", ())])
+    levied = (one.cents for span in wording.spans["import_vat"] for one in span.line.amounts)
+    if "import_vat" in items.concepts or any(levied):
+        yield Reason.IMPORT_VAT()
+    if not bill.is_taxed:
+        return
+    coded = any(map(_INSURANCE_TYPE.search, einvoice.get("taxtypes", ())))
+    noted = notes.said("insurance_tax", unless=("condition",))
+    if coded or noted or _is_insurance_tax(bill, document):
+        yield Reason.INSURANCE_TAX()
+    elif bill.has_german_tax and any(
+        one.said("no_input_tax", unless=("condition",)) for one in (wording.phrases, notes)
+    ):
+        yield Reason.NO_INPUT_TAX()
+
+
+def _is_insurance_tax(bill: BillValues, document: Document) -> bool:
+    """A car's hire may name insurance tax too, but then the bill's own tax is printed as VAT."""
+    wording = wording_of(document, "booking")
+    insured = [span.line for span in wording.spans["insurance_tax"]]
+    if not insured:
+        return False
+    taxes = {abs(cents_of(share.tax)) for share in bill.shares} - {0}
+    if any(abs(one.cents) in taxes for line in insured for one in line.amounts):
+        return True
+    named = (span.line for span in wording.spans["vat"])
+    return not any(line.rates or line.amounts or "net" in line.concepts for line in named)

@@ -1,0 +1,126 @@
+"""Tell a final invoice, whose total includes instalments that were invoiced and booked before.
+
+A deposit that came with no invoice is no such case: its tax has not been claimed yet.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import accumulate
+
+from receiptx.bill.check.values import BillValues
+from receiptx.bill.einvoice import notes_of
+from receiptx.bill.extras.wording import Wording, wording_of
+from receiptx.document.analysis import Document
+from receiptx.document.lines import Line
+from receiptx.reasons import Objection, Reason
+from receiptx.record import EInvoice
+from receiptx.values.amounts import cents_of, format_amount, from_cents, to_cents
+from receiptx.values.shares import decimal_of
+
+_FINAL_TYPES = ("875", "876", "877")
+"""The partial and final invoices of building work."""
+_INSTALMENTS = ("instalment", "instalment_or_rebate")
+_MOST_ROWS = 14
+"""A year's instalments, with their heading."""
+_MOST_LINES = 30
+
+
+def check_instalments(bill: BillValues, document: Document, einvoice: EInvoice) -> Objection | None:
+    if not bill.gross or bill.gross < 0:
+        return None
+    printed = _check_printed(bill, bill.gross, document)
+    if "fields" not in einvoice:
+        return printed
+    due = decimal_of(bill.fields["amountdue"])
+    if "syntax" in einvoice and "typecode" not in einvoice:
+        # Versions before 0.3.0 kept too little of the XML to tell it from a mere deposit.
+        return _with_remainder(bill, bill.gross - due) if due and due < bill.gross - 1 else None
+    prepaid, cites = decimal_of(einvoice.get("prepaid")), einvoice.get("cites", [])
+    if not prepaid or prepaid < 0:
+        return None
+    said = notes_of(einvoice).said("final", *_INSTALMENTS, unless=("condition",))
+    shown = printed and decimal_of(printed.arguments.get("prepaid")) == prepaid
+    if cites or said or shown or einvoice.get("typecode") in _FINAL_TYPES:
+        return _with_remainder(bill, prepaid, ", ".join(cites) or None)
+    return None
+
+
+def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Objection | None:
+    """Find instalments that lead from the gross to a printed remainder."""
+    wording = wording_of(document, "booking")
+    lines = _instalment_lines(wording)
+    if not lines:
+        return None
+    gross, net = cents_of(total), cents_of(bill.net or total)
+    balances = _balances(document) - {gross, net}
+    sums = [cents for line in lines for cents in _sums_from(document, line, lines) if cents]
+    for prepaid in sums:
+        # An instalment's own invoice lists it as an item, whose net leads to the tax.
+        if prepaid not in (net, gross) and abs(gross - prepaid) in balances:
+            return _with_remainder(bill, from_cents(prepaid))
+    deducted = [line for line in lines if _is_deducted(line, wording)]
+    if gross in sums and deducted and 0 in balances:
+        return _with_remainder(bill, total)
+    larger = {gross + cents for cents in sums} | {net + cents for cents in sums} - {gross}
+    if not larger.isdisjoint(document.totals.printed):
+        return None  # The gross is the remainder itself.
+    is_final = bool(wording.spans["final"])
+    due = decimal_of(bill.fields["amountdue"])
+    if is_final and due and due != total:
+        return _with_remainder(bill, total - due)
+    surely = (line for line in deducted if is_final or "instalment" in wording.on(line))
+    return Reason.FINAL_INVOICE() if any(line.amounts for line in surely) else None
+
+
+def _instalment_lines(wording: Wording) -> list[Line]:
+    lines = [span.line for span in wording.spans["instalment"]]
+    for line in (span.line for span in wording.spans["instalment_or_rebate"]):
+        is_rebate = "discount" in line.concepts or ("%" in line.text and "tax" not in line.concepts)
+        lines += [] if is_rebate else [line]
+    for line in (span.line for span in wording.spans["deposit"]):
+        was_invoiced = line.concepts & {"invoice", "invoice_no", "earlier"}
+        if wording.spans["final"] or was_invoiced or "vat" in wording.on(line):
+            lines.append(line)
+    return sorted(lines, key=lambda line: line.index)[:_MOST_LINES]
+
+
+def _sums_from(document: Document, first: Line, instalments: list[Line]) -> Iterator[int]:
+    """Yield what a line of instalments could come to, alone or with the rows below it."""
+    yield from (abs(one.cents) for one in first.amounts)
+    below = [
+        line for line in document.lines[first.index : first.index + _MOST_ROWS] if line.amounts
+    ]
+    # An instalment may have its tax in a row of its own, or the tax that it includes.
+    for rows in (
+        below,
+        [line for line in instalments if line.amounts and line.index >= first.index],
+    ):
+        yield from accumulate(max(abs(one.cents) for one in line.amounts) for line in rows)
+
+
+def _balances(document: Document) -> set[int]:
+    """Return the amounts that are called open, payable or a credit."""
+    wording = wording_of(document)
+    return {
+        one.cents
+        for one in document.totals.mentions
+        if wording.on(one.span.line, 0, one.span.start) & {"owed", "credit"}
+        or one.roles & {"balance", "payable", "total", "refund"}
+        if "%" not in one.span.line.text or "included" in one.span.line.concepts
+    }
+
+
+def _is_deducted(line: Line, wording: Wording) -> bool:
+    return "deducted" in wording.on(line) or any(one.cents < 0 for one in line.amounts)
+
+
+def _with_remainder(bill: BillValues, prepaid: Decimal, cites: str | None = None) -> Objection:
+    """Name the remainder, and where the bill has one tax rate also its net and its tax."""
+    remainder = (bill.gross or 0) - prepaid
+    amounts, rate = {"prepaid": prepaid, "remainder": remainder}, None
+    if len(bill.shares) == 1:
+        rate = bill.shares[0].rate
+        net = to_cents(remainder * 100 / (100 + rate))
+        amounts |= {"net": net, "tax": remainder - net}
+    spelled = {name: format_amount(amount) for name, amount in amounts.items()}
+    return Reason.FINAL_REMAINDER(**spelled, rate=rate, cites=cites)

@@ -1,0 +1,91 @@
+"""A bill's currency: the sign at its total, or else that of its other amounts or of its country."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from receiptx.bill.candidates import Candidate
+from receiptx.bill.extras.wording import wording_of
+from receiptx.document.analysis import Document
+from receiptx.document.lines import Span
+from receiptx.locales.countries import all_countries, country_named, currency_in
+from receiptx.locales.currencies import code_of, shares_sign
+
+_SIGN = r"[A-Z]{0,3}[$¥￥£]|[^\W\d_]+|[^\w\s().,:-]"
+_BEFORE = re.compile(rf"(?<!\S)\(?({_SIGN})[):. -]*$")
+_AFTER = re.compile(rf" ?({_SIGN})(?!\w)")
+_LABELLED = re.compile(r"\W*([A-Z]{3})\b")
+_SURE = 0.95
+_REACH = 12
+
+
+def currency_of(document: Document, gross: Candidate) -> str | None:
+    """Return the ISO code, or None where the document leaves it open."""
+    usual = document.notation.currencies
+    # The total decides, since a bill may also be converted to another currency.
+    for span in gross.spans[:1]:
+        signs = usual.printed(span.line.text)
+        rare = next(_rare_codes(span), None) if span.confidence > _SURE else None
+        if rare and (not signs or set(signs) <= set("$¥£") or not document.is_roll):
+            return rare
+        codes = [code for sign in signs for code in usual.codes[sign]]
+        if len(signs) == 1 and document.currency not in codes and span.confidence > _SURE:
+            return codes[0]
+    printed = set(document.notation.signs)
+    if not all(map(shares_sign, printed)):
+        return document.currency
+    return _stated(document) or _by_country(document, printed)
+
+
+def _rare_codes(amount: Span) -> Iterator[str]:
+    """Yield the currencies beside an amount that are too rare to be sought in the whole text."""
+    text, usual = amount.line.text, amount.line.notation.currencies.codes
+    before = _BEFORE.search(text[max(amount.start - _REACH, 0) : amount.start])
+    for match in filter(None, (_AFTER.match(text, amount.end), before)):
+        if match[1] not in usual and (code := code_of(match[1])):
+            yield code
+
+
+def _stated(document: Document) -> str | None:
+    """Find "Currency: TRY", or a code that stands beside several amounts."""
+    for key in wording_of(document, "booking").spans["currency"]:
+        if (match := _LABELLED.match(key.line.text, key.end)) and (code := code_of(match[1])):
+            return code
+    beside = Counter(code for one in document.totals.mentions for code in _rare_codes(one.span))
+    return next((code for code, count in beside.most_common(1) if count > 2), None)
+
+
+def _by_country(document: Document, printed: set[str]) -> str | None:
+    """Heed a seller in a country without a file of facts, which the origin misses."""
+    country = _far_country(document)
+    if "¥" in printed and document.currency == "JPY":
+        in_japan = document.origin.country is all_countries()["JP"] and document.notation.whole
+        return "CNY" if country == "CN" else "JPY" if in_japan else None
+    if country is None:
+        return document.currency
+    local = currency_in(country)
+    if not printed:
+        return local if local == document.currency else None
+    return None if any(local in shares_sign(sign) for sign in printed) else document.currency
+
+
+def _far_country(document: Document) -> str | None:
+    """Return such a country where it ends an address other than the buyer's."""
+    if any(not one.buyers for one in document.vat_ids) or document.tills:
+        return None
+    buyers = {cell.span.line.index for cell in document.buyer}
+    for line in document.lines:
+        if line.amounts or line.index in buyers:
+            continue
+        for cell in document.blocks.cells(line):
+            code = country_named(cell.span.text, document.notation.languages)
+            if code and code not in all_countries():
+                return code
+    return None
+
+
+def may_be_abroad(document: Document) -> bool:
+    """Tell whether a bill without a currency could be in another than the euro."""
+    countries = document.origin.countries
+    at_home = bool(countries) and countries[0].currency == "EUR" and not document.notation.signs
+    return not at_home or _far_country(document) is not None

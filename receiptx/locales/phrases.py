@@ -1,0 +1,90 @@
+"""Find the phrases of payment.toml, terms.toml and booking.toml, which no model sees.
+
+They match as key words do, but never misspelt. A phrase also matches the start of a longer word,
+unless it ends with a space. The longest phrase at a place wins, and can so hide a shorter one.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+from receiptx.locales.languages import TOKEN, plain, words_of
+from receiptx.locales.vocabulary import Key, PhraseFinder
+
+_TOKEN = re.compile(rf"{TOKEN.pattern}|[=§]")
+_SENTENCE_END = re.compile(
+    r"(?:(?<=[^\W\d_]{5})|(?<=\d{4})|(?<= ein| ist)|(?<= ab))\.(?=\s)|[!?;](?=\s)"
+)
+_RUNS_ON = re.compile(r".{44}[^\d.:€]$|.* [a-zäöü]+,?$")
+"""A line whose sentence goes on below: a long one, or one that ends in a small word."""
+
+
+@lru_cache(maxsize=2)
+def _tokens(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    matches = list(_TOKEN.finditer(text))
+    return matches, [one[0] if one[0].isdigit() else plain(one[0]) for one in matches]
+
+
+@cache
+def _finder(languages: tuple[str, ...], file: str) -> PhraseFinder:
+    concepts: dict[str, list[str]] = defaultdict(list)
+    stems = set()
+    for language in languages:
+        for concept, phrases in words_of(language, file).items():
+            for phrase in phrases:
+                spelling = "".join(_tokens(phrase)[1])
+                concepts[spelling] += {concept}.difference(concepts[spelling])
+                stems.update([] if phrase.endswith(" ") else [spelling])
+    return PhraseFinder(dict(concepts), stems)
+
+
+class Phrases:
+    """A file's phrases in a text. One may wrap into the next line."""
+
+    def __init__(self, text: str, languages: tuple[str, ...], file: str) -> None:
+        self.text = text
+        finder, (matches, tokens) = _finder(languages, file), _tokens(text)
+        self.keys = [
+            Key(concept, matches[first].start(), matches[end - 1].end())
+            for phrase, first, end in finder.find(tokens)
+            for concept in finder.concepts_of(phrase)
+        ]
+        self.concepts = {key.concept for key in self.keys}
+
+    def of(self, *concepts: str) -> Iterator[Key]:
+        return (key for key in self.keys if key.concept in concepts)
+
+    def between(self, start: int, end: int) -> list[str]:
+        """Return the concepts that begin within a stretch of the text."""
+        first, last = (bisect_left(self.keys, at, key=lambda k: k.start) for at in (start, end))
+        return [key.concept for key in self.keys[first:last]]
+
+    def sentence(self, key: Key) -> tuple[int, int]:
+        return _around(self._sentence_starts, key.start)
+
+    def line(self, key: Key, step: int = 0) -> tuple[int, int]:
+        """Return the start and end of a key's line, or with a `step` of -1 of the line above."""
+        return _around(self._line_starts, key.start, step)
+
+    def said(self, *concepts: str, unless: tuple[str, ...] = ()) -> list[Key]:
+        """Return the keys of some concepts, but for those whose sentence takes them back."""
+        keys = self.of(*concepts)
+        return [key for key in keys if set(unless).isdisjoint(self.between(*self.sentence(key)))]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(one.end() for one in re.finditer("\n", self.text)), len(self.text) + 1]
+
+    @cached_property
+    def _sentence_starts(self) -> list[int]:
+        starts = {0, len(self.text) + 1, *(m.end() for m in _SENTENCE_END.finditer(self.text))}
+        for start, line in zip(self._line_starts[1:], self.text.split("\n"), strict=True):
+            starts.update([] if _RUNS_ON.match(line[-45:]) else [start])
+        return sorted(starts)
+
+
+def _around(starts: list[int], position: int, step: int = 0) -> tuple[int, int]:
+    place = bisect_right(starts, position) - 1 + step
+    return (starts[place], starts[place + 1]) if place >= 0 else (0, 0)

@@ -1,0 +1,29 @@
+"""How a bill is paid, as far as its words say: by transfer, by direct debit, or already."""
+
+from typing import Literal
+
+from receiptx.locales.phrases import Phrases
+
+Payment = Literal["transfer", "debit", "paid"]
+
+_NOT_MEANT = ("negation", "condition", "offer")
+_MOST_MEANS = 2
+"""A sentence that names more cards and wallets lists those that are accepted."""
+
+
+def payment_in(phrases: Phrases) -> Payment | None:
+    """Read the phrases of booking.toml. An offer, as of paying by direct debit, says nothing."""
+    for key in phrases.said("debit", "collect", unless=_NOT_MEANT):
+        beside = phrases.between(*phrases.sentence(key))
+        if "on_the_spot" in beside:
+            return "paid"
+        if "transfer" not in beside and (key.concept == "debit" or "account" in beside):
+            return "debit"
+    for key in phrases.said("on_the_spot", unless=(*_NOT_MEANT, "transfer")):
+        beside = phrases.between(*phrases.sentence(key))
+        named = "method" in beside or phrases.between(*phrases.line(key, -1))[-1:] == ["method"]
+        if named and beside.count("on_the_spot") <= _MOST_MEANS:
+            return "paid"
+    if phrases.said("transfer", unless=("negation", "condition")):
+        return "transfer"
+    return "debit" if phrases.said("mandate", unless=_NOT_MEANT) else None

@@ -1,0 +1,201 @@
+"""Bills whose five values are right, and whose booking would be wrong."""
+
+import pytest
+
+from receiptx import predict
+from receiptx.bill.check.booking import check_booking
+from receiptx.bill.check.values import BillValues
+from receiptx.document.analysis import Document
+from receiptx.reading.einvoice.values import parse_einvoice
+from receiptx.record import EXTRA_FIELDS, FIELDS
+from tests.pages import page_of
+
+LETTER = """
+Holzbau Kranich GmbH · Am Anger 3 · 99084 Erfurt
+
+Nordlicht Software AG
+Deichweg 7
+24103 Kiel
+
+{title}
+Nummer RE-2026-0042                                               Datum: 02.03.2026
+
+{item:50}                                                                  1.000,00
+                                        Nettobetrag                        1.000,00
+                                        {tax:35}   190,00
+                                        Gesamtbetrag                       1.190,00
+{text}
+
+Holzbau Kranich GmbH      USt-IdNr. DE136695976       IBAN DE89 3704 0044 0532 0130 00
+"""
+UBL = """<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
+<CustomizationID>urn:cen.eu:en16931:2017</CustomizationID>
+<ID>R-9</ID><IssueDate>2026-03-02</IssueDate><DueDate>2026-03-16</DueDate>
+<InvoiceTypeCode>{code}</InvoiceTypeCode><DocumentCurrencyCode>EUR</DocumentCurrencyCode>{more}
+<AccountingSupplierParty><Party><PartyName><Name>Kranich GmbH</Name></PartyName></Party>
+</AccountingSupplierParty>
+<AccountingCustomerParty><Party><PartyName><Name>Nordlicht AG</Name></PartyName></Party>
+</AccountingCustomerParty>
+<TaxTotal><TaxAmount>190</TaxAmount><TaxSubtotal><TaxableAmount>1000</TaxableAmount>
+<TaxAmount>190</TaxAmount><TaxCategory><Percent>19</Percent><TaxScheme><ID>{tax}</ID></TaxScheme>
+</TaxCategory></TaxSubtotal></TaxTotal>
+<LegalMonetaryTotal><TaxExclusiveAmount>1000</TaxExclusiveAmount>
+<TaxInclusiveAmount>1190</TaxInclusiveAmount><PrepaidAmount>{prepaid}</PrepaidAmount>
+<PayableAmount>{due}</PayableAmount></LegalMonetaryTotal></Invoice>"""
+CITES = "<BillingReference><InvoiceDocumentReference><ID>R-7</ID></InvoiceDocumentReference></BillingReference>"  # noqa: E501
+
+
+def objections(text="", title="Rechnung", item="Regalwand", tax="USt. 19 %", kind="invoice"):
+    """Check a letter given its right values, so that no model has a say."""
+    document = Document([page_of(LETTER.format(text=text, title=title, item=item, tax=tax))])
+    fields = dict.fromkeys((*FIELDS, *EXTRA_FIELDS))
+    fields |= {"grossamount": "1190.00", "netamount": "1000.00", "documentdate": "2026-03-02"}
+    found = check_booking(BillValues(kind, fields, []), document, {})
+    return {one.coded()["code"]: one.arguments for one in found}
+
+
+def from_xml(code=380, more="", tax="VAT", prepaid=0, due=None, **options):
+    due = 1190 - prepaid if due is None else due
+    text = UBL.format(code=code, more=more, tax=tax, prepaid=prepaid, due=due)
+    [record] = predict([{"source": "a.xml", "einvoice": parse_einvoice(text.encode())}], **options)
+    return record
+
+
+def codes(record):
+    return [one["code"] for one in record["objections"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Rechnung", "abzgl. Abschlagsrechnung A-17        -714,00\nRestbetrag         476,00"),
+        ("Schlussrechnung", "Erhaltene Anzahlung          714,00\nNoch zu zahlen       476,00"),
+        ("Rechnung", "Anzahlung inkl. 114,00 MwSt.     -714,00\nZahlbetrag        476,00"),
+        ("Jahresabrechnung", "Ihre Zahlungen        714,00\nNachzahlung        476,00"),
+        ("Rechnung", "1. Abschlag      357,00\n2. Abschlag       357,00\nOffen         476,00"),
+        (
+            "Rechnung",
+            "Bereits berechnet:\nA-1    300,00    57,00    357,00\nA-2    300,00    57,00    357,00"
+            "\nRestforderung        476,00",
+        ),
+        ("Invoice", "Less previously invoiced        -714.00\nBalance due         476.00"),
+    ],
+)
+def test_a_final_invoice_names_what_its_instalments_leave(title, text):
+    assert objections(text, title) == {
+        "final_remainder": {
+            "prepaid": "714.00", "remainder": "476.00", "net": "400.00", "tax": "76.00",
+            "rate": "19",
+        }
+    }  # fmt: skip
+
+
+def test_a_yearly_settlement_can_leave_a_credit():
+    found = objections("Geleistete Abschläge       1.309,00\nIhr Guthaben        119,00")
+    assert found["final_remainder"]["remainder"] == "-119.00"
+
+
+@pytest.mark.parametrize(
+    ("changes", "code"),
+    [
+        ({"text": "abzüglich Abschlagszahlungen       -500,00"}, "final_invoice"),
+        ({"title": "Korrigierte Rechnung"}, "correction"),
+        ({"title": "Rechnungskorrektur"}, "correction"),
+        ({"title": "Revised Invoice"}, "correction"),
+        ({"text": "Dieser Beleg tritt an die Stelle der Rechnung vom 02.02.2026."}, "correction"),
+        ({"tax": "Versicherungsteuer 19 %"}, "insurance_tax"),
+        ({"tax": "19 % Vers.-Steuer"}, "insurance_tax"),
+        (
+            {"tax": "Steuer 19 %", "text": "Der Beitrag enthält Versicherungssteuer."},
+            "insurance_tax",
+        ),
+        ({"item": "Verauslagte Einfuhrumsatzsteuer"}, "import_vat"),
+        ({"text": "Dieser Beleg berechtigt nicht zum Vorsteuerabzug."}, "no_input_tax"),
+        ({"text": "Die ausgewiesene Steuer kann nicht als\nVorsteuer gelten."}, "no_input_tax"),
+        ({"title": "Gutschrift", "item": "Provision Februar"}, "self_billed"),
+        ({"title": "Gutschrift gemäß § 14 Abs. 2 UStG"}, "self_billed"),
+        ({"title": "Gutschrift", "text": "Wir rechnen im Gutschriftsverfahren ab."}, "self_billed"),
+        ({"title": "Self-Billing Invoice"}, "self_billed"),
+    ],
+)
+def test_a_bill_that_cannot_be_booked_as_it_is_says_why(changes, code):
+    assert list(objections(**changes)) == [code]
+
+
+def test_a_correction_names_the_invoice_that_it_replaces():
+    found = objections("Diese Rechnung ersetzt unsere Rechnung Nr. RE-2026-0031 vom 02.02.2026.")
+    assert found == {"correction": {"replaces": "RE-2026-0031"}}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"text": "Anzahlung          -500,00\nRestbetrag          690,00"},
+        {"text": "Bereits bezahlt       -1.190,00\nOffener Betrag         0,00"},
+        {"text": "Bei Barzahlung 2 % Abschlag    23,80\nZahlbetrag  1.166,20"},
+        {"title": "Abschlagsrechnung", "item": "1. Abschlag", "text": "Zu zahlen  1.190,00"},
+        {"title": "2. Teilrechnung", "text": "Die Schlussrechnung folgt nach der Abnahme."},
+        {"title": "Schlussrechnung"},
+        {"title": "Schlussrechnung", "text": "Auftrag  3.000,00\nabzgl. Akonto  -2.000,00"},
+        {"text": "Ihr monatlicher Abschlag beträgt künftig 95,00 EUR."},
+        {"item": "Korrektur der Druckdaten"},
+        {"item": "Rechnungskorrektur, Gebühr"},
+        {"text": "Für eine korrigierte Rechnung berechnen wir eine Gebühr."},
+        {"text": "Der Lieferschein ersetzt die Rechnung nicht."},
+        {"item": "Transportversicherung"},
+        {"text": "Die Reiseversicherung enthält Versicherungsteuer."},
+        {"text": "Zoll und Einfuhrumsatzsteuer trägt der Käufer."},
+        {"text": "Eine Abrechnung im Gutschriftsverfahren ist vereinbart worden."},
+        {"item": "Provision Februar", "text": "Rücksendungen vergüten wir per Gutschrift."},
+        {"title": "Rechnungskorrektur", "kind": "creditnote"},
+        {"title": "Gutschrift", "kind": "creditnote", "item": "Retoure Ihrer Lieferung"},
+        {"title": "Gutschrift", "kind": "creditnote", "text": "Keine Gutschrift nach § 14 UStG."},
+    ],
+)  # fmt: skip
+def test_an_ordinary_bill_may_use_the_same_words(changes):
+    assert objections(**changes) == {}
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, []),
+        ({"code": 386}, []),
+        ({"prepaid": 714}, []),
+        ({"more": CITES}, []),
+        ({"prepaid": 714, "more": CITES}, ["final_remainder"]),
+        ({"prepaid": 714, "more": "<Note>Schlussrechnung</Note>"}, ["final_remainder"]),
+        ({"prepaid": 714, "code": 877}, ["final_remainder"]),
+        ({"code": 384, "more": CITES}, ["correction"]),
+        ({"more": "<Note>Ersetzt Rechnung R-7</Note>"}, ["correction"]),
+        ({"code": 389}, ["self_billed"]),
+        ({"tax": "INS"}, ["insurance_tax"]),
+        ({"more": "<Note>Enthält 19 % Versicherungsteuer</Note>"}, ["insurance_tax"]),
+        ({"due": 1200}, ["xml_due"]),
+        ({"due": 1200, "more": "<PrepaidPayment><PaidAmount>10</PaidAmount></PrepaidPayment>"}, []),
+    ],
+)
+def test_xml_meets_the_same_check(changes, expected):
+    assert codes(from_xml(**changes)) == expected
+
+
+def test_a_bill_that_the_firm_wrote_to_itself_is_its_expense(tmp_path):
+    (config := tmp_path / "receiptx.toml").write_text('[firm]\nname = "Nordlicht AG"\n')
+    assert from_xml(389, config=config)["status"] == "accept"
+
+
+@pytest.mark.parametrize(
+    ("means", "changes", "payment", "due"),
+    [
+        (58, {}, "transfer", "2026-03-16"),
+        (59, {}, "debit", None),
+        (48, {}, "paid", None),
+        (58, {"prepaid": 1190}, "paid", None),
+        (1, {"note": "Der Betrag wird per Lastschrift eingezogen"}, "debit", None),
+    ],
+)
+def test_xml_says_how_it_is_paid(means, changes, payment, due):
+    more = f"<PaymentMeans><PaymentMeansCode>{means}</PaymentMeansCode></PaymentMeans>"
+    more += f"<Note>{changes.get('note', '')}</Note>"
+    fields = from_xml(more=more, prepaid=changes.get("prepaid", 0))["fields"]
+    assert (fields["payment"]["value"], fields["duedate"]["value"]) == (payment, due)
