@@ -15,6 +15,7 @@ _SIGN = r"[A-Z]{0,3}[$¥￥£]|[^\W\d_]+|[^\w\s().,:-]"
 _BEFORE = re.compile(rf"(?<!\S)\(?({_SIGN})[):. -]*$")
 _AFTER = re.compile(rf" ?({_SIGN})(?!\w)")
 _LABELLED = re.compile(r"\W*([A-Z]{3})\b")
+_CENTS = re.compile(r"¥ ?[\d,]+\.\d\d")
 _SURE = 0.95
 _REACH = 12
 
@@ -59,8 +60,8 @@ def _by_country(document: Document, printed: set[str]) -> str | None:
     """Heed a seller in a country without a file of facts, which the origin misses."""
     country = _far_country(document)
     if "¥" in printed and document.currency == "JPY":
-        in_japan = document.origin.country is all_countries()["JP"] and document.notation.whole
-        return "CNY" if country == "CN" else "JPY" if in_japan else None
+        has_cents = _CENTS.search(document.text)  # A yen has none, and a yuan has.
+        return "CNY" if country == "CN" else None if has_cents else "JPY"
     if country is None:
         return document.currency
     local = currency_in(country)

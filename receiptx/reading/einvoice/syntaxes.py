@@ -147,7 +147,6 @@ def _cross_industry(
             prepaid=f"{totals}/TotalPrepaidAmount",
             rounding=f"{totals}/RoundingAmount",
             due=f"{totals}/DuePayableAmount",
-            for_others="PrepaidPayment/PaidAmount",
         ),
         terms=TermPaths(
             each=f"{settlement}/SpecifiedTradePaymentTerms",
@@ -220,6 +219,7 @@ _UBL = Syntax(
         prepaid="LegalMonetaryTotal/PrepaidAmount",
         rounding="LegalMonetaryTotal/PayableRoundingAmount",
         due="LegalMonetaryTotal/PayableAmount",
+        for_others="PrepaidPayment/PaidAmount",
     ),
     terms=TermPaths(
         each="PaymentTerms",
