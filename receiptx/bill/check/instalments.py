@@ -75,7 +75,9 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
 def _instalment_lines(wording: Wording) -> list[Line]:
     lines = [span.line for span in wording.spans["instalment"]]
     for line in (span.line for span in wording.spans["instalment_or_rebate"]):
-        is_rebate = "rebate" in wording.on(line) or ("%" in line.text and "tax" not in line.concepts)
+        is_rebate = "rebate" in wording.on(line) or (
+            "%" in line.text and "tax" not in line.concepts
+        )
         lines += [] if is_rebate else [line]
     for line in (span.line for span in wording.spans["deposit"]):
         was_invoiced = line.concepts & {"invoice", "invoice_no", "earlier"}
