@@ -11,8 +11,10 @@ from receiptx import telemetry
 telemetry.switch_off()
 
 if TYPE_CHECKING:
+    from receiptx.bookkeeping.adding import add as add
     from receiptx.books.api import export as export
     from receiptx.books.filing.api import file as file
+    from receiptx.books.listing import list_bills as list_bills
     from receiptx.ingesting import ocr as ocr
     from receiptx.matching.api import match as match
     from receiptx.predicting import predict as predict
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from receiptx.training.api import train as train
 
 _HOMES = {
+    "add": "bookkeeping.adding",
+    "list_bills": "books.listing",
     "ocr": "ingesting",
     "match": "matching.api",
     "split": "splitting",
@@ -35,8 +39,10 @@ _HOMES = {
     "read_records": "stream",
 }
 __all__ = [
+    "add",
     "export",
     "file",
+    "list_bills",
     "match",
     "ocr",
     "predict",

@@ -272,6 +272,30 @@ class Reason(Enum):
     REMINDS_OF = "a reminder to pay {original}", "eine Mahnung zu {original}"
     INVOICE_MISSING = "its invoice is not in the books", "die Rechnung dazu fehlt"
     NOT_TO_BOOK = "marked as not to be booked", "soll nicht gebucht werden"
+    REPLACED = (
+        "corrected by {original}, which is booked instead",
+        "berichtigt durch {original}, das stattdessen gebucht wird",
+    )
+    NOT_CHECKED = (
+        "its values were changed, but not checked",
+        "Werte geändert, aber nicht als geprüft markiert",
+    )
+    WORKED_OUT = (
+        "it does not fit the totals and the amounts per rate; correct those, and tick the row",
+        "passt nicht zu Brutto, Netto und den Beträgen je Satz; diese berichtigen und abhaken",
+    )
+    OTHER_CUT = (
+        "its document was cut in another way when a person decided on it; check it again",
+        "die Datei war beim Prüfen anders getrennt; bitte erneut prüfen",
+    )
+    CREDIT_SIGN = (
+        "the amounts of a credit note need a minus sign",
+        "die Beträge einer Gutschrift brauchen ein Minuszeichen",
+    )
+    PAYER_UNKNOWN = (
+        "{name} paid it, and has no account in the list of creditors; add one, or set account",
+        "bezahlt von {name}, ohne Konto in der Kreditorenliste; dort oder hier ein Konto eintragen",
+    )
     NOT_TICKED = (
         "changed in the sheet, but the row is not ticked",
         "in der Tabelle geändert, aber die Zeile ist nicht als geprüft markiert",

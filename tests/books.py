@@ -1,10 +1,12 @@
 """Predicted invoices, truth files and exports, for the tests of the books."""
 
 import csv
+import hashlib
 import io
 import json
+from pathlib import Path
 
-from receiptx import export
+from receiptx import export, list_bills
 from tests.bills import hash_of
 from tests.pages import page_of
 
@@ -45,6 +47,19 @@ def invoice(source="a.pdf", *, status="accept", kind="invoice", read="pdf", text
         "status": status,
         "reasons": ["grossamount: not found"] * (status == "review"),
     } | keys
+
+
+def stored(name, data=None, **values):
+    """Return an invoice whose document lies in the working folder."""
+    data = data or f"%PDF-{name}".encode()
+    Path(name).write_bytes(data)
+    return invoice(name, sha256=hashlib.sha256(data).hexdigest(), **values)
+
+
+def listed(*keys, **wanted):
+    """List the books in the working folder, and return the values of one key, or tuples."""
+    found = [tuple(record.get(key) for key in keys) for record in list_bills(**wanted)]
+    return found if len(keys) > 1 else [value for (value,) in found]
 
 
 def truth_file(path, *lines):

@@ -19,6 +19,12 @@ def fixtures():
     return Path(__file__).parent.parent / "fixtures"
 
 
+@pytest.fixture
+def in_a_folder(tmp_path, monkeypatch):
+    """Work in an empty folder, where commands look for the books and their settings."""
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def run():
     """Run `receiptx ARGS` as a real process, and return it finished."""

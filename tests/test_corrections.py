@@ -39,7 +39,11 @@ def test_checked_values_replace_the_predicted_and_the_later_file_wins(run, tmp_p
     first = truth_file(tmp_path / "1", (A, {"invoicenumber": "X", "documentdate": "4.11.2026"}))
     second = truth_file(tmp_path / "2", (A, {"invoicenumber": "Y"}))
     done = run("export", "--truth", first, "--truth", second, stdin=lines_of(A, B))
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert done.stderr.decode() == (
+        f"receiptx: a.pdf: invoicenumber is 'X' in {first}, line 1, "
+        f"but 'Y' in {second}, line 1, which wins\n"
+    )
     assert [
         (row["status"], row["invoicenumber"], row["documentdate"], row["reasons"])
         for row in rows_of(done.stdout)

@@ -17,7 +17,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.reading.document import page_pictures
 from receiptx.reading.files.fetching import document_bytes
 from tests.bills import lines_of
-from tests.books import invoice, table, truth_file
+from tests.books import invoice, stored, table, truth_file
 from tests.einvoices import CII, parse_einvoice
 from tests.mails import RECEIPT, mail
 from tests.pages import page_of
@@ -28,16 +28,7 @@ TO = "archive/{year}/{date}_{creditor}_{number}"
 FILED = "archive/2026/2026-11-03_Linde-Bürobedarf-GmbH_"
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def stored(name, data=None, **values):
-    data = data or f"%PDF-{name}".encode()
-    Path(name).write_bytes(data)
-    return invoice(name, sha256=hashlib.sha256(data).hexdigest(), **values)
+pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 
 def batch(data, *sheets, name="scan.pdf", **page):

@@ -1,29 +1,30 @@
 """`export`: records as a table, or as a booking batch."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO, Literal, cast
 
+from receiptx.bill.check.judging import is_current
 from receiptx.books import drafting
-from receiptx.books.booking import BOOKED, OPEN, STATUSES, Booking
+from receiptx.books.booking import OPEN, Booking
+from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
-from receiptx.books.corrections import PathName, paths_of, read_corrections
 from receiptx.books.datev.batch import write_batch
-from receiptx.books.keeping import EarlierTable
-from receiptx.books.ledger import bookings
+from receiptx.books.earlier_table import EarlierTable
+from receiptx.books.ledger import Books, temporary_books
 from receiptx.books.output import Output
 from receiptx.books.rows import worded
 from receiptx.books.table import Style, write_table
 from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
+from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import ReceiptxError
-from receiptx.record import Page, Record
+from receiptx.firm import Firm
+from receiptx.record import Page, Record, value_of
 from receiptx.shapes import checked
 from receiptx.truth.joining import Join
 from receiptx.truth.sheets import Warn
@@ -68,7 +69,7 @@ def export(
         raise ReceiptxError("the format must be csv, xlsx or datev, and the locale en or de")
     if items + totals + creditors_found + (format == "datev") > 1:
         raise ReceiptxError("--items, --totals, --creditors-found and datev do not go together")
-    first_day, statuses = _first_day(month), _statuses(status)
+    choice = Choice.of(month, status)
     settings = load_config(config, warn, drafting=creditors_found)
     if format == "datev" and not settings.datev:
         raise ReceiptxError(_NO_DATEV)
@@ -83,18 +84,23 @@ def export(
         warn("DATEV imports only a file whose name starts with EXTF_")
 
     summary, german = Summary(), locale == "de"
-    slim = (checked(_without_words(record, format == "datev")) for record in records)
-    ledger = bookings(slim, _corrections(paths_of(truth), output, earlier, warn), settings.firm)
-    chosen = _chosen(ledger, first_day, statuses, summary.totals, warn)
+    files = _corrections(paths_of(truth), output, earlier, warn)
+    needs_text = bool(files) or format == "datev"
+    slim = (checked(one if needs_text else _without_words(one, settings.firm)) for one in records)
     style = Style(format == "xlsx", german, output.path.parent if output else Path())
 
     def leave_out(label: str, reasons: list[str]) -> None:
         summary.left_out.append(f"{label} is left out: {worded(reasons, german)}")
         warn(summary.left_out[-1])
 
-    with TemporaryFile() if output else nullcontext(cast(BinaryIO, file)) as target:
+    with (
+        temporary_books(slim, settings, warn) as books,
+        TemporaryFile() if output else nullcontext(cast(BinaryIO, file)) as target,
+    ):
+        earlier.rows_of_bills = books.take_in(files).rows.get(earlier.join, {})
+        chosen = _chosen(books, choice, summary.totals, warn)
         if settings.datev and format == "datev":
-            write_batch(chosen, target, settings.datev, first_day, leave_out, warn)
+            write_batch(chosen, target, settings.datev, choice.month, leave_out, warn)
         elif creditors_found:
             rows = list(drafting.creditor_rows(chosen, settings.firm, german))
             style.write("Creditors", rows, drafting.COLUMNS, target)
@@ -119,53 +125,37 @@ def _format_of(output: Output | None) -> Format:
     return "datev" if name.startswith("EXTF_") else "csv"
 
 
-def _first_day(month: str | None) -> date | None:
-    if month is None:
-        return None
-    if not (match := re.fullmatch(r"([1-9][0-9]{3})-(0?[1-9]|1[0-2])", month.strip())):
-        raise ReceiptxError(f"{month!r:.40} is no month; write it as in 2026-11")
-    return date(int(match[1]), int(match[2]), 1)
-
-
-def _statuses(given: str | Collection[str]) -> set[str]:
-    text = given if isinstance(given, str) else ",".join(given)
-    statuses = set(text.lower().replace(",", " ").split())
-    if unknown := statuses.difference(STATUSES):
-        raise ReceiptxError(f"{min(unknown)!r:.40} is no status; there are {', '.join(STATUSES)}")
-    return statuses or set(STATUSES)
-
-
 def _corrections(
     paths: list[PathName], output: Output | None, earlier: EarlierTable, warn: Warn
 ) -> list[Join]:
     """What was typed into the output wins, unless the call gives that file a place of its own."""
-    if output and any(map(output.is_at, paths)):
-        return read_corrections([p for p in paths if output.is_filled or not output.is_at(p)], warn)
-    return [*earlier.copied, *read_corrections(paths, warn), *earlier.typed]
+    own = [path for path in paths if output and output.is_at(path)]
+    if not earlier.join:
+        return read_corrections(
+            [p for p in paths if p not in own or (output and output.is_filled)], warn
+        )
+    earlier.join.is_output = not own
+    files = [earlier.join if p in own else read_corrections(p, warn)[0] for p in paths]
+    return list(dict.fromkeys([*files, earlier.join]))
 
 
-def _without_words(record: Record, keep_text: bool) -> Record:
-    """Drop what takes most of the time to check and to store, and is not needed."""
-    pages = record.get("pages") if isinstance(record, dict) else None
-    if keep_text or not isinstance(pages, list) or not all(isinstance(p, dict) for p in pages):
+def _without_words(record: Record, firm: Firm) -> Record:
+    """Drop what takes most of the time to check and to store, where nothing will ask for it."""
+    try:
+        is_plain = value_of(record, "invoicenumber") and not record.keys() & {"part", "listed"}
+        origins = {str(page.get("origin") or "ocr") for page in record["pages"]}
+    except (AttributeError, KeyError, TypeError):  # It is unsound, as `checked` will say.
         return record
-    origins = {str(page.get("origin") or "ocr") for page in pages}
+    if not (is_plain and is_current(record, firm)):
+        return record
     return record | {"pages": [Page(width=1, height=1, words=[], origin=each) for each in origins]}
 
 
-def _chosen(
-    ledger: Iterable[Booking], month: date | None, statuses: set[str], sums: MonthTotals, warn: Warn
-) -> Iterator[Booking]:
-    """Yield the bookings that were asked for. One without a date may belong to any month."""
-    elsewhere = 0
-    for booking in ledger:
-        day = booking.day
-        if month and day and day.replace(day=1) != month:
-            elsewhere += booking.status in OPEN
-        elif month and not day and booking.status not in (*OPEN, *BOOKED):
-            continue
-        elif booking.status in statuses:
-            sums.add(booking)
-            yield booking
-    if elsewhere:
+def _chosen(books: Books, choice: Choice, sums: MonthTotals, warn: Warn) -> Iterator[Booking]:
+    for booking in books.bills(choice):
+        sums.add(booking)
+        yield booking
+    waiting = Choice(statuses=frozenset(OPEN))
+    here = books.counts(replace(waiting, month=choice.month))
+    if elsewhere := books.counts(waiting).total() - here.total():
         warn(f"documents to review that are dated in other months, perhaps wrongly: {elsewhere}")

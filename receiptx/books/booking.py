@@ -1,35 +1,24 @@
 """One bill as the books see it: what was read, corrected by people and by the creditors list."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import Literal, get_args
 
-from receiptx.bill.check.judging import Decision, is_current, judge
-from receiptx.books.corrections import Correction
+from receiptx.bill.check.judging import Decision, judge
+from receiptx.books.corrections import Changes, Correction, Link, Status
 from receiptx.firm import Creditor, Firm, compact
-from receiptx.reasons import Reason
-from receiptx.record import (
-    Item,
-    Record,
-    Tax,
-    failed,
-    value_of,
-)
-from receiptx.truth.seals import is_changed
+from receiptx.reasons import Reason, objections_of
+from receiptx.record import Item, Record, Tax, failed, value_of
+from receiptx.truth.joining import origin_of
+from receiptx.values.amounts import format_amount
 from receiptx.values.compare import is_right
-from receiptx.values.shares import (
-    RateShare,
-    decimal_of,
-    rates_of,
-)
+from receiptx.values.shares import RateShare, decimal_of, rates_of
 
-Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
-STATUSES: tuple[Status, ...] = get_args(Status)
 BOOKED = ("accept", "checked")
 """The statuses of the bills that go into the books."""
-OPEN = ("review", "error")
+OPEN: tuple[Status, ...] = ("review", "error")
 """The statuses that wait for a person."""
 
 
@@ -49,9 +38,52 @@ class Booking:
     """Its row in the list of creditors."""
     shares: list[RateShare] = field(default_factory=list)
     """The amounts per rate, which add up to the gross. Empty where they are not known."""
-    duplicate: str | None = None
-    """The label of the document that is the same bill, or that this reminder is about."""
     is_bill: bool = True
+    payer: Creditor | None = None
+    """Who paid it, for an expense claim, as a row in the list of creditors."""
+    id: int = 0
+    decided: Changes = field(default_factory=dict)
+    """The sum of all decisions, from which `correction` is made."""
+    link: Link | None = None
+    handover: tuple[str, int] | None = None
+    """The month and the number of the handover in which the tax adviser has it."""
+
+    @property
+    def key(self) -> str:
+        """Its identity: the hash of its document, and its region if there are several bills."""
+        origin = origin_of(self.record)
+        return f"{origin.get('sha256') or self.label} {origin['region']}".rstrip()
+
+    @property
+    def duplicate(self) -> str | None:
+        """The label of the bill that this one repeats, recalls or is replaced by."""
+        return self.link.label if self.link else None
+
+    @property
+    def account(self) -> str | None:
+        """The account that is credited."""
+        return str(self.instruction("account") or "") or self.listed_account
+
+    @property
+    def listed_account(self) -> str | None:
+        owed_to = self.payer if self.instruction("paidby") else self.creditor
+        return owed_to.account if owed_to else None
+
+    @property
+    def replaces(self) -> list[str] | None:
+        """For a corrected invoice, the numbers that it cites."""
+        for one in objections_of(self.record) if self.record.get("reasons") else ():
+            if one.reason is Reason.CORRECTION:
+                return list(filter(None, one.arguments.get("replaces", "").split(", ")))
+        return None
+
+    @property
+    def tax_rows(self) -> list[Tax]:
+        """The amounts per rate as they are completed, or else as they were read or typed."""
+        return [
+            Tax(rate=f"{s.rate.normalize():f}", net=format_amount(s.net), tax=format_amount(s.tax))
+            for s in self.shares
+        ] or self.taxes
 
     @property
     def label(self) -> str:
@@ -101,12 +133,7 @@ def booking_of(record: Record, correction: Correction, firm: Firm) -> Booking:
     said = correction.instructions
     taxkey = str(said["taxkey"]) if said.get("taxkey") else None
     decision = Decision(correction.truth, correction.is_checked, said.get("book") is True, taxkey)
-    read = record
-    if not is_current(record, firm) and (decision.confirmed or record.get("status") == "accept"):
-        from receiptx.predictor import renewed  # Only older records need the model.
-
-        read = renewed(record, firm)
-    judgement = judge(read, firm, decision)
+    judgement = judge(record, firm, decision)
     bill, creditor = judgement.bill, judgement.creditor
     booking = Booking(
         record,
@@ -123,16 +150,34 @@ def booking_of(record: Record, correction: Correction, firm: Firm) -> Booking:
     )
     if bill.shares and rates_of(bill.taxes) and bill.row_shares is None:
         booking.reasons.append(Reason.SHARES_REDONE())
+    if payer := said.get("paidby"):
+        booking.payer = firm.recognise(str(payer))
     _heed_people(booking)
     return booking
 
 
 def _heed_people(booking: Booking) -> None:
+    said = booking.correction
     if booking.instruction("book") is False:
         booking.status, booking.reasons = "excluded", [Reason.NOT_TO_BOOK()]
-        return
-    for name, cell in booking.correction.unticked.items():
-        known = booking.values[name], value_of(booking.record, name)
-        if booking.status != "checked" and all(is_changed(name, cell, value) for value in known):
-            booking.reasons.append(Reason.NOT_TICKED(name))
-            booking.status = "review" if booking.status == "accept" else booking.status
+    elif said.handed_as:
+        booking.reasons *= booking.status == said.handed_as
+        booking.status = said.handed_as
+    elif open_points := list(_open_points(booking)):
+        booking.reasons += open_points
+        booking.status = "review" if booking.status in BOOKED else booking.status
+
+
+def _open_points(booking: Booking) -> Iterator[str]:
+    """Yield what a person has begun to say about a bill, and must finish."""
+    said, record = booking.correction, booking.record
+    yield from (Reason[name](column) for name, column in said.untaken)
+    new_kind = said.truth.get("kind", record.get("kind")) != record.get("kind")
+    if not said.is_checked:
+        new_taxes = said.truth.get("taxes", record.get("taxes")) != record.get("taxes")
+        if new_kind or new_taxes or any(map(booking.corrects, booking.values)):
+            yield Reason.NOT_CHECKED()
+    elif new_kind and booking.kind == "creditnote" and (booking.gross or 0) > 0:
+        yield Reason.CREDIT_SIGN("grossamount")
+    if booking.instruction("paidby") and not booking.account:
+        yield Reason.PAYER_UNKNOWN(name=booking.instruction("paidby"))

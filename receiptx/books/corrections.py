@@ -1,86 +1,131 @@
-"""What people have said about each bill, gathered from the `--truth` files."""
+"""What people have decided about a bill: one decision's changes, and the sum of all decisions."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
-from receiptx.record import Record, Truth
-from receiptx.truth.entries import Entry, entries_of, read_rows
-from receiptx.truth.joining import Join, names_of
-from receiptx.truth.sheets import Warn, reading
-from receiptx.truth.typed import UnreadableError
+import orjson
 
-PathName = str | os.PathLike[str]
+from receiptx.books.entering import touch
+from receiptx.books.store import Store, now
+from receiptx.errors import ReceiptxError
+from receiptx.record import KINDS, Truth
+from receiptx.truth.columns import INSTRUCTIONS
+from receiptx.truth.entries import instruction_of
+from receiptx.truth.keys import TRUTH_KEYS, normalise
+from receiptx.truth.typed import UnreadableError, shown
+
+Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
+
+Changes = dict[str, Any]
+"""What a decision sets. Its keys are those of truth, `SETTINGS`, "checked" and "duplicate"."""
+SETTINGS = (*INSTRUCTIONS, "account")
+"""What a person says about booking a bill. It counts whether or not the bill is checked."""
+
+UNTAKEN, LINK, HANDED_AS = "untaken", "link", "handed_as"
+"""Keys of `Changes` that the program sets, for the attributes of `Correction` of those names."""
+
+
+class Link(NamedTuple):
+    """How another document bears on a bill."""
+
+    status: Status | None
+    reason: str | None
+    """The name of a `Reason`."""
+    label: str | None = None
+    bill: int | None = None
+
+
+class Decision(NamedTuple):
+    id: int
+    at: str
+    origin: str
+    """Where it was made: "review", or the name of a truth file."""
+    changes: Changes
+    undone: list[str]
+    """The keys whose earlier changes no longer count."""
 
 
 @dataclass
 class Correction:
     truth: Truth = field(default_factory=dict)
-    """The checked values. Empty means that nobody has checked the bill."""
+    """The values that a person typed or confirmed."""
     instructions: dict[str, str | bool] = field(default_factory=dict)
-    """Any of `truth.columns.INSTRUCTIONS`. `book` is a bool, the others are text."""
-    unticked: dict[str, object] = field(default_factory=dict)
-    """The five fields' cells of an exported row that was changed and not ticked."""
+    """Any of `SETTINGS`. `book` is a bool, the others are text."""
+    is_checked: bool = False
+    copy_of: int | Literal[False] | None = None
+    """The bill that this is a copy of, or False if it is no copy."""
+    untaken: list[tuple[str, str | None]] = field(default_factory=list)
+    """What was typed and could not take effect: the name of a `Reason`, and the column."""
+    link: Link | None = None
+    """Set where other books have found it, which know more bills than these."""
+    handed_as: Status | None = None
+    """Its status at its handover, which stands until a person decides something else."""
 
-    @property
-    def is_checked(self) -> bool:
-        """A sheet of items shows no totals, so its ticks do not vouch for them."""
-        return bool(self.truth) and ("items" not in self.truth or "grossamount" in self.truth)
-
-
-def paths_of(truth: PathName | Iterable[PathName]) -> list[PathName]:
-    return [truth] if isinstance(truth, str | os.PathLike) else list(truth)
-
-
-def read_corrections(truth: PathName | Iterable[PathName], warn: Warn) -> list[Join]:
-    """Read truth files. One in which nothing is checked yet is no error here."""
-    joins = []
-    for path in paths_of(truth):
-
-        def warn_of_file(message: str, path: PathName = path) -> None:
-            warn(f"{path}: {message}")
-
-        with reading(path) as data:
-            # What `export --truth sheet > sheet` leaves. Only a log of lines may begin empty.
-            if not data and not os.fspath(path).endswith(".jsonl"):
-                raise UnreadableError("the file is empty")
-            entries = entries_of(list(read_rows(data, warn_of_file)), warn_of_file)
-        if not entries:
-            warn_of_file("no document is ticked, so it corrects nothing")
-        joins.append(Join(entries, path, warn_of_file))
-    return joins
+    @classmethod
+    def of(cls, said: Changes) -> "Correction":
+        return cls(
+            {key: value for key, value in said.items() if key in TRUTH_KEYS},
+            {key: value for key, value in said.items() if key in SETTINGS},
+            said.get("checked", False),
+            said.get("duplicate"),
+            said.get(UNTAKEN, []),
+            Link(*said[LINK]) if LINK in said else None,
+            said.get(HANDED_AS),
+        )
 
 
-class Corrections:
-    """Truth files of which the later wins, value by value. Let it `meet` all records first."""
-
-    def __init__(self, joins: Iterable[Join]) -> None:
-        self._joins = list(joins)
-        self._at_home: set[Entry] = set()
-
-    def meet(self, record: Record) -> None:
-        for join in self._joins:
-            self._at_home.update(entry for entry in join.find(record) if _names(entry, record))
-
-    def of(self, record: Record) -> Correction:
-        correction = Correction()
-        for join in self._joins:
-            found = join.find(record)
-            if checked := next((entry for entry in found if entry.truth), None):
-                join.check_zeros(checked, record)
-                correction.truth |= checked.truth
-            for entry in reversed(found):
-                # Copies share their values, but "do not book" in a copy's row means that copy.
-                of_a_copy = entry in self._at_home and not _names(entry, record)
-                said = entry.instructions.items()
-                correction.instructions |= {k: v for k, v in said if k != "book" or not of_a_copy}
-                correction.unticked |= entry.unticked
-        return correction
-
-    def report_unmatched(self) -> None:
-        for join in self._joins:
-            join.report_unmatched()
+def decisions_on(store: Store, bill: int) -> list[Decision]:
+    query = "SELECT id, at, origin, changes, undone FROM decisions WHERE bill = ? ORDER BY id"
+    return [
+        Decision(number, at, origin, orjson.loads(changes), orjson.loads(undone))
+        for number, at, origin, changes, undone in store.rows(query, bill)
+    ]
 
 
-def _names(entry: Entry, record: Record) -> bool:
-    return any(entry.name[:2] == name[:2] for name in names_of(record))
+def summed_up(decisions: Iterable[Decision]) -> Changes:
+    said: Changes = {}
+    for decision in decisions:
+        outdated = {*decision.undone, LINK, HANDED_AS}
+        said = {key: value for key, value in said.items() if key not in outdated}
+        said |= decision.changes
+    return said
+
+
+def append(
+    store: Store, bill: int, origin: str, changes: Changes, undone: Collection[str] = ()
+) -> None:
+    query = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)"
+    store.run(query, now(), bill, origin, orjson.dumps(changes), orjson.dumps(sorted(undone)))
+    touch(store, bill)
+
+
+def changes_typed(typed: Mapping[str, object]) -> tuple[Changes, list[str]]:
+    """Read what a person typed, in any usual spelling. Return the changes, and the emptied keys."""
+    changes: Changes = {}
+    try:
+        for key, value in typed.items():
+            changes[key] = _read(key, value)
+    except UnreadableError as error:
+        raise ReceiptxError(str(error)) from None
+    emptied = [key for key in changes if changes[key] is None and key not in _CAN_BE_ABSENT]
+    return {key: value for key, value in changes.items() if key not in emptied}, emptied
+
+
+_CAN_BE_ABSENT = set(TRUTH_KEYS) - {"kind", "creditor"}
+
+
+def _read(key: str, value: object) -> object:
+    if key in ("checked", "book", "duplicate"):
+        fits = value is False or type(value) is int if key == "duplicate" else type(value) is bool
+        if value is not None and not fits:
+            raise UnreadableError(f"{key}: {shown(value)} is no answer to that")
+        return value
+    if key in SETTINGS:
+        return instruction_of(key, value)
+    if key not in TRUTH_KEYS:
+        raise UnreadableError(f"{shown(key)} is nothing that can be decided about a bill")
+    read = normalise({key: value}).get(key)
+    if key == "kind" and read not in (None, *KINDS):
+        raise UnreadableError(f"kind: {shown(value)} is none of {', '.join(KINDS)}")
+    return read

@@ -1,43 +1,20 @@
-"""Which documents are the same bill, which copy is booked, and what a reminder is about."""
+"""Which documents are the same bill, which copy is booked, and what replaces or recalls a bill."""
 
+import pickle
 import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from receiptx.books.booking import Booking
+from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.corrections import Link
+from receiptx.books.printed import Printed, are_one
 from receiptx.reasons import Reason
 from receiptx.record import value_of
-from receiptx.truth.joining import names_of
+from receiptx.truth.joining import origin_of
+from receiptx.truth.regions import are_same_region
 from receiptx.values.compare import fold
 from receiptx.values.names import are_alike
 from receiptx.values.shares import decimal_of
-
-SCHEMA = """
-    CREATE TABLE copies (at INTEGER PRIMARY KEY, label, role, turn, quality, bytes, creditor, vatid,
-                         number, day, gross, read_creditor, read_number, read_day, read_gross,
-                         booked);
-    CREATE TABLE firsts (at INTEGER, as_read, bytes, creditor, vatid, number, day, gross, folded);
-    CREATE INDEX by_creditor ON firsts (folded, number, day);
-    CREATE INDEX by_copy ON firsts (at);
-    CREATE INDEX by_bytes ON firsts (bytes);
-    CREATE INDEX by_number ON firsts (number, day, gross);
-    CREATE INDEX by_total ON firsts (day, gross);
-    CREATE TABLE links (at INTEGER PRIMARY KEY, first INTEGER, certain);
-    CREATE INDEX by_first ON links (first);
-"""
-_FIRSTS = """
-    SELECT f.at, role, as_read, f.creditor, f.vatid FROM firsts f JOIN copies USING (at)
-    WHERE """
-_SOON_AGAIN = "f.number = ? AND f.gross = ? AND abs(julianday(f.day) - julianday(?)) < 120"
-_COMPARED = 20
-"""With more bills than this of one number, day and amount, the name must be the same."""
-_TELLING = 5
-"""A shorter number may be a till's, which starts again each day."""
-_TURNS = {"corrected": 1, "checked": 2, "lookalike": 4, "reminder": 5}
-"""Which copies become the original first. The others have turn 3. In a turn, quality decides."""
-_CHECKED = ("corrected", "checked")
-_IDENTIFYING = ("invoicenumber", "documentdate", "grossamount")
-_NO_BILLS = ("lookalike", "reminder")
 
 
 class _Copy(NamedTuple):
@@ -46,7 +23,8 @@ class _Copy(NamedTuple):
     role: str
     turn: int
     quality: int
-    bytes: str | None
+    sha256: str | None
+    region: str
     creditor: str | None
     vatid: str | None
     number: str | None
@@ -58,114 +36,197 @@ class _Copy(NamedTuple):
     read_gross: float | None
     booked: str
     """All that its booking consists of."""
+    printed: bytes | None
+    """Only of a bill without a number."""
+    replaces: str | None
+    """The numbers of the invoices that it corrects, once it is booked."""
+    copy_of: int | None
+    """The bill of which a person has called it a copy."""
+    book: bool | None
 
 
-class _Link(NamedTuple):
+SCHEMA = f"""
+    CREATE TABLE copies (at INTEGER PRIMARY KEY, {", ".join(_Copy._fields[1:])});
+    CREATE TABLE firsts (at INTEGER, as_read, sha256, creditor, vatid, number, day, gross, folded);
+    CREATE INDEX by_creditor ON firsts (folded, number, day);
+    CREATE INDEX by_copy ON firsts (at);
+    CREATE INDEX by_hash ON firsts (sha256);
+    CREATE INDEX by_number ON firsts (number, day, gross);
+    CREATE INDEX by_total ON firsts (day, gross);
+    CREATE TABLE links (at INTEGER PRIMARY KEY, first INTEGER, certain);
+    CREATE INDEX by_first ON links (first);
+    CREATE TABLE replaced (at INTEGER PRIMARY KEY, correction INTEGER);
+"""
+_FIRSTS = """
+    SELECT f.at, role, as_read, f.creditor, f.vatid FROM firsts f JOIN copies USING (at)
+    WHERE """
+_SOON_AGAIN = "f.number = ? AND abs(julianday(f.day) - julianday(?)) < 120"
+_COMPARED = 20
+"""With more bills than this of one number, day and amount, the name must be the same."""
+_TELLING = 5
+"""A shorter number may be a till's, which starts again each day."""
+_TURNS = {
+    "handed": 0, "amended": 1, "corrected": 2, "checked": 3,
+    "distinct": 5, "copy": 6, "lookalike": 7, "reminder": 8,
+}  # fmt: skip
+"""Which copies become the original first. The others have turn 4. In a turn, quality decides."""
+_CHECKED = ("amended", "corrected", "checked")
+_IDENTIFYING = ("invoicenumber", "documentdate", "grossamount")
+_COMPARABLE = ("creditorname", *_IDENTIFYING)
+_NO_BILLS = ("lookalike", "reminder")
+
+
+class _Match(NamedTuple):
     first: int
     role: str
     certain: bool
 
 
+def clues_of(booking: Booking) -> Iterator[tuple[str, bool]]:
+    """Yield what a bill has in common with any that it can be linked to, and if that is strong.
+
+    Two bills can bear on each other only if they share a clue that is strong for one of them.
+    """
+    yield f"bill {booking.id}", False
+    if copy_of := booking.correction.copy_of:
+        yield f"bill {copy_of}", True
+    if sha256 := origin_of(booking.record).get("sha256"):
+        yield sha256, True
+    for cited in booking.replaces or ():
+        yield f"number {fold(cited)}", True
+    looks_back = booking.kind == "reminder" or booking.replaces is not None
+    for creditor, number, day, gross in {_now(booking), _as_read(booking)}:
+        if day and gross is not None:
+            yield f"total {day} {gross}", number is None
+        if number:
+            yield f"number {number}", looks_back
+            for other in (day, gross, fold(creditor or "")):
+                yield f"number {number} {other}", True
+
+
 class Duplicates:
-    """Give it every booking by `add`, let it `settle`, and then have it `mark` each."""
+    """Give it each booking by `add`. Then `links` says how they bear on each other."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run = database.execute
 
-    def add(self, at: int, booking: Booking) -> None:
+    def add(self, booking: Booking) -> None:
         if booking.status == "error":
             return
-        role, origin = _role(booking), names_of(booking.record)[-1]
+        role, origin = _role(booking), origin_of(booking.record)
+        (creditor, *now), read = _now(booking), _as_read(booking)
+        shares = [(float(share.rate), float(share.gross)) for share in booking.shares]
+        corrects = booking.replaces is not None and booking.status in BOOKED
         self._run(
             f"INSERT INTO copies VALUES ({', '.join('?' * len(_Copy._fields))})",
             [
-                *(at, booking.label, role, _TURNS.get(role, 3), _quality(booking)),
-                f"{origin.sha256}#{origin.part}" if origin.sha256 else None,
-                *(booking.values["creditorname"], booking.vatid),
-                *_comparable(*(booking.values[key] for key in _IDENTIFYING)),
-                value_of(booking.record, "creditorname"),
-                *_comparable(*(value_of(booking.record, key) for key in _IDENTIFYING)),
-                repr(
-                    [
-                        *_comparable(*(booking.values[key] for key in _IDENTIFYING)),
-                        [(float(share.rate), float(share.gross)) for share in booking.shares],
-                        sorted(booking.correction.instructions.items()),
-                    ]
-                ),
+                *(booking.id, booking.label, role, _TURNS.get(role, 4), _quality(booking)),
+                *(origin.get("sha256"), origin["region"], creditor, booking.vatid, *now, *read),
+                repr([now, shares, sorted(booking.correction.instructions.items())]),
+                None if now[0] and read[1] else pickle.dumps(Printed.of(booking.record)),
+                " ".join(map(fold, booking.replaces or ())) if corrects else None,
+                *(booking.correction.copy_of or None, booking.instruction("book")),
             ],
         )
 
-    def settle(self) -> None:
-        for copy in map(
-            _Copy._make, self._run("SELECT * FROM copies ORDER BY turn, quality, day, at")
-        ):
-            link = self._find(copy)
-            if link and link.certain and self._outranks(copy, link):
-                self._run("UPDATE links SET first = ? WHERE first = ?", [copy.at, link.first])
-                self._run("UPDATE firsts SET at = ? WHERE at = ?", [copy.at, link.first])
-                self._run("INSERT INTO links VALUES (?, ?, 1)", [link.first, copy.at])
-                link = None
-            if link and copy.role == "forced" and self._copy(link.first).bytes != copy.bytes:
-                link = None
-            if link:
-                self._run("INSERT INTO links VALUES (?, ?, ?)", [copy.at, link.first, link.certain])
-            if not link or not link.certain:
-                self._register(copy)
+    def links(self) -> Iterator[tuple[int, Link]]:
+        in_turn = self._run("SELECT * FROM copies ORDER BY turn, quality, day, at")
+        for copy in map(_Copy._make, in_turn):
+            self._settle(copy)
+        for copy in map(_Copy._make, self._run("SELECT * FROM copies WHERE replaces IS NOT NULL")):
+            self._replace_earlier(copy)
+        query = """
+            SELECT at, first, certain, correction FROM copies
+            LEFT JOIN links USING (at) LEFT JOIN replaced USING (at)
+            WHERE first IS NOT NULL OR correction IS NOT NULL OR role = 'reminder'
+        """
+        for at, first, certain, correction in self._run(query):
+            if correction is not None:
+                label = self._copy(correction).label
+                yield at, Link("excluded", Reason.REPLACED.name, label, correction)
+            elif first is None:
+                yield at, Link(None, Reason.INVOICE_MISSING.name)
+            else:
+                yield at, _link(self._copy(at), self._copy(first), certain)
 
-    def mark(self, at: int, booking: Booking) -> None:
-        query = (
-            "SELECT label, role, certain FROM links l JOIN copies c ON c.at = first WHERE l.at = ?"
-        )
-        link = self._run(query, [at]).fetchone()
-        if link is None:
-            if booking.kind == "reminder" and not booking.is_bill:
-                booking.reasons.append(Reason.INVOICE_MISSING())
-            return
-        booking.duplicate, role, certain = link
-        if booking.instruction("book") is False:
-            return
-        if role == "excluded" and booking.is_bill:
-            booking.status, reason = "review", Reason.COPY_OF_EXCLUDED
-        elif not certain:
-            booking.status, reason = "review", Reason.MAYBE_SAME
-        else:
-            reminds = _role(booking) == "reminder" and role not in _NO_BILLS
-            booking.status = "duplicate"
-            reason = Reason.REMINDS_OF if reminds else Reason.SAME_BILL
-        booking.reasons.insert(0, reason(original=booking.duplicate))
+    def _settle(self, copy: _Copy) -> None:
+        match = self._same_bytes(copy) or self._named(copy) or self._similar(copy)
+        if match and match.certain and self._outranks(copy, match):
+            self._run("UPDATE links SET first = ? WHERE first = ?", [copy.at, match.first])
+            self._run("UPDATE firsts SET at = ? WHERE at = ?", [copy.at, match.first])
+            self._run("INSERT INTO links VALUES (?, ?, 1)", [match.first, copy.at])
+            match = None
+        if match and copy.role == "forced" and not _has_bytes_of(copy, self._copy(match.first)):
+            match = None
+        if match:
+            self._run("INSERT INTO links VALUES (?, ?, ?)", [copy.at, match.first, match.certain])
+        if not match or not match.certain:
+            now = copy.creditor, copy.vatid, copy.number, copy.day, copy.gross
+            read = copy.read_creditor, copy.vatid, copy.read_number, copy.read_day, copy.read_gross
+            for values in dict.fromkeys([now, read]):
+                row = [copy.at, values != now, copy.sha256, *values, fold(values[0] or "")]
+                self._run("INSERT INTO firsts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def _register(self, copy: _Copy) -> None:
-        now = copy.creditor, copy.vatid, copy.number, copy.day, copy.gross
-        read = copy.read_creditor, copy.vatid, copy.read_number, copy.read_day, copy.read_gross
-        for values in dict.fromkeys([now, read]):
-            row = [copy.at, values != now, copy.bytes, *values, fold(values[0] or "")]
-            self._run("INSERT INTO firsts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    def _same_bytes(self, copy: _Copy) -> _Match | None:
+        query = "SELECT at, role, region FROM firsts f JOIN copies USING (at) WHERE f.sha256 = ?"
+        for at, role, region in self._run(query, [copy.sha256]):
+            if are_same_region(region, copy.region):
+                return _Match(at, role, True)
+        return None
 
-    def _find(self, copy: _Copy) -> _Link | None:
-        for at, role, *_ in self._run(f"{_FIRSTS} f.bytes = ?", [copy.bytes]):
-            return _Link(at, role, True)
+    def _named(self, copy: _Copy) -> _Match | None:
+        """Follow a person's word. Of two that are called each other's copy, one stays."""
+        if copy.role != "copy":
+            return None
+        query = """
+            SELECT at, role FROM copies WHERE at != ?1
+            AND at = coalesce((SELECT first FROM links WHERE at = ?2 AND certain), ?2)
+        """
+        found = self._run(query, [copy.at, copy.copy_of]).fetchone()
+        return _Match(found[0], found[1], True) if found else None
+
+    def _similar(self, copy: _Copy) -> _Match | None:
         if copy.role == "reminder":
             return next(self._alike(copy, "f.number = ?", [copy.number]), None)
-        if copy.role == "lookalike":
+        if copy.role in ("lookalike", "handed", "distinct") or copy.replaces is not None:
             return None
         number, day, gross = copy.number, copy.day, copy.gross
-        same = "f.number IS ? AND f.day = ? AND f.gross = ?"
-        links = sorted(self._alike(copy, same, [number, day, gross]), key=lambda o: not o.certain)
-        if links or copy.role in _CHECKED:
-            return links[0] if links else None
+        same = self._alike(
+            copy, "f.number IS ? AND f.day = ? AND f.gross = ?", [number, day, gross]
+        )
+        matches = sorted(self._by_print(copy, same), key=lambda match: not match.certain)
+        if matches or copy.role in _CHECKED:
+            return matches[0] if matches else None
         # One of the two may be misread: a number is missing, or the amount or the date is
-        # another, as on a reminder that was taken for an invoice.
+        # another, as on a reminder or a corrected invoice that was taken for a new one.
         unnumbered = "f.number IS NULL" if number else "f.number IS NOT NULL"
+        telling = number if len(number or "") >= _TELLING else None
         for condition, values in (
             (f"{unnumbered} AND f.day = ? AND f.gross = ?", [day, gross]),
             ("f.number = ? AND f.day = ? AND f.gross * ? > 0", [number, day, gross]),
-            (_SOON_AGAIN, [number if len(number or "") >= _TELLING else None, gross, day]),
+            (f"{_SOON_AGAIN} AND f.gross = ?", [telling, day, gross]),
+            (
+                f"{_SOON_AGAIN} AND folded = ? AND f.gross * ? > 0",
+                [telling, day, fold(copy.creditor or ""), gross],
+            ),
         ):
-            for link in self._alike(copy, condition, values):
-                return link._replace(certain=False)
+            for match in self._alike(copy, condition, values):
+                return match._replace(certain=False)
         return None
 
-    def _alike(self, copy: _Copy, condition: str, values: Sequence[object]) -> Iterator[_Link]:
+    def _by_print(self, copy: _Copy, matches: Iterator[_Match]) -> Iterator[_Match]:
+        """Sort out the receipts without a number whose print shows them to be others."""
+        for match in matches:
+            theirs = None if copy.number else self._copy(match.first).printed
+            one: bool | None = True
+            if theirs and copy.printed:
+                one = are_one(pickle.loads(copy.printed), pickle.loads(theirs))
+            if one:
+                yield match
+            elif one is None and copy.role not in _CHECKED:
+                yield match._replace(certain=False)
+
+    def _alike(self, copy: _Copy, condition: str, values: Sequence[object]) -> Iterator[_Match]:
         """Yield the originals of the same creditor that meet a condition.
 
         A copy that nobody has corrected also counts where it says what the original said before
@@ -177,43 +238,94 @@ class Duplicates:
             namesakes = f"{_FIRSTS} {condition} AND folded = ? LIMIT {_COMPARED}"
             firsts += self._run(namesakes, [*values, fold(copy.creditor or "")])
         for at, role, as_read, creditor, vatid in firsts:
-            if role in _NO_BILLS or (as_read and copy.role == "corrected"):
+            if role in _NO_BILLS or (as_read and copy.role in ("corrected", "amended")):
                 continue
             if (vatid and vatid == copy.vatid) or any(
                 creditor and are_alike(creditor, str(name)) for name in names
             ):
-                yield _Link(at, role, not (as_read and self._was_renumbered(at)))
+                yield _Match(at, role, not (as_read and self._was_renumbered(at)))
 
     def _was_renumbered(self, at: int) -> bool:
         """Tell whether a correction may have shown a bill to be another than it seemed."""
         copy = self._copy(at)
         return copy.number is None or copy.number != copy.read_number
 
-    def _outranks(self, copy: _Copy, link: _Link) -> bool:
+    def _outranks(self, copy: _Copy, match: _Match) -> bool:
         """Tell a copy that is better than the checked one, and is asked for or says the same."""
-        if copy.role not in ("forced", "accept", "checked") or link.role not in _CHECKED:
+        if copy.role not in ("forced", "accept", "checked"):
             return False
-        first = self._copy(link.first)
+        if match.role not in ("corrected", "checked"):
+            return False
+        first = self._copy(match.first)
         if copy.role == "forced":
             return (copy.quality, copy.at) < (first.quality, first.at)
         return copy.booked == first.booked and copy.quality // 10 < first.quality // 10
+
+    def _replace_earlier(self, correction: _Copy) -> None:
+        """Let a corrected invoice take the place of the one that it cites, or of its namesake."""
+        if self._run("SELECT 1 FROM links WHERE at = ?", [correction.at]).fetchone():
+            return
+        cited = [correction.number, *(correction.replaces or "").split()[:_COMPARED]]
+        condition = f"f.number IN ({', '.join('?' * len(cited))}) AND f.gross * ? > 0"
+        for match in self._alike(correction, condition, [*cited, correction.gross]):
+            earlier = self._copy(match.first)
+            # A `yes` keeps it, unless that only let it correct a still earlier one.
+            is_older = (earlier.day or "", earlier.at) < (correction.day or "", correction.at)
+            if is_older if earlier.replaces is not None else not earlier.book:
+                self._run("REPLACE INTO replaced VALUES (?, ?)", [earlier.at, correction.at])
 
     def _copy(self, at: int) -> _Copy:
         return _Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [at]).fetchone())
 
 
+def _link(copy: _Copy, first: _Copy, certain: bool) -> Link:
+    if copy.book is not None and not copy.book:
+        return Link(None, None, first.label, first.at)
+    if first.role == "excluded" and copy.role not in (*_NO_BILLS, "copy"):
+        return Link("review", Reason.COPY_OF_EXCLUDED.name, first.label, first.at)
+    if not certain:
+        return Link("review", Reason.MAYBE_SAME.name, first.label, first.at)
+    reminds = copy.role == "reminder" and first.role not in _NO_BILLS
+    reason = Reason.REMINDS_OF if reminds else Reason.SAME_BILL
+    return Link("duplicate", reason.name, first.label, first.at)
+
+
+def _has_bytes_of(copy: _Copy, other: _Copy) -> bool:
+    same_file = copy.sha256 is not None and copy.sha256 == other.sha256
+    return same_file and are_same_region(copy.region, other.region)
+
+
+_Values = tuple[str | None, str | None, str | None, float | None]
+
+
+def _now(booking: Booking) -> _Values:
+    return _comparable(*[booking.values[key] for key in _COMPARABLE])
+
+
+def _as_read(booking: Booking) -> _Values:
+    return _comparable(*[value_of(booking.record, key) for key in _COMPARABLE])
+
+
 def _comparable(
-    number: str | None, day: str | None, gross: str | None
-) -> tuple[str | None, str | None, float | None]:
+    creditor: str | None, number: str | None, day: str | None, gross: str | None
+) -> _Values:
     amount = decimal_of(gross)
-    return fold(number or "") or None, day, None if amount is None else float(amount)
+    return creditor, fold(number or "") or None, day, None if amount is None else float(amount)
 
 
 def _role(booking: Booking) -> str:
+    said = booking.correction
+    if said.copy_of:
+        return "copy"
     if not booking.is_bill:
         return "reminder" if booking.kind == "reminder" else "lookalike"
     if booking.status == "excluded":
         return "excluded"
+    if booking.handover or said.handed_as:  # No other copy may take its place.
+        settled = said.handed_as or said.copy_of is False or booking.instruction("book")
+        return "handed" if settled else "amended"
+    if said.copy_of is False:
+        return "distinct"
     if booking.instruction("book"):
         return "forced"  # It is a bill of its own, whatever it looks like a copy of.
     if booking.status == "checked" and any(map(booking.corrects, _IDENTIFYING)):

@@ -8,23 +8,24 @@ from decimal import Decimal
 from receiptx.books.booking import Booking
 from receiptx.reasons import translate
 from receiptx.record import DATE_FIELDS
-from receiptx.truth.columns import GERMAN, is_number, rate_column, rate_of
+from receiptx.truth.columns import GERMAN, TO_PAY, is_number, rate_column, rate_of
 from receiptx.truth.keys import ITEM_KEYS
+from receiptx.truth.regions import region_of
 from receiptx.values.shares import decimal_of, rates_of
 
 Cell = str | Decimal | date | None
 Row = dict[str, Cell]
 
 _BILL = ("source", "checked", "book", "status", "creditorname", "invoicenumber", "documentdate")
-_NAMING = ("member", "part", "sha256", "seal")
+_NAMING = ("member", "part", "region", "sha256", "seal")
 _BEFORE_RATES = (
     *_BILL, "grossamount", "netamount", "currency", "duplicate", "reasons", "taxamount", "taxrates",
 )  # fmt: skip
 _USUAL_RATES = ("net_19", "tax_19", "net_7", "tax_7", "net_0")
 _AFTER_RATES = (
-    "kind", "duedate", "amountdue", "discountpercent", "discountdate", "servicedate", "ordernumber",
-    "customernumber", "freight", "buyername", "vatid", "iban", "account", "expense", "taxkey",
-    "tip", "euroamount", "confidence", *_NAMING,
+    "kind", "payment", "duedate", "amountdue", "discountpercent", "discountdate", "servicedate",
+    "ordernumber", "customernumber", "freight", "buyername", "vatid", "iban", "account", "expense",
+    "taxkey", "tip", "euroamount", "paidby", "confidence", *_NAMING,
 )  # fmt: skip
 ITEM_COLUMNS = (*_BILL, *ITEM_KEYS, "currency", "duplicate", "reasons", *_NAMING)
 
@@ -44,11 +45,14 @@ def document_row(booking: Booking, german: bool) -> Row:
     confidence = record.get("confidence")
     no, yes = ("nein", "ja") if german else ("no", "yes")
     texts = booking.values | booking.correction.instructions
+    if booking.values.get("payment") in ("debit", "paid"):  # Nobody must pay it again.
+        texts |= {name: None for name in TO_PAY if name != "iban" or not booking.corrects(name)}
     row = {column: cell_of(column, text) for column, text in texts.items()}
     for column, value in {
         "source": record.get("source"),
         "member": record.get("member"),
         "part": record.get("part") if record.get("parts", 1) > 1 else None,
+        "region": region_of(record),
         "sha256": record.get("sha256"),
         "checked": "x" if booking.correction.is_checked else None,
         "book": None if book is None else yes if book else no,
@@ -56,7 +60,7 @@ def document_row(booking: Booking, german: bool) -> Row:
         "duplicate": booking.duplicate,
         "reasons": worded(booking.reasons, german),
         "kind": booking.kind,
-        "account": booking.creditor.account if booking.creditor else None,
+        "account": booking.instruction("account") or booking.listed_account,
         "confidence": None if confidence is None else f"{confidence:.2f}",
     }.items():
         row[column] = cell_of(column, value)

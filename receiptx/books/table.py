@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from receiptx.books.booking import Booking
 from receiptx.books.csvfile import write_csv
-from receiptx.books.keeping import EarlierTable
+from receiptx.books.earlier_table import EarlierTable
 from receiptx.books.rows import ITEM_COLUMNS, Row, document_columns, document_row, item_rows
 from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.truth.seals import seal_of
@@ -57,26 +57,27 @@ def write_table(
 ) -> None:
     without_items = fragile = 0
 
-    def rows() -> Iterator[tuple[Row, bool]]:
+    def rows() -> Iterator[tuple[Row, bool, Row]]:
         nonlocal without_items, fragile
         for booking in bookings:
             bill = document_row(booking, style.german)
+            worked_out = bill | {"account": booking.listed_account}
             typed = earlier.carry_over(booking, bill)
             made = list(item_rows(booking, bill)) if items else [bill]
             without_items += not made
             fragile += bool(made and _ALTERED_BY_EXCEL.fullmatch(str(bill["invoicenumber"])))
             for row in made:
-                yield {c: row.get(c) for c in ITEM_COLUMNS} if items else row, typed
+                yield {c: row.get(c) for c in ITEM_COLUMNS} if items else row, typed, worked_out
         for row in earlier.left_over(style.german):
-            yield row, True
+            yield row, True, {}
 
     # The last row can bring another tax rate, and with it two more columns.
     with TemporaryFile() as spool:
         filled: dict[str, None] = {}
         count = 0
-        for row, typed in rows():
+        for row, typed, worked_out in rows():
             row = {column: cell for column, cell in row.items() if cell is not None}
-            pickle.dump(row | {"seal": seal_of(row, typed)}, spool)
+            pickle.dump(row | {"seal": seal_of(row, typed, worked_out)}, spool)
             filled |= dict.fromkeys(row)
             count += 1
         spool.seek(0)

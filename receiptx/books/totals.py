@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from receiptx.books.booking import BOOKED, Booking, Status
+from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.corrections import Status
 from receiptx.books.rows import Row, cell_of
 from receiptx.values.shares import ZERO
 

@@ -5,7 +5,19 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("ocr", "predict", "score", "export", "file", "show", "match", "split", "train")
+_OF_THE_BOOKS = ("add", "list")
+COMMANDS = (
+    *_OF_THE_BOOKS,
+    "ocr",
+    "predict",
+    "score",
+    "export",
+    "file",
+    "show",
+    "match",
+    "split",
+    "train",
+)
 FILES, OF_DOCUMENTS = "receiptx.files", "receiptx.of_documents"
 """Keys of the context's `meta`: a filter's arguments, and whether they are documents."""
 _COMPLETE = "_RECEIPTX_COMPLETE"
@@ -19,7 +31,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"receiptx.cli.{cmd_name}").command
-        if not any(isinstance(each, click.Argument) for each in command.params):
+        has_argument = any(isinstance(each, click.Argument) for each in command.params)
+        if not has_argument and cmd_name not in _OF_THE_BOOKS:
             command.params.append(_record_files())
         return command
 
@@ -39,7 +52,7 @@ class _Commands(click.Group):
 
 
 def _record_files() -> click.Argument:
-    """The argument of every command that has none of its own. `Filter.read` takes it up."""
+    """The argument of every filter that has none of its own. `Filter.read` takes it up."""
     return click.Argument(
         ["records"],
         nargs=-1,
@@ -58,14 +71,14 @@ def _record_files() -> click.Argument:
 def cli() -> None:
     """Read receipts and invoices, and say which need a second look.
 
-    Given documents or folders in place of a command, it runs ocr and predict on them. The
-    commands after ocr read records from standard input, or from the files named.
+    The commands before ocr keep the books. Those after it read records from standard input, or
+    from the files named. Given documents in place of a command, it runs ocr and predict on them.
 
     \b
     Examples:
       receiptx bill.pdf
-      receiptx ocr inbox/ | receiptx predict > done.jsonl
-      receiptx export done.jsonl > bookings.csv
+      receiptx add inbox/ && receiptx list --month 2026-11
+      receiptx ocr inbox/ | receiptx predict | receiptx export > bookings.csv
 
     \b
     Shell completion, for bash (or zsh, with zsh_source):

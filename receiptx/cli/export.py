@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from receiptx.cli.pipes import Filter, warn
-from receiptx.cli.truth_option import config_option, corrections_option
+from receiptx.cli.truth_option import config_option, corrections_option, month_option, status_option
 
 if TYPE_CHECKING:
     from receiptx.books.totals import MonthTotals
@@ -27,13 +27,8 @@ if TYPE_CHECKING:
     help="Write to FILE, and keep what was typed into it.",
 )
 @corrections_option
-@click.option("--month", metavar="YYYY-MM", help="Only that month, and documents without a date.")
-@click.option(
-    "--status",
-    metavar="LIST",
-    multiple=True,
-    help="Only these of accept, checked, review, duplicate, excluded and error.",
-)
+@month_option
+@status_option
 @click.option(
     "--locale",
     type=click.Choice(["en", "de"], case_sensitive=False),

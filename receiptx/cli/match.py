@@ -2,7 +2,7 @@
 
 import click
 
-from receiptx.cli.truth_option import truth_option, with_truth
+from receiptx.cli.truth_option import truth_option
 from receiptx.matching import MAX_DISTANCE
 
 
@@ -26,7 +26,9 @@ def command(truth: str | None, max_distance: int, drop_unmatched: bool) -> int:
         warn(f"{name_of(record)}: {'; '.join(causes)}")
 
     pipe, counts = Filter(), MatchCounts()
-    pipe.write(match(with_truth(pipe.read(), truth), max_distance, drop_unmatched, counts, tell))
+    pipe.write(
+        match(pipe.read(), max_distance, drop_unmatched, counts, tell, truth=truth, warn=warn)
+    )
     by_xml = f"{counts.from_xml} right in their XML, " * bool(counts.from_xml)
     warn(
         f"{counts.matched} matched, {by_xml}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from receiptx.cli.truth_option import truth_option, with_truth
+from receiptx.cli.truth_option import truth_option
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS, Record
 
@@ -33,6 +33,7 @@ _SHARE = click.FloatRange(0, 1)
 
 @click.command("score")
 @truth_option
+@click.option("--only-checked", is_flag=True, help="Leave out the bills that have no truth.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of tables.")
 @click.option("--min-dip", type=_SHARE, callback=_number, help="Exit 1 if dip is lower.")
 @click.option("--min-f1", type=_SHARE, callback=_number, help="Exit 1 if any field's F1 is lower.")
@@ -52,6 +53,7 @@ _SHARE = click.FloatRange(0, 1)
               help="Add the tables of words, items, wrong fields and confidence.")  # fmt: skip
 def command(
     truth: str | None,
+    only_checked: bool,
     as_json: bool,
     min_dip: float | None,
     min_f1: float | None,
@@ -92,9 +94,19 @@ def command(
             elif errors:
                 _write_lines(pipe.output, failure_lines(failure))
 
-        records = with_truth(pipe.read(), truth, by)
         earlier = _records_in(against, pipe.fail) if against else None
-        report = score(records, fields or FIELDS, optional, ignore_none_words, by, tell, earlier)
+        report = score(
+            pipe.read(),
+            fields or FIELDS,
+            optional,
+            ignore_none_words,
+            by,
+            tell,
+            earlier,
+            truth=truth,
+            only_checked=only_checked,
+            warn=warn,
+        )
         failures.seek(0)
         if as_json:
             _write_json(pipe.output, orjson.dumps(report.as_json()), failures if errors else None)

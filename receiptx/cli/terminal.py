@@ -30,7 +30,7 @@ class Bar:
 
     def __init__(self, description: str, total: int | None = None) -> None:
         self._description, self._total = description, total
-        self._done = 0
+        self.done = 0
         self._ended = threading.Event()
         self._holds_terminal = False
 
@@ -52,7 +52,7 @@ class Bar:
                 Bar._shown = None
 
     def advance(self) -> None:
-        self._done += 1
+        self.done += 1
 
     @classmethod
     def end_shown(cls) -> None:
@@ -75,7 +75,7 @@ class Bar:
         task = display.add_task(self._description, total=self._total)
         with suppress(OSError):  # The terminal can go away.
             while not self._ended.is_set():
-                display.update(task, completed=self._done)
+                display.update(task, completed=self.done)
                 console.width = (os.get_terminal_size(_STANDARD_ERROR).columns or 80) - 1
                 with console.capture() as capture:
                     console.print(display.get_renderable(), no_wrap=True)

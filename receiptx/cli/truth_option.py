@@ -1,10 +1,6 @@
-"""The options that several commands share: `--truth FILE` and `--config FILE`."""
-
-from collections.abc import Iterator
+"""The options that several commands share."""
 
 import click
-
-from receiptx.record import Record
 
 truth_option = click.option(
     "--truth",
@@ -22,14 +18,15 @@ config_option = click.option(
     metavar="FILE",
     help="The firm, its creditors and its accounts.  [default: receiptx.toml, if it is there]",
 )
-
-
-def with_truth(
-    records: Iterator[Record], path: str | None, key: str | None = None
-) -> Iterator[Record]:
-    if path is None:
-        return records
-    from receiptx.cli.pipes import warn
-    from receiptx.truth.table import attach_truth
-
-    return attach_truth(records, path, warn, key)
+books_option = click.option(
+    "--books", metavar="DIR", default="books", show_default=True, help="The folder of the books."
+)
+month_option = click.option(
+    "--month", metavar="YYYY-MM", help="Only that month, and documents without a date."
+)
+status_option = click.option(
+    "--status",
+    metavar="LIST",
+    multiple=True,
+    help="Only these of accept, checked, review, duplicate, excluded and error.",
+)

@@ -2,9 +2,9 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
@@ -18,7 +18,14 @@ from receiptx.reasons import objections_of
 from receiptx.record import Record, failed, value_of
 from receiptx.showing.labels import kind_label
 
-_STYLES = {"accept": "green", "review": "yellow", "error": "red", "duplicate": "magenta"}
+STYLES = {
+    "accept": "green", "checked": "green", "review": "yellow", "error": "red",
+    "duplicate": "magenta", "excluded": "dim",
+}  # fmt: skip
+_COUNTED = {
+    "accept": "accepted", "checked": "checked", "review": "to review", "duplicate": "duplicate",
+    "excluded": "excluded", "error": "failed",
+}  # fmt: skip
 _COLUMNS = {
     "creditorname": "creditor", "invoicenumber": "number", "documentdate": "date",
     "grossamount": "gross", "netamount": "net", "currency": "",
@@ -52,11 +59,16 @@ def print_verdicts(records: Iterable[Record], output: BinaryIO) -> None:
         write(*[""] * (not number), _title(record, status), _remark(reason))
         statuses[record["status"]] -= 1
         statuses[status] += 1
-    copies = statuses["duplicate"]
-    write(
-        f"\n{statuses['accept']} accepted, {statuses['review']} to review, "
-        + (f"{copies} duplicate{'s' * (copies > 1)}, " if copies else "")
-        + f"{statuses['error']} failed"
+    write(f"\n{counted(statuses, always=('accept', 'review', 'error'))}")
+
+
+def counted(statuses: Mapping[Any, int], always: Collection[str] = ()) -> str:
+    """Word the number of bills in each status, as in "3 accepted, 1 to review"."""
+    counts = ((status, statuses.get(status, 0)) for status in _COUNTED)
+    return ", ".join(
+        f"{count} {_COUNTED[status]}{'s' * (status == 'duplicate' and count > 1)}"
+        for status, count in counts
+        if count or status in always
     )
 
 
@@ -82,7 +94,7 @@ def _bill(record: Record, width: int) -> Iterator[RenderableType]:
 def _title(record: Record, status: str) -> Text:
     kind = kind_label(record.get("kind"))
     name = printable(label_of(record) + (f" ({kind})" if kind else ""))
-    return Text.assemble((f"{status:<6}", _STYLES[status]), "  ", name)
+    return Text.assemble((f"{status:<6}", STYLES[status]), "  ", name)
 
 
 def _remark(text: str) -> Padding:

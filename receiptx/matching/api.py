@@ -1,5 +1,6 @@
 """`match`: give each word its true class, from the values of the record's truth."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from receiptx.matching.labels import Labelling, label_words
 from receiptx.record import FIELDS, Record, failed, lists_bills
 from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
+from receiptx.truth.table import attach_truth
 from receiptx.values.compare import is_right
 
 WRONGLY_CUT = "not cut into the bills of its truth"
@@ -35,14 +37,18 @@ def match(
     drop_unmatched: bool = False,
     counts: MatchCounts | None = None,
     on_unmatched: Callable[[Record, list[str]], object] = lambda record, causes: None,
+    *,
+    truth: str | os.PathLike[str] | None = None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Record]:
     """Set each word's `label` and each record's `unmatched`, and count the outcomes.
 
     A document whose truth lists several bills is separated first. Failed records and those
-    without truth pass unchanged.
+    without truth pass unchanged. `truth` is a sheet or truth file.
     """
     counts = counts or MatchCounts()
-    for record in true_parts(map(checked, records)):
+    records = map(checked, records)
+    for record in true_parts(attach_truth(records, truth, warn) if truth else records):
         causes = []
         if failed(record):
             counts.failed += 1

@@ -1,5 +1,6 @@
 """`score`: judge predicted records by their truth, and hold the figures against thresholds."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from receiptx.errors import ReceiptxError
@@ -8,6 +9,8 @@ from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.judging import Failure
 from receiptx.scoring.report import Report
 from receiptx.shapes import checked
+from receiptx.truth.listed import as_read
+from receiptx.truth.table import attach_truth
 
 
 def score(
@@ -18,11 +21,17 @@ def score(
     by: str | None = None,
     on_failure: Callable[[Failure], object] = lambda failure: None,
     against: Iterable[Record] | None = None,
+    *,
+    truth: str | os.PathLike[str] | None = None,
+    only_checked: bool = False,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Report:
     """Sum the records up, holding none of them. Each wrong document goes to `on_failure`.
 
     A document is right if all `fields` are. The `optional` ones are measured, but fail none.
     `by` is a key of the truth to group by, and `against` another model's records to compare with.
+    `truth` is a sheet or truth file. `only_checked` leaves out the bills without truth.
+    Of a record from the books, what was read is judged, and not what a person made of it.
     """
     for name in (*fields, *optional):
         if name not in (known := FIELDS + EXTRA_FIELDS):
@@ -31,8 +40,11 @@ def score(
     if not report.counted:
         raise ReceiptxError("every field is optional, which leaves nothing to score")
     if against is not None:
-        report.comparison = Comparison(against, report.counted)
-    for record in map(checked, records):
+        report.comparison = Comparison(map(as_read, against), report.counted)
+    records = map(as_read, map(checked, records))
+    for record in attach_truth(records, truth, warn, by) if truth else records:
+        if only_checked and not record.get("truth"):
+            continue
         if failure := report.add(record):
             on_failure(failure)
     return report
@@ -47,7 +59,9 @@ def missed_thresholds(
     """Say which thresholds the report misses. Raises if the report cannot answer for them."""
     advice = "put a/b.json beside a/b.png before `receiptx ocr`, or give --truth FILE"
     if not report.statuses:
-        raise ReceiptxError("nothing to score: there is no record on standard input")
+        raise ReceiptxError(
+            "nothing to score: there is no record on standard input, or none is checked"
+        )
     if report.dip is None:
         raise ReceiptxError(f"nothing to score: no document has a truth. To supply it, {advice}")
     if report.without_truth and (min_dip, min_f1, min_documents) != (None, None, None):
@@ -55,7 +69,8 @@ def missed_thresholds(
         names = "; ".join(report.first_without_truth) + f" and {more} more" * (more > 0)
         raise ReceiptxError(
             f"a gate needs the truth of every document, and {report.without_truth} "
-            f"of {report.statuses.total()} have none: {names}. To supply it, {advice}"
+            f"of {report.statuses.total()} have none: {names}. To supply it, {advice}. "
+            "--only-checked judges the others alone"
         )
     missed = []
     if min_documents is not None and report.documents < min_documents:

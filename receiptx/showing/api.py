@@ -11,9 +11,10 @@ from typing import BinaryIO, TextIO
 
 from receiptx.books.booking import Booking, booking_of
 from receiptx.books.config import load_config
-from receiptx.books.corrections import Correction, PathName, read_corrections
+from receiptx.books.corrections import Correction
 from receiptx.books.ledger import bookings
 from receiptx.books.reruns import once_each
+from receiptx.books.truth_files import PathName, read_corrections
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
 from receiptx.replacing import replacing

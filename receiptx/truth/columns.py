@@ -8,12 +8,16 @@ from receiptx.record import AMOUNT_FIELDS, EXTRA_FIELDS, FIELDS
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of
 from receiptx.truth.sheets import SheetHeadings
 
-NAMING = ("source", "member", "part", "sha256")
+NAMING = ("source", "member", "part", "region", "sha256")
 """The columns that say which bill a row is."""
-INSTRUCTIONS = ("book", "expense", "taxkey", "tip", "euroamount")
+INSTRUCTIONS = ("book", "expense", "taxkey", "tip", "euroamount", "paidby")
 """The columns that only a person fills in. They count without a tick, and are no truth."""
 EDITABLE = ("checked", *INSTRUCTIONS, *FIELDS, *EXTRA_FIELDS, "kind", *ITEM_KEYS)
-DERIVED = ("status", "duplicate", "reasons", "confidence", "taxamount", "taxrates", "account")
+WORKED_OUT = ("account", "taxamount", "taxrates")
+"""The columns that an export fills from others, and that a person may type over."""
+DERIVED = ("status", "duplicate", "reasons", "confidence", *WORKED_OUT)
+TO_PAY = ("duedate", "amountdue", "discountpercent", "discountdate", "iban")
+"""The columns that stay empty for a bill that is paid or will be debited."""
 
 _MONEY = (*AMOUNT_FIELDS, "taxamount", "unitprice", "discount", "amount", "tip", "euroamount")
 _NUMBERS = ("quantity", "confidence", "discountpercent", "part", "rate", "bills")
@@ -34,6 +38,7 @@ GERMAN = {
     "description": "Bezeichnung", "quantity": "Menge", "unitprice": "Einzelpreis",
     "discount": "Rabatt", "amount": "Betrag",
     "rate": "Steuersatz", "bills": "Belege", "name": "Name", "note": "Hinweis",
+    "region": "Bereich", "payment": "Zahlungsart", "paidby": "Bezahlt von",
 }  # fmt: skip
 _KNOWN = (*TRUTH_KEYS, *EDITABLE, *NAMING, *DERIVED, "seal")
 _BY_HEADING = {key_of(GERMAN[key]): key for key in _KNOWN if key in GERMAN} | {k: k for k in _KNOWN}
@@ -75,7 +80,7 @@ def _column_of(heading: str) -> str | None:
 
 BILL_HEADINGS = SheetHeadings(
     _column_of,
-    needed=(("source", "sha256"), (*JUDGED_KEYS, "amount", *INSTRUCTIONS)),
+    needed=(("source", "sha256"), (*JUDGED_KEYS, "amount", "account", *INSTRUCTIONS)),
     needs="a column named source or sha256, and one for a field, such as grossamount",
     known=_KNOWN,
 )

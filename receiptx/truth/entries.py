@@ -1,15 +1,16 @@
 """A `--truth` file as a list of bills with their truth, and what a person says about booking."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from receiptx.record import DATE_FIELDS, FIELDS, Truth
-from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, rate_of
+from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, TO_PAY, rate_of
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, key_of, normalise, own_values, read_value
 from receiptx.truth.objects import decode, json_values
-from receiptx.truth.seals import is_typed
+from receiptx.truth.seals import is_changed, is_typed, is_typed_over
 from receiptx.truth.sheets import SheetRow, Warn, is_workbook, sheet_rows
 from receiptx.truth.typed import (
     UnreadableError,
@@ -33,20 +34,49 @@ class EntryName(NamedTuple):
     source: str
     member: str
     part: int
+    region: str
     sha256: str
 
 
 @dataclass(eq=False)
 class Entry:
-    place: str
+    row: SheetRow
     name: EntryName
     truth: Truth = field(default_factory=dict)
     """Empty unless the row is ticked."""
     instructions: dict[str, str | bool] = field(default_factory=dict)
-    unticked: dict[str, object] = field(default_factory=dict)
-    """The five fields' cells of an exported row that was changed and not ticked."""
-    unopened: bool = False
-    """Exported for a file that could not be opened, so it means no later file of that name."""
+    is_typed: bool = False
+    """It is a row of an export, and a person may have changed it."""
+    of_a_copy: bool = False
+    """Its row is that of a duplicate, and another row is for the same bytes."""
+    remark: str = ""
+    """What a person must be told about it."""
+
+    @property
+    def place(self) -> str:
+        return self.row.place
+
+    @property
+    def is_sealed(self) -> bool:
+        return bool(self.row.values.get("seal"))
+
+    @property
+    def is_copied(self) -> bool:
+        """Tell a row that only repeats what its export was told by another file, or the books."""
+        return self.is_sealed and not self.is_typed
+
+    @property
+    def unopened(self) -> bool:
+        """Exported for a file that could not be opened, so it means no later file of that name."""
+        return self.is_sealed and self.row.values.get("sha256", "") is None
+
+    @property
+    def speaks(self) -> bool:
+        """Tell whether a person has said anything in it."""
+        account = is_typed_over(self.row.cells, "account") is not False
+        return bool(
+            self.truth or self.instructions or account or (self.is_sealed and self.is_typed)
+        )
 
 
 def read_entries(data: bytes, warn: Warn, own_key: str | None = None) -> list[Entry]:
@@ -75,37 +105,40 @@ def read_rows(data: bytes, warn: Warn, own_key: str | None = None) -> Iterator[S
 
 
 def entries_of(rows: list[SheetRow], warn: Warn) -> list[Entry]:
-    """Return the bills about which the rows say something."""
+    """Return the bills that the rows name. Several rows for one bill become one entry."""
     ticks_count = any("checked" in row.values for row in rows)
     month_first = _month_first(rows)
-    entries: dict[EntryName, Entry] = {}
+    by_bytes: dict[object, list[Entry]] = defaultdict(list)
     unfinished: dict[EntryName, str] = {}
-    kept: set[EntryName] = set()
+    hashes = {_place(row): row.values.get("sha256") for row in rows if row.values.get("seal")}
     problems = []
     for row in rows:
         try:
             ticked = not ticks_count or is_ticked(row)
             entry = _entry(row, ticked, month_first)
-            if _is_item(row) and not ticked:
-                unfinished[entry.name] = row.place
-            if not _is_item(row) and entry.instructions.get("book") is not False:
-                kept.add(entry.name)
-            if not (ticked or entry.instructions or entry.unticked):
-                continue
-            if entry.name.source or entry.name.sha256:
-                _add(entries.setdefault(entry.name, entry), entry, _is_item(row))
-            else:
-                warn(f"{row.place} is left out: it has neither a source nor a sha256")
         except UnreadableError as error:
             problems.append(f"{row.place}: {error}")
+            continue
+        if _is_item(row) and not ticked:
+            unfinished[entry.name] = row.place
+        if entry.name.source or entry.name.sha256:
+            by_bytes[_bytes_meant(entry, hashes)].append(entry)
+        elif ticked or entry.speaks:
+            warn(f"{row.place} is left out: it has neither a source nor a sha256")
+    entries: dict[EntryName, Entry] = {}
+    for namesakes in by_bytes.values():
+        for entry in namesakes:
+            try:
+                if len(namesakes) > 1 and not _is_item(entry.row):
+                    _compare(entry, namesakes)
+                entries[entry.name] = _merged(entries.get(entry.name, entry), entry)
+            except UnreadableError as error:
+                problems.append(f"{entry.place}: {error}")
     refuse(problems)
     for name, entry in entries.items():
         if name in unfinished and entry.truth:
             entry.truth = {}
             warn(f"{name.source} is left out: its item in {unfinished[name]} is not ticked")
-        # A file that was read twice has two rows, and a "no" in one of them means the copy.
-        if name in kept and entry.instructions.get("book") is False:
-            del entry.instructions["book"]
     return list(entries.values())
 
 
@@ -117,10 +150,10 @@ def refuse(problems: list[str]) -> None:
 
 
 def name_of(row: SheetRow) -> EntryName:
-    cells = (row.values.get(key) for key in ("source", "member", "sha256"))
-    source, member, sha256 = ("" if cell is None else text_of(cell) for cell in cells)
+    cells = (row.values.get(key) for key in ("source", "member", "region", "sha256"))
+    source, member, region, sha256 = ("" if cell is None else text_of(cell) for cell in cells)
     part = read_value("part", row.values.get("part"), digits_of)
-    return EntryName(source, member, int(part or 0), sha256.lower())
+    return EntryName(source, member, int(part or 0), region, sha256.lower())
 
 
 def is_ticked(row: SheetRow) -> bool:
@@ -161,19 +194,21 @@ def _is_item(row: SheetRow) -> bool:
 
 
 def _entry(row: SheetRow, ticked: bool, month_first: bool | None) -> Entry:
-    entry = Entry(row.place, name_of(row))
-    entry.unopened = bool(row.values.get("seal")) and row.values.get("sha256", "") is None
+    entry = Entry(row, name_of(row))
     for key in INSTRUCTIONS:
-        read = amount_of if key in ("tip", "euroamount") else digits_of
         cell = row.values.get(key)
-        said = _answer(row, key, "yes nor no") if key == "book" else read_value(key, cell, read)
+        said = _answer(row, key, "yes nor no") if key == "book" else instruction_of(key, cell)
         if said is not None:
             entry.instructions[key] = said
     if ticked and (entry.name.source or entry.name.sha256):
         entry.truth = _truth(row, month_first)
-    elif "seal" in row.values and is_typed(row.values | row.others):
-        entry.unticked = {key: row.values[key] for key in FIELDS if key in row.values}
+    entry.is_typed = ("seal" in row.values or "status" in row.values) and is_typed(row.cells)
     return entry
+
+
+def instruction_of(key: str, cell: object) -> str | None:
+    readers = {"tip": amount_of, "euroamount": amount_of, "paidby": text_of}
+    return read_value(key, cell, readers.get(key, digits_of))
 
 
 def _truth(row: SheetRow, month_first: bool | None) -> Truth:
@@ -185,9 +220,12 @@ def _truth(row: SheetRow, month_first: bool | None) -> Truth:
         values["items"] = [item] if item else []
     if "taxes" not in values and any(map(rate_of, values)):
         values["taxes"] = _taxes(row)
-    if not any(key in values for key in (*JUDGED_KEYS, *INSTRUCTIONS, "taxes", "kind")):
+    if not any(key in values for key in (*JUDGED_KEYS, *INSTRUCTIONS, "account", "taxes", "kind")):
         raise UnreadableError("it holds no known field, such as grossamount")
-    return normalise(values, month_first)
+    truth = normalise(values, month_first)
+    if "seal" in values and truth.get("payment") in ("debit", "paid"):  # The export hid these.
+        return {key: value for key, value in truth.items() if value or key not in TO_PAY}
+    return truth
 
 
 def _taxes(row: SheetRow) -> list[dict[str, object]]:
@@ -200,14 +238,57 @@ def _taxes(row: SheetRow) -> list[dict[str, object]]:
     return list(taxes.values())
 
 
-def _add(first: Entry, later: Entry, is_item: bool) -> None:
-    """Merge a further row of a bill into its first."""
-    if later is first:
+def _place(row: SheetRow) -> str:
+    return str([row.values.get(key) for key in ("source", "member", "part")])
+
+
+def _bytes_meant(entry: Entry, hashes: dict[str, object]) -> object:
+    """Group a row with the exported row that it may be a copy of, though its hash was deleted."""
+    name = entry.name
+    sha256 = name.sha256 or (None if entry.is_sealed else hashes.get(_place(entry.row)))
+    return (str(sha256), name.part) if sha256 else name
+
+
+def _compare(entry: Entry, namesakes: list[Entry]) -> None:
+    """Tell the row of a file that was read twice from a row that a person has copied."""
+    cells = entry.row.values
+    originals = [one for one in namesakes if not one.row.values.get("duplicate")]
+    # Both readings of a file can be duplicates of a third document.
+    entry.of_a_copy = bool(cells.get("duplicate")) and entry is not (originals or namesakes)[0]
+    if entry.of_a_copy or "status" not in cells:
         return
-    first.instructions = later.instructions | first.instructions
+    first = (originals or namesakes)[0]
+    statuses = cells["status"], first.row.values.get("status")
+    if "kept" in statuses or ("error" in statuses and entry.name[:2] != first.name[:2]):
+        return
+    for key in FIELDS:
+        if is_changed(key, cells.get(key), first.row.values.get(key)):
+            raise UnreadableError(
+                f"it names the same bill as {first.place}, with another {key}. A copied row is "
+                "no new bill: delete it, and add that bill's own document or cut the scan"
+            )
+
+
+def _merged(first: Entry, later: Entry) -> Entry:
+    """Merge two rows of one bill."""
+    if later is first:
+        return first
+    for copy, other in ((first, later), (later, first)):
+        if copy.of_a_copy > other.of_a_copy and copy.instructions.get("book") is False:
+            del copy.instructions["book"]
+            first.remark = (other.instructions.get("book") is None) * (
+                f"the no in {copy.place} is for the second reading of {copy.name.source}, which "
+                f"is not booked anyway; to leave the bill out, put it in {other.place}"
+            )
+    for key, said in later.instructions.items():
+        if first.instructions.setdefault(key, said) != said:
+            raise UnreadableError(f"{first.place} gives the same document another {key}")
+    if (bool(later.truth), later.is_typed) > (bool(first.truth), first.is_typed):
+        first.row, first.is_typed = later.row, later.is_typed
+    first.of_a_copy &= later.of_a_copy
     for key, value in later.truth.items():
-        if is_item and key == "items":
-            first.truth[key] = first.truth.get(key) or []
-            first.truth[key] += value
+        if _is_item(later.row) and key == "items":
+            first.truth[key] = (first.truth.get(key) or []) + value
         elif first.truth.setdefault(key, value) != value:
             raise UnreadableError(f"{first.place} gives the same document another {key}")
+    return first

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EXTRA_FIELDS, FIELDS, Truth
+from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EXTRA_FIELDS, FIELDS, KINDS, Truth
 from receiptx.truth.typed import UnreadableError, amount_of, date_of, measure_of, shown, text_of
 
 _Read = Callable[[object], str]
@@ -25,6 +25,16 @@ JUDGED_KEYS = (*FIELDS, *EXTRA_FIELDS, "items")
 TRUTH_KEYS = (*FIELDS, *EXTRA_FIELDS, *_TABLES, "creditor", "kind")
 
 _NOTHING = {"", "-", "–", "—", "null", "none", "nan", "n/a"}
+_IN_GERMAN = {
+    "rechnung": "invoice", "quittung": "receipt", "kassenbon": "receipt", "fahrkarte": "ticket",
+    "gutschrift": "creditnote", "kartenbeleg": "cardslip", "bestellung": "order",
+    "auftragsbestätigung": "order", "angebot": "quote", "mahnung": "reminder",
+    "lieferschein": "deliverynote", "brief": "letter",
+    "überweisung": "transfer", "lastschrift": "debit", "bezahlt": "paid", "bar": "paid",
+    "karte": "paid",
+}  # fmt: skip
+"""What people type as a kind or a payment."""
+_PAYMENTS = ("transfer", "debit", "paid")
 
 
 def key_of(name: object) -> str:
@@ -52,11 +62,13 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
             read = partial(date_of, month_first=month_first)
         if key == "discountpercent":
             read = measure_of
+        if key in ("kind", "payment"):
+            read = _kind_of if key == "kind" else _payment_of
         if key in _TABLES:
             truth[key] = _table(key, value)
         elif key in ("creditor", "kind"):
             if text := read_value(key, value, read):
-                truth[key] = text.lower() if key == "kind" else text
+                truth[key] = text
         elif key in TRUTH_KEYS and isinstance(value, list):
             truth[key] = [read_value(key, each, read) for each in value]
         elif key in TRUTH_KEYS:
@@ -64,9 +76,31 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
     return truth
 
 
+def _kind_of(value: object) -> str:
+    """Read a kind. Any other word stays, since `score --by kind` can group by it."""
+    key = key_of(text := text_of(value))
+    return key if key in KINDS else _IN_GERMAN.get(key, text.lower())
+
+
+def _payment_of(value: object) -> str:
+    key = key_of(text_of(value))
+    if (payment := _IN_GERMAN.get(key, key.removeprefix("direct"))) not in _PAYMENTS:
+        raise UnreadableError(f"{shown(value)} is none of {', '.join(_PAYMENTS)}")
+    return payment
+
+
 def is_own_key(key: str) -> bool:
     """Tell a key that means nothing to receiptx, such as `country`. `score --by` groups by it."""
-    return key not in (*TRUTH_KEYS, "source", "sha256", "member", "part", "checked", "bills")
+    return key not in (
+        *TRUTH_KEYS,
+        "source",
+        "sha256",
+        "member",
+        "part",
+        "region",
+        "checked",
+        "bills",
+    )
 
 
 def own_values(values: Mapping[str, object]) -> Truth:

@@ -56,6 +56,10 @@ class SheetRow:
     others: dict[str, object] = field(default_factory=dict)
     """The cells of a person's own columns, by their headings."""
 
+    @property
+    def cells(self) -> dict[str, object]:
+        return self.values | self.others
+
 
 @contextmanager
 def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
 
 from receiptx.record import Record, Truth
-from receiptx.truth.entries import read_entries
-from receiptx.truth.joining import Join
+from receiptx.truth.entries import Entry, read_entries
+from receiptx.truth.joining import Join, names_of
 from receiptx.truth.keys import is_own_key
+from receiptx.truth.regions import numbered_region
 from receiptx.truth.sheets import Warn, reading
 
 
@@ -50,13 +51,17 @@ def _attached(records: Iterable[Record], join: Join) -> Iterator[Record]:
 
 def _other_bills(record: Record, join: Join) -> list[Truth] | None:
     """Return the bills that a record answers for, if the rows cut its document in another way."""
-    part, parts = record.get("part", 1), record.get("parts", 1)
+    part, parts, name = record.get("part", 1), record.get("parts", 1), names_of(record)[0]
+    if any(entry.name.region for entry in join.find(record)):
+        return None
+
+    def numbered(number: int) -> list[Entry]:
+        return join.find_named(name._replace(part=number, region=numbered_region(number, 2)))
 
     def truths(number: int) -> list[Truth]:
-        found = join.find({**record, "part": number, "parts": parts + 1})
-        return [entry.truth for entry in found[:1]]
+        return [entry.truth for entry in numbered(number)[:1]]
 
-    if parts > 1 and (whole := join.find({**record, "parts": 1})) and not whole[0].name.part:
+    if parts > 1 and (whole := numbered(0)) and not whole[0].name.part:
         return None if truths(part) else [whole[0].truth] * (part == 1)
     if beyond := [found[0] for found in takewhile(bool, map(truths, count(parts + 1)))]:
         return (truths(part) or [{}]) + beyond * (part == parts)

@@ -3,24 +3,26 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import cast
 
 from receiptx.books.booking import BOOKED, OPEN
+from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
-from receiptx.books.corrections import PathName, read_corrections
-from receiptx.books.filing.archive import Archive, create, mark_of
-from receiptx.books.filing.cutting import cut_out, pages_in
+from receiptx.books.documents import bytes_of, mode_of
+from receiptx.books.filing.archive import Archive, create, locked, mark_of
+from receiptx.books.filing.cutting import cut_out, is_numbered, look_alike, mark_for, pages_in
 from receiptx.books.filing.moving import Originals
-from receiptx.books.filing.naming import SUFFIX, Template, own_name
-from receiptx.books.ledger import bookings
+from receiptx.books.filing.naming import Template, suffix_of
+from receiptx.books.ledger import Books, temporary_books
+from receiptx.books.listed import listed
+from receiptx.books.truth_files import PathName, read_corrections
 from receiptx.errors import DocumentError
-from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import escape_name, restore_name
-from receiptx.reading.pdf.opening import is_pdf
 from receiptx.record import Origin, Record, bill_key
 from receiptx.shapes import checked
+from receiptx.truth.joining import origin_of
 from receiptx.truth.sheets import Warn
 
 
@@ -47,37 +49,43 @@ def file(
     `dry_run`. `on_filed` gets each new file. A bill that cannot be filed goes to `fail`.
     """
     template = Template(os.fspath(to))
-    firm, corrections = load_config(config, warn).firm, read_corrections(truth, warn)
+    settings, corrections = load_config(config, warn), read_corrections(truth, warn)
 
     def filed() -> Iterator[Record]:
-        archive, originals, waiting = Archive(template.pattern), Originals(), 0
-        for booking in bookings(map(checked, records), corrections, firm):
-            record = booking.record
-            waiting += booking.status in OPEN
+        with temporary_books(map(checked, records), settings, warn) as books:
+            books.take_in(corrections)
+            with nullcontext() if dry_run else locked(template.root):
+                yield from each_filed(books)
+            if waiting := books.counts(Choice.of(status=OPEN)).total():
+                warn(f"documents that wait for review are not filed: {waiting}")
+
+    def each_filed(books: Books) -> Iterator[Record]:
+        archive, originals = Archive(template.pattern), Originals()
+        for booking in books.bills():
+            was_listed = any(one.origin == "list" for one in books.history(booking.id))
+            given = listed(booking) if was_listed or "kept" in booking.record else booking.record
             try:
                 if booking.status in BOOKED:
-                    record = record if "sha256" in record else _with_hash(record)
+                    record = given if "sha256" in given else _with_hash(given)
                     stem = template.stem_for(booking)
                     if not (path := _find(record, stem, archive, move)):
                         path = _add(record, stem, archive, dry_run)
                         on_filed(booking.label, path)
                     originals.note(record, path)
-                    record = booking.record if dry_run else _pointing_to(path, record, archive)
+                    given = given if dry_run else _pointing_to(path, record, archive)
             except DocumentError as error:
                 fail(f"{booking.label} is not filed: {error}")
             except OSError as error:
                 fail(f"{booking.label} is not filed: {error.filename}: {error.strerror}")
-            yield record
+            yield given
         if move:
             originals.remove(dry_run, warn, fail)
-        if waiting:
-            warn(f"documents that wait for review are not filed: {waiting}")
 
     return filed()
 
 
 def _with_hash(record: Record) -> Record:
-    return record | {"sha256": hashlib.sha256(document_bytes(record)).hexdigest()}
+    return record | {"sha256": hashlib.sha256(bytes_of(record)).hexdigest()}
 
 
 def _is_part(record: Record) -> bool:
@@ -87,12 +95,12 @@ def _is_part(record: Record) -> bool:
 def _find(record: Record, stem: Path, archive: Archive, move: bool) -> Path | None:
     """Return the file that holds this bill already."""
     if _is_part(record):
-        return archive.marked(str(bill_key(record)))
+        return archive.marked(mark_for(record)) or _find_by_number(record, stem, archive)
     if path := archive.named(stem, record["sha256"]):
         return path
     size = None
     with suppress(DocumentError):
-        size = len(document_bytes(record))
+        size = len(bytes_of(record))
     # An original that lies in the archive is no copy of itself. A filed bill is moved on request.
     own = (
         None
@@ -103,27 +111,40 @@ def _find(record: Record, stem: Path, archive: Archive, move: bool) -> Path | No
     return next((path for path in copies if os.path.realpath(path) != own), None)
 
 
+def _find_by_number(record: Record, stem: Path, archive: Archive) -> Path | None:
+    """Find a PDF that version 0.2.0 marked with its part's number, if it shows the same pages."""
+    numbered = archive.marked(str(bill_key(record)))
+    namesakes = (p for p in archive.under(stem) if is_numbered(mark_of(p), record["sha256"]))
+    if not (paths := [*filter(None, [numbered]), *namesakes]):
+        return None
+    try:
+        own = cut_out(bytes_of(record), record)
+    except DocumentError:  # The scan has been moved, so it cannot have been cut anew.
+        return numbered
+    return next((path for path in paths if look_alike(own, path.read_bytes())), None)
+
+
 def _add(record: Record, stem: Path, archive: Archive, dry_run: bool) -> Path:
-    data = document_bytes(record)
+    data = bytes_of(record)
     if _is_part(record):
-        data = cut_out(data, record, str(bill_key(record)))
-    named = SUFFIX.search(own_name(record))
-    suffix = named[0].lower() if named else ".xml" if "einvoice" in record else ""
-    path = archive.free_path(stem, ".pdf" if is_pdf(data) else suffix)
-    if not dry_run:  # The copy is as private as the original.
-        create(path, data, os.stat(restore_name(record["source"])).st_mode & 0o666 | 0o600)
+        data = cut_out(data, record)
+    path = archive.free_path(stem, suffix_of(record, data))
+    if not dry_run:
+        create(path, data, mode_of(record))
     return path
 
 
 def _pointing_to(path: Path, record: Record, archive: Archive) -> Record:
-    origin = {key: value for key, value in record.items() if key in Origin.__annotations__}
-    gone = ("member", "part", "parts")
+    origin = origin_of(record)
+    gone = ("member", "part", "parts", "kept")
     rest = cast(Record, {key: value for key, value in record.items() if key not in gone})
     filed: Record = {
         **rest,
         "source": escape_name(path),
         "sha256": archive.hash_of(path) if _is_part(record) else record["sha256"],
-        "filed_from": record.get("filed_from", cast(Origin, origin)),
+        "filed_from": record.get(
+            "filed_from", cast(Origin, {k: v for k, v in origin.items() if v})
+        ),
     }
     if _is_part(record) and (mark := mark_of(path)):
         filed["pages"] = pages_in(mark, record["pages"])

@@ -1,12 +1,13 @@
 """The files in the archive: finding a bill among them, and adding one without overwriting any."""
 
+import fcntl
 import hashlib
 import os
 import re
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from glob import iglob
 from pathlib import Path
 
@@ -34,9 +35,10 @@ class Archive:
 
     def named(self, stem: Path, sha256: str) -> Path | None:
         """Find a document under the name that it would get."""
-        return next(
-            (p for p in self._by_stem.get(str(stem), ()) if self.hash_of(p) == sha256), None
-        )
+        return next((path for path in self.under(stem) if self.hash_of(path) == sha256), None)
+
+    def under(self, stem: Path) -> list[Path]:
+        return self._by_stem.get(str(stem), [])
 
     def copies(self, sha256: str, size: int | None) -> list[Path]:
         """Find a document under any name, since a correction may have changed that."""
@@ -92,10 +94,17 @@ def create(path: Path, data: bytes, mode: int) -> None:
         draft.unlink(missing_ok=True)
 
 
-def settle(folders: Iterable[Path]) -> None:
-    """Have the disk hold the new names, before the old ones are removed."""
-    for folder in folders:
-        descriptor = os.open(folder, os.O_RDONLY)
-        with suppress(OSError):  # Some file systems cannot, and need not.
-            os.fsync(descriptor)
-        os.close(descriptor)
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other run files into a folder, so that each sees what the other has filed."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # Each bill will fail with the cause.
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            except OSError:  # A network share locks only what is open for writing.
+                fcntl.flock(
+                    stack.enter_context((folder / ".receiptx-lock").open("a")), fcntl.LOCK_EX
+                )
+        yield

@@ -1,5 +1,6 @@
 """One bill of a document that holds several, as a PDF of its own."""
 
+import hashlib
 import io
 import re
 from contextlib import closing, suppress
@@ -12,6 +13,7 @@ from receiptx.errors import DocumentError
 from receiptx.reading.einvoice.values import parse_einvoice
 from receiptx.reading.pdf.opening import is_pdf, open_pdf
 from receiptx.record import Page, Record
+from receiptx.truth.regions import region_of
 
 _DPI = 300
 _UPRIGHT = ("width", "height", "words", "lines", "paragraphs", "origin", "codes")
@@ -36,13 +38,34 @@ def mark_in(tail: bytes) -> Mark | None:
     return Mark(match[1].decode("latin-1"), match[2] == b"drawn") if match else None
 
 
-def cut_out(data: bytes, record: Record, bill: str) -> bytes:
+def mark_for(record: Record) -> str:
+    """Name a bill by its document and its pages, which no other cut of that document shares."""
+    return f"{record['sha256']}@{hashlib.sha256(region_of(record).encode()).hexdigest()[:16]}"
+
+
+def is_numbered(mark: Mark | None, sha256: str) -> bool:
+    """Tell a mark of version 0.2.0 for some part of a document."""
+    return bool(mark and mark.bill.startswith(f"{sha256}#"))
+
+
+def look_alike(one: bytes, other: bytes) -> bool:
+    """Tell whether two PDFs show exactly the same pages."""
+
+    def pixels(data: bytes) -> list[bytes]:
+        with open_pdf(data) as pdf:
+            sizes = ((page, 600 / max(*page.get_size(), 1)) for page in pdf)
+            return [page.render(scale, grayscale=True).to_pil().tobytes() for page, scale in sizes]
+
+    return pixels(one) == pixels(other)
+
+
+def cut_out(data: bytes, record: Record) -> bytes:
     """Return a PDF of a record's pages, marked as that bill."""
     if not record.get("pages"):
         raise DocumentError("the record does not say which pages are this bill's")
     pdf = _copied(data, record) if is_pdf(data) else _drawn(data, record["pages"])
     body, keyword, offset = pdf.rpartition(b"startxref")
-    comment = f"%receiptx {bill} {'copied' if is_pdf(data) else 'drawn'}\n"
+    comment = f"%receiptx {mark_for(record)} {'copied' if is_pdf(data) else 'drawn'}\n"
     return body + comment.encode() + keyword + offset
 
 

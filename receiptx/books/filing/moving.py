@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from receiptx.books.filing.archive import settle
+from receiptx.books.documents import sync
 from receiptx.books.filing.cutting import is_made_of, sheets_of
 from receiptx.errors import DocumentError
 from receiptx.reading.files.fetching import document_bytes
@@ -35,8 +35,9 @@ class Originals:
         original.sheets.update(sheets_of(record.get("pages", [])) if original.parts > 1 else ())
 
     def remove(self, dry_run: bool, warn: Warn, fail: Warn) -> None:
-        if not dry_run:
-            settle({path.parent for each in self._files.values() for path in each.filed.values()})
+        folders = {path.parent for each in self._files.values() for path in each.filed.values()}
+        for folder in () if dry_run else folders:
+            sync(folder)
         for (source, sha256), original in self._files.items():
             path = restore_name(source)
             try:
@@ -45,7 +46,8 @@ class Originals:
                 continue  # It was moved before, or another document has its name by now.
             if any(copy.exists() and copy.samefile(path) for copy in original.filed.values()):
                 continue
-            if len(original.filed) < original.parts:
+            is_there = dry_run or all(copy.is_file() for copy in original.filed.values())
+            if len(original.filed) < original.parts or not is_there:
                 warn(f"{source} stays: not all of its bills are filed")
             elif original.parts > 1 and not is_made_of(data, original.sheets):
                 warn(f"{source} stays: it holds more than the filed PDFs do")

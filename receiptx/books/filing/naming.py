@@ -11,6 +11,7 @@ from string import Formatter
 from receiptx.books.booking import Booking
 from receiptx.errors import ReceiptxError
 from receiptx.reading.files.names import restore_name
+from receiptx.reading.pdf.opening import is_pdf
 from receiptx.record import Record
 
 SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)
@@ -38,7 +39,7 @@ _SLOTS: dict[str, Callable[[Booking], str | None]] = {
     "gross": _valued("grossamount"),
     "currency": _valued("currency"),
     "kind": lambda booking: booking.kind,
-    "account": lambda booking: booking.creditor.account if booking.creditor else None,
+    "account": lambda booking: booking.account,
     "name": lambda booking: Path(own_name(booking.record)).stem,
 }
 
@@ -63,6 +64,11 @@ class Template:
         pieces = (glob.escape(text) + "*" * (slot is not None) for text, slot, *_ in self._pieces)
         return "".join(pieces) + "*"
 
+    @property
+    def root(self) -> Path:
+        """The folder that all of them lie under."""
+        return Path(os.path.dirname(self._pieces[0][0]))
+
     def stem_for(self, booking: Booking) -> Path:
         """Return a bill's path without its suffix. No value can add or leave a folder."""
         pieces = (text + (_safe(_SLOTS[s](booking)) if s else "") for text, s, *_ in self._pieces)
@@ -72,6 +78,12 @@ class Template:
 
 def own_name(record: Record) -> str:
     return record.get("member") or restore_name(record.get("source", "-"))
+
+
+def suffix_of(record: Record, data: bytes) -> str:
+    named = SUFFIX.search(own_name(record))
+    suffix = named[0].lower() if named else ".xml" if "einvoice" in record else ""
+    return ".pdf" if is_pdf(data) else suffix
 
 
 def _safe(value: str | None) -> str:

@@ -9,12 +9,11 @@ from receiptx.books.booking import Booking
 from receiptx.books.rows import Cell, Row, cell_of, worded
 from receiptx.errors import ReceiptxError
 from receiptx.reasons import Reason
-from receiptx.record import value_of
 from receiptx.truth import sheets
-from receiptx.truth.columns import BILL_HEADINGS, EDITABLE, rate_of
-from receiptx.truth.entries import EntryName, entries_of, is_ticked, name_of
+from receiptx.truth.columns import BILL_HEADINGS
+from receiptx.truth.entries import Entry, EntryName, entries_of, is_ticked, name_of
 from receiptx.truth.joining import Join, names_of
-from receiptx.truth.seals import is_changed, is_intact, is_typed
+from receiptx.truth.seals import is_intact, is_typed
 from receiptx.truth.typed import UnreadableError
 
 
@@ -23,9 +22,10 @@ class EarlierTable:
 
     def __init__(self) -> None:
         self.own_columns: list[str] = []
-        self.copied: list[Join] = []
-        """Ticks that an export took over from other truth files, to which they yield."""
-        self.typed: list[Join] = []
+        self.join: Join | None = None
+        """The table as a truth file."""
+        self.rows_of_bills: dict[int, list[Entry]] = {}
+        """What the books have made of that."""
         self.is_edited = False
         """Whether it may hold more than a new table can take over, such as a comment."""
         self._rows: dict[EntryName, list[sheets.SheetRow]] = {}
@@ -44,19 +44,19 @@ class EarlierTable:
 
     def _take(self, data: bytes, path: Path, items: bool) -> None:
         rows = list(sheets.sheet_rows(data, BILL_HEADINGS, _quiet))
-        typed = [row for row in rows if is_typed(row.values | row.others)]
-        copied = [row for row in rows if not is_typed(row.values | row.others) and _speaks(row)]
+        typed = [row for row in rows if is_typed(row.cells)]
+        copied = [row for row in rows if not is_typed(row.cells) and _speaks(row)]
         if (typed or copied) and (items or "grossamount" not in rows[0].values):
             raise UnreadableError(
                 "what it holds does not fit into this table; give it to --truth, and write to "
                 "another file"
             )
-        self.copied = [Join(entries_of(copied, _quiet), path, _quiet)]
-        self.typed = [Join(entries_of(typed, _quiet), path, _quiet)]
+        if typed or copied:
+            self.join = Join(entries_of(rows, _quiet), path, _quiet)
         self.own_columns = list(dict.fromkeys(title for row in rows for title in row.others))
         for row in typed + copied:
             self._rows.setdefault(name_of(row), []).append(row)
-        self.is_edited = not all(is_intact(row.values | row.others) for row in typed)
+        self.is_edited = not all(is_intact(row.cells) for row in typed)
         if sheets.is_workbook(data):
             from receiptx.books.workbook import is_as_written
 
@@ -66,33 +66,32 @@ class EarlierTable:
 
     def carry_over(self, booking: Booking, row: Row) -> bool:
         """Put into a booking's new row what its old one held. Tell whether that was typed."""
-        waiting = next(filter(None, map(self._rows.get, names_of(booking.record))), None)
+        names = [entry.name for entry in self.rows_of_bills.get(booking.id, ())]
+        names += [name for name in names_of(booking.record) if not name.sha256]
+        waiting = next(filter(None, map(self._rows.get, names)), None)
         if not waiting:
             return False
         old = waiting.pop(0)
-        if not is_typed(old.values | old.others):
+        if not is_typed(old.cells):
             return False
         row |= {title: _as_cell(cell) for title, cell in old.others.items()}
-        if not row["checked"]:  # A ticked row's values have come as corrections.
-            for column, cell in old.values.items():
-                known = row.get(column), value_of(booking.record, column) or row.get(column)
-                editable = (column in EDITABLE and column != "book") or rate_of(column)
-                if editable and all(is_changed(column, cell, value) for value in known):
-                    row[column] = _as_cell(cell)
+        for _, column in booking.correction.untaken:  # All else has come as a correction.
+            if column in old.values:
+                row[column] = _as_cell(old.values[column])
         return True
 
     def left_over(self, german: bool) -> Iterator[Row]:
         """Yield the rows that no booking took, such as another month's or a person's own."""
         for name, rows in self._rows.items():
             for old in rows:
-                row = {column: _as_cell(cell) for column, cell in (old.values | old.others).items()}
+                row = {column: _as_cell(cell) for column, cell in old.cells.items()}
                 if name.source or name.sha256:
                     row |= {"status": "kept", "reasons": worded([Reason.KEPT()], german)}
                 yield row
 
 
 def _speaks(row: sheets.SheetRow) -> bool:
-    return is_ticked(row) or bool(entries_of([row], _quiet))
+    return is_ticked(row) or any(entry.speaks for entry in entries_of([row], _quiet))
 
 
 def _as_cell(cell: object) -> Cell:

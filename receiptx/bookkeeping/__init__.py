@@ -1,0 +1,1 @@
+"""The commands that change the books by reading, predicting and learning."""

@@ -1,0 +1,206 @@
+"""`add`: documents, records and decisions into the books."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import BinaryIO
+
+from receiptx.bookkeeping.deciding import after_confirming
+from receiptx.bookkeeping.inbox import Inbox
+from receiptx.bookkeeping.predicted import predicted
+from receiptx.books.corrections import Status
+from receiptx.books.entering import by_document
+from receiptx.books.ledger import Books
+from receiptx.books.store import DEFAULT_FOLDER
+from receiptx.books.truth_files import PathName, paths_of, read_corrections
+from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.reading.files.names import escape_name, restore_name
+from receiptx.reading.files.walking import STANDARD_INPUT, walk
+from receiptx.record import Record, failed, name_of
+from receiptx.shapes import checked
+from receiptx.stream import HEAD_BYTES, encode, read_records, starts_as_records
+from receiptx.truth.sheets import Warn
+
+_SHEETS = (".jsonl", ".json", ".csv", ".xlsx")
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Added:
+    bills: list[int] = field(default_factory=list)
+    """The ids of the bills that are new, or read anew."""
+    statuses: Counter[Status] = field(default_factory=Counter)
+    """What became of those."""
+    decided: list[int] = field(default_factory=list)
+    """The bills about which the truth files said something new."""
+    waiting: list[str] = field(default_factory=list)
+    """The files that are still being written, and are left for the next run."""
+
+
+def add(
+    paths: PathName | Iterable[PathName] = (),
+    books: PathName = DEFAULT_FOLDER,
+    *,
+    records: Iterable[Record] = (),
+    truth: PathName | Iterable[PathName] = (),
+    config: PathName | None = None,
+    model: str | Path | None = None,
+    jobs: int | None = None,
+    warn: Warn = lambda _: None,
+    fail: Warn = lambda _: None,
+    progress: Progress = lambda done, total: None,
+) -> Added:
+    """Read, predict and store what is new, and then take in the decisions of `truth` files.
+
+    A path is a document, a folder or a file of records, and "-" is records on standard input.
+    The books are made if there are none. A document that fails becomes a bill with the status
+    "error", and goes to `fail` the first time.
+    """
+    given = [os.fspath(path) for path in paths_of(paths)]
+    logs, documents = _sorted_out(given)
+    files = read_corrections(truth, warn)
+    create = bool(given or records) or not files
+    with Books(books, config, create=create, warn=warn) as opened:
+        run = _Run(opened, model, jobs, fail)
+        run.add_records(map(checked, records))
+        for path in logs:
+            run.add_log(path)
+        run.add_documents(documents, progress)
+        added = Added(list(dict.fromkeys(run.bills)), waiting=run.inbox.waiting)
+        if files:
+            added.decided = opened.take_in(files).decided
+        if added.decided:
+            after_confirming(opened, added.decided)
+        if added.bills:
+            added.statuses = opened.verdicts.statuses(added.bills)
+    return added
+
+
+def _sorted_out(paths: list[str]) -> tuple[list[str], list[str]]:
+    """Return the files of records, and the documents and folders."""
+    logs, documents = [], []
+    for path in paths:
+        if path != STANDARD_INPUT and not os.path.exists(path):
+            raise ReceiptxError(f"{escape_name(path)}: no such file or folder; nothing is added")
+        is_stream = path == STANDARD_INPUT or not (os.path.isfile(path) or os.path.isdir(path))
+        if is_stream or _holds_records(path):
+            logs.append(path)
+        elif (
+            os.path.isfile(path) and path.lower().endswith(_SHEETS) and not _is_beside(path, paths)
+        ):
+            raise ReceiptxError(
+                f"{escape_name(path)} is neither a document nor a file of records; "
+                "give a sheet or a truth file to --truth"
+            )
+        elif not path.endswith(".json"):
+            documents.append(path)
+    return logs, documents
+
+
+def _is_beside(path: str, paths: list[str]) -> bool:
+    """Tell a document's own truth file, which `add inbox/*` names too."""
+    stem = f"{os.path.splitext(path)[0]}."
+    return path.endswith(".json") and any(p != path and p.startswith(stem) for p in paths)
+
+
+def _holds_records(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return False
+    return starts_as_records(head) and (bool(head.strip()) or path.endswith(".jsonl"))
+
+
+class _Run:
+    def __init__(
+        self, books: Books, model: str | Path | None, jobs: int | None, fail: Warn
+    ) -> None:
+        self._books, self._model, self._jobs, self._fail = books, model, jobs, fail
+        self.inbox = Inbox(books)
+        self.bills: list[int] = []
+
+    def add_records(self, records: Iterable[Record]) -> None:
+        """Store records, and predict those that come straight from `ocr`."""
+        for is_bare, run in groupby(records, lambda one: not (failed(one) or "fields" in one)):
+            through = self._predicted if is_bare else iter
+            self.bills += self._books.enter_all(through(run))
+
+    def add_log(self, path: str) -> None:
+        if path == STANDARD_INPUT:
+            self.add_records(self._records_in(sys.stdin.buffer, ""))
+        elif not os.path.isfile(path) or self.inbox.changed([path]):
+            missing = self._books.without_document
+            with open(path, "rb") as file:
+                self.add_records(self._records_in(file, f"{escape_name(path)}: "))
+            if os.path.isfile(path) and missing == self._books.without_document:
+                self.inbox.note([path], is_done=True)
+
+    def add_documents(self, paths: list[str], progress: Progress) -> None:
+        assert self._books.folder and self._books.documents
+        own = os.path.join(os.path.realpath(self._books.folder), "")
+        found = [file for path in paths for file in _outside(own, path)]
+        if not (changed := self.inbox.changed(found)):
+            return
+        with self._books.lock("add"):  # Another run may be reading the same files.
+            self._books.documents.remove_drafts()
+            if unread := self.inbox.unread(self.inbox.changed(changed)):
+                good = self._read(unread, progress)
+                self.inbox.note((path for path in unread if good.get(path)), is_done=True)
+                self.inbox.note((path for path in unread if not good.get(path)), is_done=False)
+
+    def _read(self, paths: list[str], progress: Progress) -> dict[str, bool]:
+        """Store each document's bills as they come. Return whether a file's were all good."""
+        from receiptx.ingesting import ocr
+
+        good: dict[str, bool] = {}
+        progress(0, len(paths))
+        with NamedTemporaryFile() as skip:
+            skip.writelines(map(encode, self.inbox.documents_read()))
+            skip.flush()
+            with closing(
+                ocr(paths, jobs=self._jobs, skip=skip.name, warn=self._books.warn)
+            ) as read:
+                for records in by_document(self._predicted(read)):
+                    path = restore_name(records[0]["source"])
+                    good[path] = self._store(records) and good.get(path, True)
+                    progress(len(good), len(paths))
+        return good
+
+    def _store(self, records: list[Record]) -> bool:
+        assert self._books.documents
+        try:
+            self._books.documents.keep(records[0])
+        except DocumentError as error:
+            if not all(map(failed, records)):
+                self._fail(f"{name_of(records[0])} is not added: {error}")
+                return False
+        entered = self._books.enter_all(records)
+        self.bills += entered
+        for record in filter(failed, records if entered else ()):
+            self._fail(f"{name_of(record)}: {record.get('error')}")
+        return not any(map(failed, records))
+
+    def _predicted(self, records: Iterable[Record]) -> Iterator[Record]:
+        return predicted(self._books, records, self._model, self._jobs)
+
+    def _records_in(self, file: BinaryIO, name: str) -> Iterator[Record]:
+        try:
+            yield from read_records(file, lambda message: self._fail(f"{name}{message}"))
+        except ReceiptxError as error:
+            raise ReceiptxError(f"{name}{error}") from None
+
+
+def _outside(books: str, path: str) -> Iterator[str]:
+    """Walk a path, and pass over the books where they lie within it."""
+    top = os.path.join(os.path.realpath(path), "")
+    if not books.startswith(top):
+        return walk([path])
+    within = os.path.join(path, books.removeprefix(top))
+    return (file for file in walk([path]) if not file.startswith(within))

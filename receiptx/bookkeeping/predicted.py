@@ -1,0 +1,19 @@
+"""Predicting for the books."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from receiptx.books.ledger import Books
+from receiptx.record import Record
+
+
+def predicted(
+    books: Books,
+    records: Iterable[Record],
+    model: str | Path | None = None,
+    jobs: int | None = 1,
+    separate: bool = True,
+) -> Iterator[Record]:
+    from receiptx.predicting import predict  # An idle run loads no model.
+
+    return predict(records, model, config=books.config_path, jobs=jobs, separate=separate)

@@ -1,0 +1,75 @@
+"""The books' own copy of each document, in a file that is named by its hash."""
+
+import hashlib
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from receiptx.errors import ReceiptxError
+from receiptx.reading.files.fetching import document_bytes
+from receiptx.reading.files.names import escape_name, restore_name
+from receiptx.record import Record
+from receiptx.replacing import replacing
+
+FOLDER = "documents"
+_ABANDONED_SECONDS = 3600
+_HASH = re.compile(r"[0-9a-f]{64}")
+
+
+def bytes_of(record: Record) -> bytes:
+    """Return a record's document, from the books if they keep it. Raises DocumentError."""
+    if kept := record.get("kept"):
+        return document_bytes({"source": kept, "sha256": record.get("sha256", "")})
+    return document_bytes(record)
+
+
+def mode_of(record: Record) -> int:
+    """Return the mode for a copy of a document, which is as private as the original."""
+    return os.stat(restore_name(record.get("kept") or record["source"])).st_mode & 0o666 | 0o600
+
+
+def sync(folder: Path) -> None:
+    """Have the disk hold a folder's new names."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    with suppress(OSError):  # Some file systems cannot, and need not.
+        os.fsync(descriptor)
+    os.close(descriptor)
+
+
+class Documents:
+    def __init__(self, books: Path) -> None:
+        self._folder = books.absolute() / FOLDER
+
+    def find(self, sha256: str | None) -> str | None:
+        """Return the path of a document's copy, spelled as in a record."""
+        if not (sha256 and _HASH.fullmatch(sha256)):
+            return None
+        path = f"{self._folder}/{sha256[:2]}/{sha256}"
+        return escape_name(path) if os.path.exists(path) else None
+
+    def keep(self, record: Record) -> str:
+        """Copy a record's document, and return its hash. Raises DocumentError if it is gone."""
+        if self.find(record.get("sha256")):
+            return record["sha256"]
+        data = bytes_of(record)
+        sha256 = hashlib.sha256(data).hexdigest()
+        path = self._folder / sha256[:2] / sha256
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                os.fchmod(file.fileno(), mode_of(record))
+                file.write(data)
+            for folder in (path.parent, self._folder):
+                sync(folder)
+        except OSError as error:
+            raise ReceiptxError(f"cannot write to {self._folder}: {error.strerror}") from None
+        return sha256
+
+    def remove_drafts(self) -> None:
+        """Clear away what a killed run was writing."""
+        for draft in self._folder.glob("*/.receiptx-*"):
+            with suppress(OSError):
+                if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                    draft.unlink()

@@ -1,0 +1,69 @@
+"""Whether two receipts without a number are one, judged by all else that they print."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from jellyfish import hamming_distance
+
+from receiptx.record import Record
+from receiptx.values.compare import fold
+
+_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]) ?(?::|h|\.(?=\d\d ?Uhr)) ?([0-5]\d)(?!\d)")
+_LEGIBLE = 0.9
+"""A word that OCR was less sure of proves no difference."""
+_MOST_WORDS = 600
+
+
+@dataclass(frozen=True)
+class Printed:
+    words: frozenset[str]
+    text: str
+    """All its letters and digits, so that it does not matter where OCR saw spaces."""
+    times: frozenset[str]
+    codes: frozenset[str]
+    is_exact: bool
+    """Whether it comes from a file's own text, and not from OCR."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Printed":
+        pages = record.get("pages", [])
+        words = [word for page in pages for word in page["words"]][:_MOST_WORDS]
+        legible = (word["text"] for word in words if word.get("confidence", 1) >= _LEGIBLE)
+        text = " ".join(word["text"] for word in words)
+        return cls(
+            frozenset(filter(None, map(fold, legible))),
+            fold(text),
+            frozenset(f"{hour:0>2}{minute}" for hour, minute in _TIME.findall(text)),
+            frozenset(record.get("codes", ())),
+            all(page.get("origin", "ocr") != "ocr" for page in pages),
+        )
+
+
+def are_one(one: Printed, other: Printed) -> bool | None:
+    """Tell one receipt from two, or return None where only a person can."""
+    exact = one.is_exact and other.is_exact
+    if one.codes and other.codes and one.codes.isdisjoint(other.codes):
+        return False
+    if one.times and other.times and one.times.isdisjoint(other.times):
+        slip = any(hamming_distance(a, b) == 1 for a in one.times for b in other.times)
+        return None if slip and not exact else False
+    if one.times - other.times and other.times - one.times:
+        return None  # Two rides from one start, or one receipt that was printed twice.
+    own = [any(_own_words(a, b, exact)) for a, b in ((one, other), (other, one))]
+    if not any(own):
+        return True
+    if all(own):
+        return False if exact else None
+    # One says more: a stamp on a copy, or a better scan. Or it is the way back, of a return fare.
+    return None if exact and one.text and other.text else True
+
+
+def _own_words(one: Printed, other: Printed, exact: bool) -> Iterable[str]:
+    """Yield the words that the other lacks, but for what may be a misread letter or a speck."""
+    for word in one.words - other.words:
+        if exact:
+            yield from [word] * (one.text != other.text)
+        elif len(word) > 2 and word not in other.text:
+            yield from [word] * (word.isdigit() or not get_close_matches(word, other.words, 1, 0.7))

@@ -1,0 +1,157 @@
+"""The database of the books: its tables, its format version, and its transactions."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from receiptx.errors import ReceiptxError
+
+FORMAT = 1
+DATABASE = "books.sqlite"
+DEFAULT_FOLDER = "books"
+
+_APPLICATION = int.from_bytes(b"RcpX")
+_PATIENCE_SECONDS = 600
+"""How long to wait for another run's transaction."""
+
+_TABLES = """
+    -- A bill is never deleted. One that a new cut or a good reading has replaced is `retired`.
+    CREATE TABLE bills (id INTEGER PRIMARY KEY, added TEXT, retired TEXT, sha256 TEXT, region TEXT,
+                        part INTEGER, parts INTEGER, source TEXT, member TEXT, rank INTEGER,
+                        check_version INTEGER);
+    CREATE INDEX bills_by_check ON bills (check_version);
+    CREATE INDEX bills_by_hash ON bills (sha256, region);
+    CREATE INDEX failures_by_hash ON bills (sha256, rank) WHERE rank = 0;
+    CREATE INDEX bills_without_hash ON bills (source) WHERE sha256 IS NULL;
+    CREATE TABLE records (bill INTEGER PRIMARY KEY, record BLOB);
+
+    -- These are only ever appended to.
+    CREATE TABLE decisions (id INTEGER PRIMARY KEY, at TEXT, bill INTEGER, origin TEXT,
+                            changes BLOB, undone BLOB);
+    CREATE INDEX decisions_by_bill ON decisions (bill);
+    CREATE TABLE handovers (id INTEGER PRIMARY KEY, at TEXT, month TEXT, number INTEGER,
+                            batch BLOB, creditors BLOB);
+    CREATE TABLE deliveries (handover INTEGER, at TEXT, folder TEXT);
+    CREATE TABLE handed (id INTEGER PRIMARY KEY, handover INTEGER, bill INTEGER, status TEXT,
+                         decision INTEGER, lines BLOB, account TEXT, document TEXT);
+    CREATE INDEX handed_by_bill ON handed (bill);
+
+    -- These only save time, and follow from the tables above and from the settings.
+    CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT, tries_left INTEGER) WITHOUT ROWID;
+    CREATE TABLE verdicts (bill INTEGER PRIMARY KEY, settings TEXT, status TEXT, refused INTEGER,
+                           day TEXT, creditor TEXT, account TEXT, words TEXT,
+                           link BLOB, original INTEGER);
+    CREATE INDEX verdicts_by_settings ON verdicts (settings);
+    CREATE INDEX verdicts_by_day ON verdicts (day);
+    CREATE INDEX verdicts_by_original ON verdicts (original) WHERE original IS NOT NULL;
+    CREATE TABLE clues (clue TEXT, strong INTEGER, bill INTEGER,
+                        PRIMARY KEY (clue, strong, bill)) WITHOUT ROWID;
+    CREATE INDEX clues_by_bill ON clues (bill);
+    CREATE TABLE texts (bill INTEGER PRIMARY KEY, text TEXT);
+"""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Store:
+    """One thread's connection. Without a folder, the database is a file that deletes itself.
+
+    It has SQLite's rollback journal, so between transactions the one file holds everything. A
+    query's rows are fetched at once, since an open cursor would keep other runs from writing.
+    """
+
+    def __init__(self, folder: Path | None, create: bool = False) -> None:
+        self.folder = folder
+        if folder and create:
+            _make(folder)
+        elif folder and not (folder / DATABASE).exists():
+            raise ReceiptxError(
+                f"there are no books in {folder}: make them with receiptx add, or give --books DIR"
+            )
+        with self._naming_errors():
+            path = folder / DATABASE if folder else ""
+            self._connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None)
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._naming_errors():
+            return self._connection.execute(query, values).fetchall()
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        with self._naming_errors():
+            return [row[0] for row in self._connection.execute(query, values)]
+
+    def value(self, query: str, *values: object) -> Any:
+        """Return the first cell of a query's result, or None."""
+        return next(iter(self.column(query, *values)), None)
+
+    def run(self, statement: str, *values: object) -> int:
+        """Change something. After an INSERT, return the new row's id."""
+        with self._naming_errors():
+            return self._connection.execute(statement, values).lastrowid or 0
+
+    def run_each(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        with self._naming_errors():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep other writers out, and store all of a block or nothing. It can be nested."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def _prepare(self) -> None:
+        if not self.value("PRAGMA schema_version"):
+            with self.transaction():
+                if not self.value("PRAGMA schema_version"):  # Another run may have been first.
+                    self._create_tables()
+        if self.value("PRAGMA application_id") != _APPLICATION:
+            raise ReceiptxError(f"{self.folder}/{DATABASE} is another program's database")
+        if (found := self.value("PRAGMA user_version")) != FORMAT:
+            raise ReceiptxError(
+                f"the books in {self.folder} have format {found}, and this receiptx reads "
+                f"format {FORMAT}: upgrade receiptx"
+            )
+
+    def _create_tables(self) -> None:
+        for statement in _TABLES.split(";"):  # `executescript` would end the transaction.
+            self.run(statement)
+        self.run(f"PRAGMA application_id = {_APPLICATION}")
+        self.run(f"PRAGMA user_version = {FORMAT}")
+
+    @contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            place = f"books in {self.folder}" if self.folder else "folder for temporary files"
+            raise ReceiptxError(f"cannot use the {place}: {error}") from None
+
+
+def _make(folder: Path) -> None:
+    """Make the folder, for its owner only. One that is there keeps its mode."""
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise ReceiptxError(f"cannot make the books in {folder}: {cause}") from None

@@ -1,0 +1,194 @@
+"""Each bill's status, worked out once and stored until something that it depends on changes.
+
+A bill is judged on its own, and then beside the bills that it shares a clue with. So a decision
+or a new bill costs a few rows, however large the books are.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from importlib.metadata import version
+
+import orjson
+
+from receiptx.bill.check import judging
+from receiptx.books import duplicates, entering
+from receiptx.books.booking import BOOKED, Booking, booking_of
+from receiptx.books.choosing import Choice
+from receiptx.books.config import Config
+from receiptx.books.corrections import HANDED_AS, Correction, Link, Status, decisions_on, summed_up
+from receiptx.books.datev.charts import Chart
+from receiptx.books.datev.postings import postings_of
+from receiptx.books.documents import Documents
+from receiptx.books.scratch import database
+from receiptx.books.searching import searchable
+from receiptx.books.store import Store
+from receiptx.errors import DocumentError
+from receiptx.reasons import Reason
+from receiptx.record import Record
+from receiptx.values.compare import fold
+from receiptx.values.names import spelling_of
+
+_NOT_HANDED = "NOT EXISTS (SELECT 1 FROM handed WHERE handed.bill = bills.id)"
+_LAST_HANDED = """
+    SELECT status, decision, month, number FROM handed JOIN handovers ON handovers.id = handover
+    WHERE bill = ? ORDER BY handed.id DESC LIMIT 1
+"""
+
+
+def refusals(booking: Booking, config: Config) -> list[str]:
+    if not config.datev or not booking.is_bill or booking.gross is None:
+        return []
+    try:
+        postings_of(booking, config.datev, Chart(config.datev))
+    except DocumentError as error:
+        return [error.args[0]]
+    return []
+
+
+class Verdicts:
+    def __init__(self, store: Store, config: Config, documents: Documents | None) -> None:
+        self._store, self._config, self._documents = store, config, documents
+
+    def booking(self, bill: int) -> Booking:
+        """Return a bill with its stored link. Call `refresh` first."""
+        booking = self._alone(bill)
+        if link := self._store.value("SELECT link FROM verdicts WHERE bill = ?", bill):
+            _apply(Link(*orjson.loads(link)), booking)
+        if booking.status in BOOKED:
+            self._inherit(booking)
+        if self._documents and (path := self._documents.find(booking.record.get("sha256"))):
+            booking.record["kept"] = path
+        return booking
+
+    def refresh(self, condition: str = "0", *values: object) -> None:
+        """Judge the bills that were touched, and those of a condition if the settings changed."""
+        self.renew_records()
+        query = f"""
+            SELECT bill FROM verdicts WHERE settings IS NULL UNION
+            SELECT id FROM {Choice.TABLES} WHERE ({condition}) AND settings != ? AND {_NOT_HANDED}
+        """
+        if self._store.value(f"{query} LIMIT 1", *values, self._settings):
+            with self._store.transaction():
+                self._judge(self._store.column(query, *values, self._settings))
+
+    def statuses(self, bills: Iterable[int]) -> Counter[Status]:
+        self.refresh()
+        query = "SELECT status FROM verdicts WHERE bill = ? AND status IS NOT NULL"
+        return Counter(status for bill in bills for status in self._store.column(query, bill))
+
+    def renew_records(self) -> None:
+        """Have today's check read the records that an earlier version predicted."""
+        query = (
+            f"SELECT id FROM bills WHERE check_version < ? AND retired IS NULL AND {_NOT_HANDED}"
+        )
+        for bill in self._store.column(query, judging.VERSION):
+            from receiptx.predictor import renewed
+
+            record = renewed(self._record(bill), self._config.firm)
+            with self._store.transaction():
+                if self._store.value(f"{query} AND id = ?", judging.VERSION, bill):
+                    entering.replace_record(self._store, bill, record)
+
+    @cached_property
+    def _settings(self) -> str:
+        settings = repr((version("receiptx"), self._config.firm, self._config.datev))
+        return hashlib.sha256(settings.encode(errors="replace")).hexdigest()[:16]
+
+    def _record(self, bill: int) -> Record:
+        return entering.record_of(self._store, bill) or {}
+
+    def _alone(self, bill: int) -> Booking:
+        decisions = decisions_on(self._store, bill)
+        said, handover = summed_up(decisions), None
+        for status, decision, month, number in self._store.rows(_LAST_HANDED, bill):
+            handover = (month, number) if status else None
+            if status and not any(one.id > decision for one in decisions):
+                said[HANDED_AS] = status
+        booking = booking_of(self._record(bill), Correction.of(said), self._config.firm)
+        booking.id, booking.handover, booking.decided = bill, handover, said
+        if booking.correction.link:
+            _apply(booking.correction.link, booking)
+        return booking
+
+    def _inherit(self, booking: Booking) -> None:
+        """Let an account or a tip count, whichever copy of the bill it was typed for."""
+        query = "SELECT bill FROM verdicts WHERE original = ? AND status = 'duplicate'"
+        for copy in self._store.column(query, booking.id):
+            theirs = Correction.of(summed_up(decisions_on(self._store, copy))).instructions
+            theirs.pop("book", None)
+            booking.correction.instructions = theirs | booking.correction.instructions
+
+    def _judge(self, bills: list[int]) -> None:
+        store = self._store
+        with database(duplicates.SCHEMA) as scratch:
+            copies = duplicates.Duplicates(scratch)
+            for booking in self._with_neighbours(bills):
+                self._note(booking)
+                if not booking.correction.link:
+                    copies.add(booking)
+            query = """
+                UPDATE verdicts SET link = ?1, status = coalesce(?2, status), original = ?3,
+                                    refused = refused AND ?2 IS NULL WHERE bill = ?4
+            """
+            originals = []
+            for bill, link in copies.links():
+                store.run(query, orjson.dumps(tuple(link)), link.status, link.bill, bill)
+                originals += [link.bill] * (link.status == "duplicate" and bool(store.folder))
+        for original in filter(None, originals):  # What it inherits may change its refusal.
+            self._note_refusal(original)
+
+    def _with_neighbours(self, bills: list[int]) -> Iterator[Booking]:
+        """Yield these bills, and all that they bore or now bear on. Store their clues."""
+        store = self._store
+        is_all = len(bills) == store.value("SELECT count(*) FROM verdicts")
+        met, followed = set(() if is_all else bills), set[tuple[str, bool]]()
+
+        def follow(clues: Iterable[tuple[str, bool]]) -> None:
+            for clue in set(clues) - followed:
+                followed.add(clue)
+                query = "SELECT bill FROM clues WHERE clue = ? AND strong >= NOT ?"
+                bills.extend(new := set(store.column(query, *clue)) - met)
+                met.update(new)
+
+        for bill in bills:  # It grows meanwhile.
+            before = store.rows("SELECT clue, strong FROM clues WHERE bill = ?", bill)
+            clues = set[tuple[str, bool]]()
+            if store.value("SELECT retired FROM bills WHERE id = ?", bill):
+                store.run("REPLACE INTO verdicts (bill, settings) VALUES (?, '')", bill)
+            else:
+                yield (booking := self._alone(bill))
+                clues = set(duplicates.clues_of(booking)) if store.folder else clues
+            if clues != set(before):
+                store.run("DELETE FROM clues WHERE bill = ?", bill)
+                store.run_each("INSERT INTO clues VALUES (?, ?, ?)", [(*c, bill) for c in clues])
+            follow(() if is_all else [*before, *clues])
+
+    def _note(self, booking: Booking) -> None:
+        name, day = booking.values["creditorname"] or "", booking.day
+        words = [*booking.values.values(), booking.label, f"{day:%d.%m.%Y}" if day else None]
+        words += map(str, booking.correction.instructions.values())
+        self._store.run(
+            "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
+            *(booking.id, self._settings, booking.status, self._is_refused(booking)),
+            *(day and day.isoformat(), f"{''.join(spelling_of(name))} {fold(name)}"),
+            *(booking.account, searchable(words)),
+        )
+
+    def _note_refusal(self, bill: int) -> None:
+        refused = self._is_refused(self.booking(bill))
+        self._store.run("UPDATE verdicts SET refused = ? WHERE bill = ?", refused, bill)
+
+    def _is_refused(self, booking: Booking) -> bool:
+        is_due = (
+            self._store.folder and booking.status in BOOKED and not booking.correction.handed_as
+        )
+        return bool(is_due and refusals(booking, self._config))
+
+
+def _apply(link: Link, booking: Booking) -> None:
+    booking.link, booking.status = link, link.status or booking.status
+    if link.reason:
+        reason = Reason[link.reason](original=link.label)
+        booking.reasons.insert(0 if link.status else len(booking.reasons), reason)

@@ -1,0 +1,48 @@
+"""`receiptx list`."""
+
+import gc
+from typing import Any
+
+import click
+
+from receiptx.cli.truth_option import books_option, config_option, month_option, status_option
+
+
+@click.command("list")
+@month_option
+@status_option
+@click.option(
+    "--creditor", metavar="NAME", help="Only this creditor: a part of its name, or its account."
+)
+@click.option(
+    "--search", metavar="WORDS", help="Only bills with all these words in their values or text."
+)
+@click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
+@books_option
+@config_option
+def command(books: str, config: str | None, as_json: bool, **wanted: Any) -> int:
+    """Write the bills in the books as records, or show them on a terminal.
+
+    A record has the values as a person corrected them, and points to the document in the books.
+
+    \b
+    Examples:
+      receiptx list --creditor kranich --month 2026-11
+      receiptx list --month 2026-11 | receiptx export --output november.xlsx
+      receiptx list --status checked | receiptx score
+    """
+    from receiptx.books.choosing import Choice
+    from receiptx.books.listed import listed
+    from receiptx.books.listing import chosen
+    from receiptx.cli.pipes import Filter, warn
+
+    gc.set_threshold(50_000)  # A record makes many objects and no cycles.
+    pipe = Filter()
+    bills = chosen(books, Choice.of(**wanted), config, warn)
+    if pipe.output.isatty() and not as_json:
+        from receiptx.cli.bill_table import print_bills
+
+        print_bills(bills, pipe.output)
+    else:
+        pipe.write(map(listed, bills))
+    return pipe.status

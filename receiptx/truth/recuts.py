@@ -1,0 +1,63 @@
+"""Rows that name a bill by the number of its part, and whether that still means the same bill.
+
+Sheets and truth files of version 0.2.0 have no region. If their document has since been cut in
+another way, only a row's values tell which bill it was written for.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from receiptx.record import Record, failed, value_of
+from receiptx.truth.entries import Entry
+from receiptx.truth.seals import is_changed, plain
+from receiptx.values.compare import fold
+
+_TELLING = ("invoicenumber", "documentdate", "grossamount", "creditorname")
+
+
+def parts_meant(
+    rows: Sequence[Entry], parts: Mapping[int, Record], count: int
+) -> dict[Entry, int | None]:
+    """Return which of `count` parts each row is about, or None where that is not certain."""
+    agreed = {row: {part: _agreed(row, record) for part, record in parts.items()} for row in rows}
+    fit = {row.name.part: len(agreed[row].get(row.name.part, ())) for row in rows}
+    covers_all = fit.keys() == set(range(1, count + 1))
+
+    def is_astray(row: Entry) -> bool:
+        own = row.name.part
+        if own not in parts:
+            return own > count
+        better = (p for p, keys in agreed[row].items() if len(keys) > max(fit[own], fit.get(p, 0)))
+        return any(better) or (not covers_all and _is_foreign(row, parts[own], agreed[row][own]))
+
+    astray = list(filter(is_astray, rows))
+    if not astray:
+        return {row: row.name.part for row in rows}
+    # One odd row may be a correction that happens to look like its neighbour.
+    is_recut = len(astray) > 1 or max(fit) > count
+
+    def meant(row: Entry) -> int | None:
+        most = max(map(len, agreed[row].values()))
+        best = [part for part, keys in agreed[row].items() if len(keys) == most]
+        if len(best) > 1 or most < 2:
+            return None if is_recut or row in astray else row.name.part
+        given = [key for key in _TELLING if row.row.values.get(key) is not None]
+        certain = "invoicenumber" in agreed[row][best[0]] or (is_recut and most == len(given))
+        return best[0] if certain or row not in astray else None
+
+    return {row: meant(row) for row in rows}
+
+
+def _agreed(row: Entry, record: Record) -> list[str]:
+    cells = ((key, row.row.values.get(key), value_of(record, key)) for key in _TELLING)
+    return [key for key, cell, read in cells if read and cell and not is_changed(key, cell, read)]
+
+
+def _is_foreign(row: Entry, record: Record, agreed: list[str]) -> bool:
+    """Tell a row with a whole bill's values, whose number and total the pages do not print."""
+    cells = row.row.values
+    if failed(record) or not all(cells.get(key) for key in ("grossamount", "documentdate")):
+        return False
+    text = fold(" ".join(w["text"] for page in record.get("pages", []) for w in page["words"]))
+    keys = [key for key in ("invoicenumber", "grossamount") if cells.get(key)]
+    printed = any(key in agreed or fold(plain(key, cells[key])) in text for key in keys)
+    return not printed and (len(agreed) < 2 or "invoicenumber" in keys)
