@@ -73,7 +73,7 @@ def test_booked_bills_are_filed_once_however_often_it_runs(run):
 
 
 def test_it_never_overwrites():
-    records = [stored(name, invoicenumber=None, grossamount=name[0]) for name in ("1.pdf", "2.pdf")]
+    records = [stored(f"{n}.pdf", invoicenumber=None, documentdate=f"2026-11-0{n}") for n in "12"]
     Path("archive").mkdir()
     Path("archive/none.pdf").write_text("mine")
     for _ in range(2):
