@@ -318,16 +318,20 @@ class Reason(Enum):
         "Steuersätze unbekannt; Beträge je Satz eintragen, im Ausland Steuerschlüssel 0",
     )
     NO_KEY_FOR_RATE = (
-        "there is no tax key for {rate} % on its date; set taxkey, 0 for foreign VAT",
-        "kein Steuerschlüssel für {rate} % an diesem Datum; einen eintragen, im Ausland 0",
+        "there is no tax key for {rate} % on its date; set an automatic expense account with that "
+        "rate, or a taxkey (0 for foreign VAT)",
+        "kein Steuerschlüssel für {rate} % an diesem Datum; ein Automatikkonto mit diesem Satz "
+        "oder einen Schlüssel eintragen (im Ausland 0)",
     )
     WHOSE_TAX = (
         "a German rate, but a VAT id of {country}; set taxkey 9 if it is input tax, or else 0",
         "deutscher Satz, aber USt-IdNr. aus {country}; Steuerschlüssel 9 bei Vorsteuer, sonst 0",
     )
     WHO_OWES_TAX = (
-        "you may owe its tax; set taxkey 94 for reverse charge, 19 for goods from the EU, or 0",
-        "Steuerschuld unklar; Steuerschlüssel 94 für § 13b, 19 für EU-Erwerb oder 0 eintragen",
+        "you may owe its tax; set taxkey 506 for a service from the EU, 511 for another "
+        "reverse charge, 19 for goods from the EU, or 0",
+        "Steuerschuld unklar; Steuerschlüssel 506 für EU-Leistungen, 511 für andere Fälle des "
+        "§ 13b, 19 für EU-Erwerb oder 0 eintragen",
     )
     TAX_DESPITE_KEY = (
         "it shows tax, but the key {key} is for bills without any",
@@ -344,6 +348,24 @@ class Reason(Enum):
     OTHER_AUTOMATIC = (
         "the automatic account {account} does not fit the tax key {key}; set another expense",
         "das Automatikkonto {account} passt nicht zum Steuerschlüssel {key}",
+    )
+    SPECIAL_ACCOUNT = (
+        "the automatic account {account} is for a special tax case; set another expense, or name "
+        "the account's key under automatic in receiptx.toml",
+        "das Automatikkonto {account} gilt für einen Sonderfall; ein anderes Aufwandskonto wählen "
+        "oder seinen Schlüssel in receiptx.toml unter automatic eintragen",
+    )
+    UNTAXED_ACCOUNT = (
+        "DATEV computes no tax on the account {account}; set another expense, or taxkey 0",
+        "auf dem Konto {account} errechnet DATEV keine Steuer; anderes Konto oder Schlüssel 0",
+    )
+    ALREADY_EUROS = (
+        "the bill counts as one in euros, but its euroamount is {amount}",
+        "der Beleg gilt als Euro-Beleg, sein Eurobetrag ist aber {amount}",
+    )
+    DOCUMENT_TOO_LARGE = (
+        "its document is larger than the 20 MB that DATEV takes",
+        "das Dokument ist größer als die 20 MB, die DATEV annimmt",
     )
     NO_CREDITOR_ACCOUNT = (
         "{account} is no creditor's account, with accounts of this length",

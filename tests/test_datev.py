@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx import export
-from receiptx.books.datev.extf import _invoice_number, _text
+from receiptx.books.datev.charts import Chart
+from receiptx.books.datev.settings import DatevSettings
+from receiptx.books.datev.extf import _invoice_number, plain_text
 from receiptx.reading.einvoice.values import parse_einvoice
 from tests import einvoices
 from tests.bills import failure, lines_of
@@ -74,7 +76,7 @@ BOOKED = {
     "stated reverse charge": (
         UNTAXED | IRISH | {"text": "VAT: Reverse charge"},
         None,
-        ["100,00 S 4900 99999 94"],
+        ["100,00 S 4900 99999 506"],
     ),
     "goods from the EU": (
         UNTAXED | IRISH | {"text": "Intra-Community supply"},
@@ -154,11 +156,118 @@ def test_what_cannot_be_booked_rightly_is_left_out_whole(batch, values, said, re
     assert re.match(f"a.pdf is left out: .*{reason}", message)
 
 
+def at(rate, **more):
+    return {"grossamount": f"{100 + Decimal(rate):.2f}", "taxes": [(rate, "100.00", rate)]} | more
+
+
+@pytest.mark.parametrize(
+    ("values", "said", "outcome"),
+    [
+        ({}, {"expense": 3035}, "119,00 S 3035 70001"),
+        ({}, {"expense": 1518, "taxkey": 401}, "119,00 S 1518 70001"),
+        (at("7"), {"expense": 3347}, "107,00 S 3347 70001"),
+        (at("7"), {"expense": 3400, "taxkey": 401}, "107,00 S 3300 70001"),
+        (at("7"), {"expense": 3035}, "automatic account 3035 does not fit"),
+        (UNTAXED, {"expense": 3092}, "automatic account 3092 does not fit"),
+        ({}, {"expense": 3736}, "3736 is for a special tax case"),
+        (UNTAXED, {"expense": 3140, "taxkey": 0}, "3140 is for a special tax case"),
+        ({}, {"expense": 4510}, "computes no tax on the account 4510"),
+        ({}, {"expense": 4510, "taxkey": 0}, "119,00 S 4510 70001"),
+        (UNTAXED, {"expense": 3109}, "100,00 S 3109 70001"),
+        ({}, {"account": 3400}, "3400 is no creditor's account"),
+        # Keys of three digits
+        *(({}, {"taxkey": key}, "for bills without any") for key in (506, 507, 511, 526, 701)),
+        (UNTAXED, {"taxkey": 702}, "need the seller's VAT id"),
+        (UNTAXED, {"taxkey": 401}, "100,00 S 4930 70001"),
+        (at("7"), {"taxkey": 401}, "107,00 S 4930 70001 402"),
+        (UNTAXED | IRISH, {"expense": 3200, "taxkey": 701}, "100,00 S 3200 99999 701"),
+        (UNTAXED | IRISH, {"expense": 3400, "taxkey": 701}, "100,00 S 3425 99999"),
+        (UNTAXED, {"expense": 3123, "taxkey": 94}, "100,00 S 3123 70001"),
+        (UNTAXED, {"expense": 3125, "taxkey": 506}, "automatic account 3125 does not fit"),
+        # Germany's other rates
+        *((at(rate), {}, f"no tax key for {rate} %") for rate in ("5.5", "7.8", "8.4", "10.7", "5")),
+        (at("9", documentdate="2024-03-01"), {}, "no tax key for 9 %"),
+        (at("9"), {}, "109,00 S 4930 70001"),
+        (at("5.5", vatid="FR40303265045"), {}, "105,50 S 4930 70001"),
+        (at("5.5"), {"taxkey": 9}, "no tax key for 5.5 %"),
+        (at("5.5"), {"expense": 3505}, "105,50 S 3505 70001"),
+        ({}, {"expense": 3505}, "automatic account 3505 does not fit"),
+        (at("5", documentdate="2020-12-31"), {}, "105,00 S 4930 70001 8"),
+        ({"documentdate": "2020-07-01"}, {"expense": 3400}, "no tax key for 19 %"),
+        # Currencies
+        (at("23", currency=None, vatid="PL8567346215"), {}, "currency: not found"),
+        (at("8.1", currency=None, iban="CH9300762011623852957"), {}, "currency: not found"),
+        ({}, {"euroamount": "95,20"}, "counts as one in euros"),
+    ],
+)
+def test_account_key_and_rate_must_agree(batch, values, said, outcome):
+    data, left_out = batch(invoice(**values), said=said)
+    [result] = postings(data) + left_out
+    assert result == outcome if " S " in outcome else outcome in result
+
+
+@pytest.mark.parametrize("name", ["skr03", "skr04"])
+def test_a_chart_knows_all_its_automatic_accounts(name):
+    chart = Chart(DatevSettings(1001, 456, name))
+    assert sum(chart.automatic_key(account) != "0" for account in chart.ledger_accounts) == 153
+
+
+def test_a_special_account_is_used_once_the_settings_name_its_tax(batch):
+    options = {"said": {"expense": 3540}, "settings": DATEV + 'automatic.3540 = "7.8 %"'}
+    assert postings(batch(invoice(**at("7.8")), **options)[0]) == ["107,80 S 3540 70001"]
+    assert postings(batch(invoice(), **options)[0]) == []
+
+
+EU = "AT BE BG CY CZ DK EE EL ES FI FR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK"
+
+
+@pytest.mark.parametrize(("countries", "key"), [(EU, "506"), ("GB CHE NO EU XI", "511")])
+def test_a_service_from_the_eu_is_told_from_other_reverse_charges(batch, countries, key):
+    values = UNTAXED | {"text": "Reverse charge"}
+    bills = [
+        invoice(f"{code}.pdf", creditorname=f"Seller {code}", vatid=f"{code}12345678", **values)
+        for code in countries.split()
+    ]
+    assert postings(batch(*bills)[0]) == [f"100,00 S 4900 99999 {key}"] * len(bills)
+
+
+@pytest.mark.parametrize(
+    ("values", "key"),
+    [
+        (IRISH | {"text": "Odwrotne obciążenie"}, "506"),
+        (IRISH | {"text": "ΑΝΤΙΣΤΡΟΦΗ ΕΠΙΒΑΡΥΝΣΗ"}, "506"),
+        (IRISH | {"text": "Intra-Community supply of services, reverse charge"}, "506"),
+        (IRISH | {"text": "Wewnątrzwspólnotowa dostawa towarów"}, "19"),
+        ({"currency": "USD", "text": "Reverse charge"}, "511"),
+        ({"currency": "SEK", "text": "Reverse charge"}, None),
+    ],
+)
+def test_the_tax_case_is_read_in_the_sellers_words(batch, values, key):
+    data, _ = batch(invoice(**UNTAXED | values), said={"euroamount": "100" if key else "9"})
+    assert [line.split()[4] for line in postings(data)] == [key] * bool(key)
+
+
+@pytest.mark.parametrize(
+    ("payment", "said", "due"),
+    [
+        ("transfer", None, "01122026"),
+        (None, None, "01122026"),
+        ("debit", None, ""),
+        ("paid", None, ""),
+        (None, {"account": 1000}, ""),
+    ],
+)
+def test_only_a_bill_that_is_still_to_be_paid_has_a_due_date(batch, payment, said, due):
+    [row] = batch_rows(batch(invoice(duedate="2026-12-01", payment=payment), said=said)[0])[1]
+    assert list(row.values())[116] == row["Fälligkeit"] == due
+
+
 @pytest.mark.parametrize(
     ("categories", "vatid", "key"),
     [
-        (["AE"], "IE6388047V", " 94"),
-        (["AE"], None, " 94"),
+        (["AE"], "IE6388047V", " 506"),
+        (["AE"], None, " 511"),
+        (["AE"], "DE136695976", " 511"),
         (["K"], "IE6388047V", " 19"),
         (["G"], "GB980780684", ""),
         *(([code], "DE136695976", "") for code in "EZGO"),
@@ -230,11 +339,11 @@ def test_the_file_has_datevs_form_and_names_what_it_lacks(run, tmp_path):
     done = run(*command, stdin=lines_of(*records), cwd=tmp_path)
     head, names, line, end = done.stdout.decode("cp1252").split("\r\n")
     assert re.fullmatch(
-        r'"EXTF";700;21;"Buchungsstapel";9;\d{17};;"RE";"receiptx";"";1001;456;20260101;4;20261101;'
+        r'"EXTF";700;21;"Buchungsstapel";13;\d{17};;"RE";"receiptx";"";1001;456;20260101;4;20261101;'
         r'20261130;"Belege 11/2026";"";1;0;0;"EUR";;"";;;"03";;;"";""',
         head,
     )
-    assert (done.returncode, names.count(";"), line.count(";"), end) == (0, 119, 119, "")
+    assert (done.returncode, names.count(";"), line.count(";"), end) == (0, 124, 124, "")
     assert line.startswith(
         '119,00;"S";"EUR";;;"";4900;99999;"9";0311;"RE2026-11-a/7";"";;"\'=Lódz ""Druk"", Spólka";'
     )
@@ -264,7 +373,7 @@ def test_an_earlier_batch_stays_only_if_its_bookings_were_others(tmp_path):
 def test_any_text_fits_its_field(text):
     assert re.fullmatch(r"([A-Za-z0-9$&%*/][A-Za-z0-9$&%*+/-]{0,35})?", _invoice_number(text))
     assert re.fullmatch(
-        rb"([^=+@;\x00-\x1f-][^;\x00-\x1f]{0,59})?", _text(text, 60).encode("cp1252")
+        rb"([^=+@;\x00-\x1f-][^;\x00-\x1f]{0,59})?", plain_text(text, 60).encode("cp1252")
     )
 
 

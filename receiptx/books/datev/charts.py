@@ -1,63 +1,48 @@
-"""The accounts and tax keys of the standard charts SKR 03 and SKR 04."""
+"""The accounts of the standard charts SKR 03 and SKR 04, and the tax keys that they take."""
 
+import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
+from receiptx.books.datev.keys import NO_KEY, are_alike, is_rate, old_key
 from receiptx.books.datev.settings import DatevSettings
+from receiptx.errors import DocumentError
+from receiptx.reasons import Reason
 
-NO_KEY = "0"
-STANDARD, REDUCED = "9", "8"
-"""German input tax."""
-REVERSE_CHARGE, INTRA_EU = "94", "19"
-INTRA_EU_KEYS = (INTRA_EU, "18")
-SELF_ASSESSED = (REVERSE_CHARGE, "91", *INTRA_EU_KEYS)
-"""The keys for a bill without tax, on which the buyer owes it."""
+_SPECIAL = "special"
 
 
 @dataclass(frozen=True)
 class _Standard:
+    """A chart as charts.toml describes it."""
+
     expense: int
-    """Other operating expenses."""
-    families: tuple[dict[str, int], ...]
-    """The accounts for one kind of purchase by tax key. All but that for no key are automatic."""
-    automatic: tuple[tuple[int, int, str], ...]
-    """Further automatic accounts: the first, the last and their key."""
+    families: list[dict[str, int]]
+    automatic: dict[int, str]
+    untaxed: set[int]
 
 
-_CHARTS = {
-    "skr03": _Standard(
-        4900,
-        (
-            {NO_KEY: 3200, "9": 3400, "8": 3300, "19": 3425, "18": 3420},
-            {NO_KEY: 3100, "9": 3106, "8": 3108},
-            {NO_KEY: 3000, "9": 3030, "8": 3010, "19": 3062, "18": 3060},
-        ),
-        (
-            (3300, 3309, "8"), (3400, 3409, "9"), (3420, 3424, "18"), (3425, 3429, "19"),
-            (3110, 3110, "91"), (3113, 3113, "91"), (3115, 3115, "91"),
-            (3120, 3121, "94"), (3123, 3123, "94"), (3125, 3126, "94"),
-        ),
-    ),
-    "skr04": _Standard(
-        6300,
-        (
-            {NO_KEY: 5200, "9": 5400, "8": 5300, "19": 5425, "18": 5420},
-            {NO_KEY: 5900, "9": 5906, "8": 5908},
-            {NO_KEY: 5100, "9": 5130, "8": 5110, "19": 5162, "18": 5160},
-        ),
-        (
-            (5300, 5309, "8"), (5400, 5409, "9"), (5420, 5424, "18"), (5425, 5429, "19"),
-            (5910, 5910, "91"), (5913, 5913, "91"), (5915, 5915, "91"),
-            (5920, 5921, "94"), (5923, 5923, "94"), (5925, 5926, "94"),
-        ),
-    ),
-}  # fmt: skip
+@cache
+def _standard(name: str) -> _Standard:
+    chart = tomllib.loads(Path(__file__).with_name("charts.toml").read_text("utf-8"))[name]
+    automatic = {one: key for key, listed in chart["automatic"].items() for one in _each(listed)}
+    automatic |= {one: key for family in chart["families"] for key, one in family.items()}
+    return _Standard(chart["expense"], chart["families"], automatic, set(_each(chart["untaxed"])))
+
+
+def _each(accounts: str) -> Iterator[int]:
+    for span in accounts.split():
+        first, _, last = span.partition("-")
+        yield from range(int(first), int(last or first) + 1)
 
 
 class Chart:
     """A firm's chart. Longer accounts are the standard ones with further digits."""
 
     def __init__(self, settings: DatevSettings) -> None:
-        self._standard = _CHARTS[settings.chart]
+        self._standard = _standard(settings.chart)
         self._scale: int = 10 ** (settings.account_length - 4)
         self._own = {int(account): str(key) for account, key in settings.automatic.items()}
         self.expense = settings.expense or self._standard.expense * self._scale
@@ -68,18 +53,28 @@ class Chart:
 
     def automatic_key(self, account: int) -> str:
         """Return the key that an account applies by itself, or NO_KEY."""
-        if account in self._own:
-            return self._own[account]
-        number = account // self._scale
-        keys = [
-            key for family in self._standard.families for key in family if family[key] == number
-        ]
-        keys += [key for first, last, key in self._standard.automatic if first <= number <= last]
-        return keys[0] if keys else NO_KEY
+        standard = self._standard.automatic.get(account // self._scale, NO_KEY)
+        return self._own.get(account, standard)
 
-    def relative(self, account: int, key: str) -> int | None:
+    def place(self, expense: int, key: str) -> tuple[int, str]:
+        """Return the account and the key with which DATEV computes a key's tax, or raise."""
+        automatic = self.automatic_key(expense)
+        if automatic == _SPECIAL:
+            raise DocumentError(Reason.SPECIAL_ACCOUNT(account=expense))
+        if are_alike(automatic, key):
+            return expense, ""
+        if is_rate(key):
+            raise DocumentError(Reason.NO_KEY_FOR_RATE(rate=key.removesuffix(" %")))
+        if automatic != NO_KEY:
+            return self.place(self._relative(expense, key), key)
+        if expense // self._scale in self._standard.untaxed and expense not in self._own:
+            raise DocumentError(Reason.UNTAXED_ACCOUNT(account=expense))
+        return expense, key
+
+    def _relative(self, account: int, key: str) -> int:
         """Return the account for the same purchases under another key, such as 3300 for 3400."""
         for family in self._standard.families:
-            if account / self._scale in family.values() and key in family:
-                return family[key] * self._scale
-        return None
+            relative = family.get(old_key(key), 0) * self._scale
+            if account / self._scale in family.values() and relative not in (0, account):
+                return relative
+        raise DocumentError(Reason.OTHER_AUTOMATIC(account=account, key=key))

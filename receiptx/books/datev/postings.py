@@ -1,13 +1,15 @@
 """A booking as DATEV's lines, each from an expense account to the creditor's."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from receiptx.books.booking import Booking
-from receiptx.books.datev.charts import INTRA_EU_KEYS, NO_KEY, SELF_ASSESSED, Chart
-from receiptx.books.datev.keys import amounts_by_key, in_the_eu
+from receiptx.books.datev.charts import Chart
+from receiptx.books.datev.keys import NO_KEY, is_for_eu_goods, is_self_assessed
 from receiptx.books.datev.settings import DatevSettings
+from receiptx.books.datev.taxes import amounts_by_key, bank_country, in_the_eu
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
 from receiptx.values.amounts import to_cents
@@ -26,9 +28,10 @@ class Posting:
     rate: Decimal | None
     euros: Decimal | None
     expense: int
-    creditor: int
     key: str
+    creditor: int
     day: date
+    due: date | None
     number: str
     text: str
     vatid: str
@@ -45,39 +48,46 @@ def postings_of(booking: Booking, settings: DatevSettings, chart: Chart) -> list
         raise DocumentError(Reason.ODD_AMOUNT("grossamount", amount=gross))
     creditor, expense = _accounts(booking, chart)
     automatic = chart.automatic_key(expense)
-    given = _setting(booking, "taxkey") or (automatic if automatic in SELF_ASSESSED else None)
+    given = _setting(booking, "taxkey") or (automatic if is_self_assessed(automatic) else None)
+    if given and len(given) > 4:
+        raise DocumentError(Reason.TOO_LONG(number=given))
     parts = [(key, amount, name) for key, amount in amounts_by_key(booking, gross, given).items()]
     if tip := _amount(booking, "tip"):
         parts.append((NO_KEY, tip, f"Trinkgeld {name}"))
     parts = [(key, to_cents(amount), text) for key, amount, text in parts if to_cents(amount)]
     if not parts:
         return []
-    if any(key in INTRA_EU_KEYS for key, *_ in parts) and not _eu_vatid(booking):
+    if any(is_for_eu_goods(key) for key, *_ in parts) and not _eu_vatid(booking):
         raise DocumentError(Reason.KEY_NEEDS_VATID())
 
     currency, rate, euros = _in_euros(booking, day, [amount for _, amount, _ in parts], settings)
-    postings = []
-    for (key, amount, text), in_euros in zip(parts, euros, strict=True):
-        account = expense if automatic in (NO_KEY, key) else chart.relative(expense, key)
-        if account is None:
-            raise DocumentError(Reason.OTHER_AUTOMATIC(account=expense, key=key))
-        postings.append(
-            Posting(
-                amount,
-                currency,
-                rate,
-                in_euros,
-                account,
-                creditor,
-                key=key if key != NO_KEY and chart.automatic_key(account) == NO_KEY else "",
-                day=day,
-                number=booking.values["invoicenumber"] or "",
-                text=text,
-                vatid=_eu_vatid(booking) if key in SELF_ASSESSED else "",
-                document=booking.label,
-            )
+    is_owed = creditor in chart.creditor_accounts
+    return [
+        Posting(
+            amount,
+            currency,
+            rate,
+            in_euros,
+            *chart.place(expense, key),
+            creditor,
+            day=day,
+            due=_due_date(booking) if is_owed else None,
+            number=booking.values["invoicenumber"] or "",
+            text=text,
+            vatid=_eu_vatid(booking) if is_self_assessed(key) else "",
+            document=booking.label,
         )
-    return postings
+        for (key, amount, text), in_euros in zip(parts, euros, strict=True)
+    ]
+
+
+def _due_date(booking: Booking) -> date | None:
+    """Return none for a bill that is paid or debited, or DATEV would propose to pay it again."""
+    if booking.values.get("payment") in ("debit", "paid") or booking.instruction("paidby"):
+        return None
+    with suppress(ValueError):
+        return date.fromisoformat(booking.values["duedate"] or "")
+    return None
 
 
 def _setting(booking: Booking, name: str) -> str | None:
@@ -96,16 +106,14 @@ def _eu_vatid(booking: Booking) -> str:
 
 
 def _accounts(booking: Booking, chart: Chart) -> tuple[int, int]:
-    creditor = int(_setting(booking, "account") or chart.sundry)
+    creditor = int(booking.account or chart.sundry)
     expense = int(_setting(booking, "expense") or chart.expense)
     # Some book their till receipts against cash, which is a ledger account.
-    if creditor not in chart.creditor_accounts and creditor not in chart.ledger_accounts:
+    is_cash = creditor in chart.ledger_accounts and chart.automatic_key(creditor) == NO_KEY
+    if creditor not in chart.creditor_accounts and not is_cash:
         raise DocumentError(Reason.NO_CREDITOR_ACCOUNT(account=creditor))
-    if expense not in chart.ledger_accounts or len(_setting(booking, "taxkey") or "") > 4:
-        long_key = expense in chart.ledger_accounts
-        raise DocumentError(
-            Reason.TOO_LONG(number=_setting(booking, "taxkey") if long_key else expense)
-        )
+    if expense not in chart.ledger_accounts:
+        raise DocumentError(Reason.TOO_LONG(number=expense))
     return creditor, expense
 
 
@@ -114,13 +122,15 @@ def _in_euros(
 ) -> tuple[str, Decimal | None, list[Decimal | None]]:
     """Return the currency, and for a foreign one what a euro is worth and each amount in euros."""
     currency, whole = booking.values["currency"], sum(amounts, Decimal(0))
-    if currency is None and booking.country and not in_the_eu(booking.country):
+    paid, country = _amount(booking, "euroamount"), booking.country or bank_country(booking)
+    if currency is None and country not in ("", "DE"):
         raise DocumentError(Reason.MISSING("currency"))
     if currency in (None, "EUR"):
+        if paid and abs(paid) != abs(whole):
+            raise DocumentError(Reason.ALREADY_EUROS("currency", amount=paid))
         return "EUR", None, [None] * len(amounts)
     if not (currency and len(currency) == 3 and currency.isascii() and currency.isalpha()):
         raise DocumentError(Reason.NO_CURRENCY("currency", currency=currency))
-    paid = _amount(booking, "euroamount")
     monthly = settings.rates.get(f"{day:%Y-%m}", {}).get(currency)
     rate = abs(whole / paid) if paid else Decimal(str(monthly or 0))
     if not rate:
