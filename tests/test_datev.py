@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from receiptx import export
 from receiptx.books.datev.charts import Chart
-from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.datev.extf import _invoice_number, plain_text
+from receiptx.books.datev.settings import DatevSettings
 from receiptx.reading.einvoice.values import parse_einvoice
 from tests import einvoices
 from tests.bills import failure, lines_of
@@ -185,7 +185,10 @@ def at(rate, **more):
         (UNTAXED, {"expense": 3123, "taxkey": 94}, "100,00 S 3123 70001"),
         (UNTAXED, {"expense": 3125, "taxkey": 506}, "automatic account 3125 does not fit"),
         # Germany's other rates
-        *((at(rate), {}, f"no tax key for {rate} %") for rate in ("5.5", "7.8", "8.4", "10.7", "5")),
+        *(
+            (at(rate), {}, f"no tax key for {rate} %")
+            for rate in ("5.5", "7.8", "8.4", "10.7", "5")
+        ),
         (at("9", documentdate="2024-03-01"), {}, "no tax key for 9 %"),
         (at("9"), {}, "109,00 S 4930 70001"),
         (at("5.5", vatid="FR40303265045"), {}, "105,50 S 4930 70001"),

@@ -153,7 +153,11 @@ def test_master_data_has_each_creditors_own_account_once():
     linde = Creditor("Linde Büro; Bedarf", "70001", vatids=("1234567", LINDE_VATID), ibans=ibans)
     others = [Creditor("Kiosk"), Creditor("Bäcker", "1000"), Creditor("Diverse", "99999")]
     head, [row] = batch_rows(creditors_file([linde, *others, linde], SETTINGS, NOVEMBER))
-    assert (len(head), head[2:5], head[14:22]) == (31, ["16", "Debitoren/Kreditoren", "5"], [""] * 8)
+    assert (len(head), head[2:5], head[14:22]) == (
+        31,
+        ["16", "Debitoren/Kreditoren", "5"],
+        [""] * 8,
+    )
     assert len(row) == 254
     cells = [list(row.values())[column - 1] for column in (1, 2, 7, 9, 10, 45, 56)]
     assert cells == ["70001", "Linde Büro, Bedarf", "2", "DE", "136695976", LINDE_IBAN, OTHER_IBAN]

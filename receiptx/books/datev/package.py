@@ -89,4 +89,5 @@ class Package:
         for guid, name in self._names.items():
             entry = child(content, "document", guid=guid, type=_INCOMING, processID=_TO_BE_BOOKED)
             child(entry, "extension", name=name).set(f"{{{_XSI}}}type", "File")
-        return etree.tostring(archive, encoding="utf-8", xml_declaration=True, pretty_print=True)
+        xml: bytes = etree.tostring(archive, encoding="utf-8", xml_declaration=True)
+        return xml
