@@ -25,6 +25,7 @@ from receiptx.reading.mail.body import body_pages
 from receiptx.reasons import Reason
 from tests import einvoices
 from tests.books import LINDE_IBAN, LINDE_VATID, MIXED, OTHER_IBAN, batch_rows, invoice, postings
+from tests.prints import saved
 
 SETTINGS = DatevSettings(1001, 456, "skr03")
 NOVEMBER = date(2026, 11, 1)
@@ -97,18 +98,19 @@ def test_an_xml_invoice_goes_unchanged(document):
     assert (sent.name[-4:], sent.data) == (".xml", einvoices.UBL.encode())
 
 
-def test_another_picture_becomes_a_pdf(document):
-    sent = document(picture("WEBP"))
+@pytest.mark.parametrize("kind", ["WEBP", "HEIF"])
+def test_another_picture_becomes_a_pdf(document, kind):
+    sent = document(saved(Image.new("RGB", (200, 300), "white"), kind))
     [page] = pdfium.PdfDocument(sent.data)
     [shown] = page.get_objects()
     assert (sent.name[-4:], shown.get_px_size()) == (".pdf", (200, 300))
 
 
 def test_a_mail_becomes_a_pdf_with_its_text_and_the_mail_attached(document):
-    mail = f"{MAIL}Bürobedarf Linde\nSumme 119,00 €\n".encode()
+    mail = f"{MAIL}Bürobedarf Łódź\nSumme 119,00 €\n".encode()
     pdf = pdfium.PdfDocument(document(mail, pages=body_pages(mail)).data)
     text = pdf[0].get_textpage().get_text_range()
-    assert text.splitlines()[:2] == ["Bürobedarf Linde", "Summe 119,00 €"]
+    assert text.splitlines()[:2] == ["Bürobedarf Lódz", "Summe 119,00 €"]
     assert bytes(pdf.get_attachment(0).get_data()) == mail
 
 

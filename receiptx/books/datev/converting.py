@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
+from receiptx.books.datev.extf import western
 from receiptx.books.filing.cutting import cut_out
 from receiptx.errors import DocumentError
 from receiptx.reading.files.formats import is_mail
@@ -93,7 +94,8 @@ def _typed(pages: list[Page], original: bytes) -> bytes:
                 left, _, right, bottom = word["box"]
                 size = (right - left) * scale / max(len(word["text"]), 1) / _COURIER_WIDTH
                 text = raw.FPDFPageObj_NewTextObj(pdf, b"Courier", size)
-                letters = ctypes.create_string_buffer(f"{word['text']}\0".encode("utf-16-le"))
+                spelled = western(word["text"]) + "\0"  # PDF's own fonts have no other letters.
+                letters = ctypes.create_string_buffer(spelled.encode("utf-16-le"))
                 raw.FPDFText_SetText(text, ctypes.cast(letters, raw.FPDF_WIDESTRING))
                 place = left * scale, (source["height"] - bottom) * scale
                 raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, *place)

@@ -108,10 +108,14 @@ def _decimal(number: Decimal, places: int) -> str:
 
 def plain_text(text: str, most: int) -> str:
     """Spell a text in Windows-1252 on one line, and so that it is no formula to a spreadsheet."""
-    text = unicodedata.normalize("NFC", text).translate(_WITHOUT_ACCENT)
-    letters = (c if c.encode("cp1252", "ignore") else _unaccented(c) or "?" for c in text)
-    printable = "".join(c if c.isprintable() else " " for c in "".join(letters))
+    printable = "".join(c if c.isprintable() else " " for c in western(text))
     return guard(" ".join(printable.replace(";", ",").split()).lstrip(", "))[:most].rstrip()
+
+
+def western(text: str) -> str:
+    """Spell a text with the letters of Windows-1252."""
+    text = unicodedata.normalize("NFC", text).translate(_WITHOUT_ACCENT)
+    return "".join(c if c.encode("cp1252", "ignore") else _unaccented(c) or "?" for c in text)
 
 
 def _unaccented(text: str) -> str:
