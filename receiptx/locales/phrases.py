@@ -15,7 +15,7 @@ from receiptx.locales.vocabulary import Key, PhraseFinder
 
 _TOKEN = re.compile(rf"{TOKEN.pattern}|[=§]")
 _SENTENCE_END = re.compile(
-    r"(?:(?<=[^\W\d_]{5})|(?<=\d{4})|(?<= ein| ist)|(?<= ab))\.(?=\s)|[!?;](?=\s)"
+    r"(?:(?<=[^\W\d_]{5})|(?<=\d{4})|(?<=\d{4} \d\d)|(?<= ein| ist)|(?<= ab))\.(?=\s)|[!?;](?=\s)"
 )
 _RUNS_ON = re.compile(r".{44}[^\d.:€]$|.* [a-zäöü]+,?$")
 """A line whose sentence goes on below: a long one, or one that ends in a small word."""

@@ -17,13 +17,16 @@ def payment_in(phrases: Phrases) -> Payment | None:
         beside = phrases.between(*phrases.sentence(key))
         if "on_the_spot" in beside:
             return "paid"
-        if "transfer" not in beside and (key.concept == "debit" or "account" in beside):
+        collects = "account" in beside and {"deposit", "rebate"}.isdisjoint(beside)
+        if "transfer" not in beside and (key.concept == "debit" or collects):
             return "debit"
     for key in phrases.said("on_the_spot", unless=(*_NOT_MEANT, "transfer")):
         beside = phrases.between(*phrases.sentence(key))
         named = "method" in beside or phrases.between(*phrases.line(key, -1))[-1:] == ["method"]
         if named and beside.count("on_the_spot") <= _MOST_MEANS:
             return "paid"
+    if phrases.said("do_not_transfer", unless=("condition",)):
+        return "debit"
     if phrases.said("transfer", unless=("negation", "condition")):
         return "transfer"
     return "debit" if phrases.said("mandate", unless=_NOT_MEANT) else None

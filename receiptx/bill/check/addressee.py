@@ -39,5 +39,8 @@ def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Ob
 
 
 def _text_of(record: Record) -> str:
-    printed = [word["text"] for page in record.get("pages", ()) for word in page["words"]]
-    return " ".join([*record.get("einvoice", {}).get("buyer", ()), *printed])
+    """XML says who the buyer is, so there the firm's name as a delivery address does not count."""
+    einvoice = record.get("einvoice", {})
+    if einvoice.get("fields", {}).get("buyername"):
+        return " ".join(einvoice.get("buyer", ()))
+    return " ".join(word["text"] for page in record.get("pages", ()) for word in page["words"])

@@ -5,7 +5,7 @@ A deposit that came with no invoice is no such case: its tax has not been claime
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from receiptx.bill.check.values import BillValues
 from receiptx.bill.einvoice import notes_of
@@ -52,16 +52,16 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
     if not lines:
         return None
     gross, net = cents_of(total), cents_of(bill.net or total)
-    balances = _balances(document) - {gross, net}
-    sums = [cents for line in lines for cents in _sums_from(document, line, lines) if cents]
-    for prepaid in sums:
-        # An instalment's own invoice lists it as an item, whose net leads to the tax.
-        if prepaid not in (net, gross) and abs(gross - prepaid) in balances:
-            return _with_remainder(bill, from_cents(prepaid))
     deducted = [line for line in lines if _is_deducted(line, wording)]
+    balances = _balances(document, lines, deducted) - {gross, net}
+    sums = [cents for line in lines for cents in _sums_from(document, line, lines, {gross, net})]
+    # An instalment's own invoice lists it as an item, whose net leads to the tax.
+    for prepaid in (cents for cents in sums if cents not in (0, net, gross)):
+        if abs(gross - prepaid) in balances:
+            return _with_remainder(bill, from_cents(prepaid))
     if gross in sums and deducted and 0 in balances:
         return _with_remainder(bill, total)
-    larger = {gross + cents for cents in sums} | {net + cents for cents in sums} - {gross}
+    larger = {amount + cents for amount in (gross, net) for cents in sums} - {gross, net}
     if not larger.isdisjoint(document.totals.printed):
         return None  # The gross is the remainder itself.
     is_final = bool(wording.spans["final"])
@@ -80,35 +80,41 @@ def _instalment_lines(wording: Wording) -> list[Line]:
         )
         lines += [] if is_rebate else [line]
     for line in (span.line for span in wording.spans["deposit"]):
-        was_invoiced = line.concepts & {"invoice", "invoice_no", "earlier"}
-        if wording.spans["final"] or was_invoiced or "vat" in wording.on(line):
+        if wording.spans["final"] or _cites_an_invoice(line) or "vat" in wording.on(line):
             lines.append(line)
+    lines += (one.line for one in wording.spans["deducted"] if _cites_an_invoice(one.line))
     return sorted(lines, key=lambda line: line.index)[:_MOST_LINES]
 
 
-def _sums_from(document: Document, first: Line, instalments: list[Line]) -> Iterator[int]:
+def _cites_an_invoice(line: Line) -> bool:
+    is_refund = "credit_note" in line.concepts
+    return not is_refund and not line.concepts.isdisjoint(("invoice", "invoice_no", "earlier"))
+
+
+def _sums_from(
+    document: Document, first: Line, instalments: list[Line], totals: set[int]
+) -> Iterator[int]:
     """Yield what a line of instalments could come to, alone or with the rows below it."""
     yield from (abs(one.cents) for one in first.amounts)
-    below = [
-        line for line in document.lines[first.index : first.index + _MOST_ROWS] if line.amounts
-    ]
     # An instalment may have its tax in a row of its own, or the tax that it includes.
-    for rows in (
-        below,
-        [line for line in instalments if line.amounts and line.index >= first.index],
-    ):
-        yield from accumulate(max(abs(one.cents) for one in line.amounts) for line in rows)
+    below = document.lines[first.index : first.index + _MOST_ROWS]
+    for rows in (below, [line for line in instalments if line.index >= first.index]):
+        largest = (max(abs(one.cents) for one in line.amounts) for line in rows if line.amounts)
+        yield from accumulate(takewhile(lambda cents: cents not in totals, largest))
 
 
-def _balances(document: Document) -> set[int]:
-    """Return the amounts that are called open, payable or a credit."""
-    wording = wording_of(document)
+def _balances(document: Document, instalments: list[Line], deducted: list[Line]) -> set[int]:
+    """Return the amounts that are called open or a credit, or that follow a deduction."""
+    wording, listed = wording_of(document), {line.index for line in instalments if line.amounts}
+    first_deducted = deducted[0].index if deducted else len(document.lines)
     return {
         one.cents
         for one in document.totals.mentions
-        if wording.on(one.span.line, 0, one.span.start) & {"owed", "credit"}
-        or one.roles & {"balance", "payable", "total", "refund"}
-        if "%" not in one.span.line.text or "included" in one.span.line.concepts
+        for line in [one.span.line]
+        if wording.on(line, 0, one.span.start) & {"owed", "credit"}
+        or (line.index not in listed and one.roles & {"balance", "payable", "total", "refund"})
+        or (line.index not in listed and line.index > first_deducted and not one.is_tax)
+        if "%" not in line.text or "included" in line.concepts
     }
 
 
