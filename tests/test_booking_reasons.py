@@ -138,6 +138,8 @@ def test_a_correction_names_the_invoice_that_it_replaces():
         {"title": "Schlussrechnung"},
         {"title": "Schlussrechnung", "text": "Auftrag  3.000,00\nabzgl. Akonto  -2.000,00"},
         {"text": "Ihr monatlicher Abschlag beträgt künftig 95,00 EUR."},
+        {"text": "1. Abschlag, fällig sofort      714,00\nRestbetrag bei Abnahme      476,00"},
+        {"text": "Zahlbar in Teilbeträgen:\n15.03.2026      595,00\n15.04.2026      595,00"},
         {"item": "Korrektur der Druckdaten"},
         {"item": "Rechnungskorrektur, Gebühr"},
         {"text": "Für eine korrigierte Rechnung berechnen wir eine Gebühr."},

@@ -13,12 +13,12 @@ _MOST_MEANS = 2
 
 def payment_in(phrases: Phrases) -> Payment | None:
     """Read the phrases of booking.toml. An offer, as of paying by direct debit, says nothing."""
-    for key in phrases.said("debit", "collect", unless=_NOT_MEANT):
+    for key in phrases.said("debit", "collect", unless=(*_NOT_MEANT, "transfer")):
         beside = phrases.between(*phrases.sentence(key))
         if "on_the_spot" in beside:
             return "paid"
         collects = "account" in beside and {"deposit", "rebate"}.isdisjoint(beside)
-        if "transfer" not in beside and (key.concept == "debit" or collects):
+        if key.concept == "debit" or collects:
             return "debit"
     for key in phrases.said("on_the_spot", unless=(*_NOT_MEANT, "transfer")):
         beside = phrases.between(*phrases.sentence(key))

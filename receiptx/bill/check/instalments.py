@@ -3,6 +3,7 @@
 A deposit that came with no invoice is no such case: its tax has not been claimed yet.
 """
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate, takewhile
@@ -23,6 +24,7 @@ _INSTALMENTS = ("instalment", "instalment_or_rebate")
 _MOST_ROWS = 14
 """A year's instalments, with their heading."""
 _MOST_LINES = 30
+_NUMBER_FOLLOWS = re.compile(r"\D{0,12}\d")
 
 
 def check_instalments(bill: BillValues, document: Document, einvoice: EInvoice) -> Objection | None:
@@ -53,7 +55,11 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
         return None
     gross, net = cents_of(total), cents_of(bill.net or total)
     deducted = [line for line in lines if _is_deducted(line, wording)]
-    balances = _balances(document, lines, deducted) - {gross, net}
+    top = min((one.span.line.index for one in document.totals.printed.get(gross, ())), default=0)
+    after_total = [
+        line for line in lines if (line.index > top and line.amounts) or line in deducted
+    ]
+    balances = _balances(document, lines, after_total) - {gross, net}
     sums = [cents for line in lines for cents in _sums_from(document, line, lines, {gross, net})]
     # An instalment's own invoice lists it as an item, whose net leads to the tax.
     for prepaid in (cents for cents in sums if cents not in (0, net, gross)):
@@ -83,12 +89,17 @@ def _instalment_lines(wording: Wording) -> list[Line]:
         if wording.spans["final"] or _cites_an_invoice(line) or "vat" in wording.on(line):
             lines.append(line)
     lines += (one.line for one in wording.spans["deducted"] if _cites_an_invoice(one.line))
-    return sorted(lines, key=lambda line: line.index)[:_MOST_LINES]
+    taxed = (one.line for one in wording.spans["vat"] if "paid" in wording.on(one.line))
+    lines += (line for line in taxed if _is_deducted(line, wording))
+    # An instalment with a due date belongs to a plan for paying this very bill.
+    past = (one for one in lines if "due_date" not in one.concepts or _is_deducted(one, wording))
+    return sorted(past, key=lambda line: line.index)[:_MOST_LINES]
 
 
 def _cites_an_invoice(line: Line) -> bool:
     is_refund = "credit_note" in line.concepts
-    return not is_refund and not line.concepts.isdisjoint(("invoice", "invoice_no", "earlier"))
+    keys = (key for key in line.keys if key.concept in ("invoice", "invoice_no", "earlier"))
+    return not is_refund and any(_NUMBER_FOLLOWS.match(line.text, key.end) for key in keys)
 
 
 def _sums_from(
@@ -103,10 +114,10 @@ def _sums_from(
         yield from accumulate(takewhile(lambda cents: cents not in totals, largest))
 
 
-def _balances(document: Document, instalments: list[Line], deducted: list[Line]) -> set[int]:
+def _balances(document: Document, instalments: list[Line], deductions: list[Line]) -> set[int]:
     """Return the amounts that are called open or a credit, or that follow a deduction."""
     wording, listed = wording_of(document), {line.index for line in instalments if line.amounts}
-    first_deducted = deducted[0].index if deducted else len(document.lines)
+    first_deducted = deductions[0].index if deductions else len(document.lines)
     return {
         one.cents
         for one in document.totals.mentions
