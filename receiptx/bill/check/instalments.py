@@ -24,6 +24,7 @@ _INSTALMENTS = ("instalment", "instalment_or_rebate")
 _MOST_ROWS = 14
 """A year's instalments, with their heading."""
 _MOST_LINES = 30
+_EQUAL_FROM = 4
 _NUMBER_FOLLOWS = re.compile(r"\D{0,12}\d")
 
 
@@ -60,6 +61,10 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
         line for line in lines if (line.index > top and line.amounts) or line in deducted
     ]
     balances = _balances(document, lines, after_total) - {gross, net}
+    if not deducted:  # A standing invoice lists its equal instalments, and the last is no balance.
+        balances = {
+            cents for cents in balances if len(document.totals.printed[cents]) < _EQUAL_FROM
+        }
     sums = [cents for line in lines for cents in _sums_from(document, line, lines, {gross, net})]
     # An instalment's own invoice lists it as an item, whose net leads to the tax.
     for prepaid in (cents for cents in sums if cents not in (0, net, gross)):
