@@ -33,3 +33,10 @@ def level_box(word: Word) -> Box:
     if "turn" not in word:
         return box
     return [-y1, x0, -y0, x1] if word["turn"] == UP else [y0, -x1, y1, -x0]
+
+
+def lies_in(a: Box, b: Box, share: float) -> bool:
+    """Tell whether more than a share of the first box lies within the second."""
+    if a[1] >= b[3] or b[1] >= a[3]:
+        return False
+    return overlap_y(a, b) * overlap_x(a, b) > share * height(a) * (a[2] - a[0])

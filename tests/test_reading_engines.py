@@ -1,6 +1,7 @@
 """The segmenters, the derived networks, and EasyOCR."""
 
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,8 +16,11 @@ from receiptx.errors import MissingExtraError, ReceiptxError
 from receiptx.reading.document import Reader
 from receiptx.reading.ocr import dct, networks
 from receiptx.reading.ocr.lookalikes import settle
-from receiptx.reading.ocr.recognition import decode
+from receiptx.reading.ocr.recognition import Transcript, decode
+from receiptx.reading.ocr.rereading import reread
+from receiptx.reading.ocr.runs import Run
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.picture.strips import Strip, cut
 from tests.prints import ROWS, WORDS, receipt, saved, texts
 
 
@@ -163,3 +167,12 @@ def test_easyocr_names_the_weights_that_a_folder_lacks(weights):
 def test_easyocr_names_a_language_that_it_lacks(weights):
     with pytest.raises(ReceiptxError, match="cannot read the languages xx"):
         words_by(receipt(), engine="easyocr", languages=("xx",), model_folder=weights)
+
+
+def test_a_name_from_which_the_small_recogniser_surely_drops_a_letter_is_read_again():
+    pixels = np.asarray(receipt([("LIDL", "")]))
+    (cutout,) = cut(pixels, Strip(20, 30, 200, 80), 26)
+    touching = replace(cutout, inked=np.ones_like(cutout.inked))
+    dropped = Transcript("LDL", np.ones(3), np.zeros(3), np.array([20, 50, 75]), np.zeros(2))
+    (run,) = reread([Run(touching, dropped, by_small=True)])
+    assert run.transcript.text == "LIDL"

@@ -14,7 +14,9 @@ from reportlab.pdfbase import pdfmetrics, ttfonts
 from receiptx.errors import DocumentError
 from receiptx.reading.document import Reader, page_pictures
 from receiptx.reading.options import ReadOptions
-from tests.prints import FONT, WORDS, pdf_of, receipt, texts, typeset
+from receiptx.reading.pdf.opening import open_pdf, render
+from receiptx.reading.pdf.scans import grey_pixels
+from tests.prints import FONT, WORDS, pdf_of, receipt, saved, texts, typeset
 
 read = Reader(ReadOptions()).read
 POOR_OCR = [("Backerel Morgenr0t", ""), ("Surnme EUR", "1,25")]
@@ -132,3 +134,28 @@ def crowded(canvas):
 def test_a_bad_pdf_is_refused_with_its_cause(make, cause):
     with pytest.raises(DocumentError, match=cause):
         read(make())
+
+
+def stamped(canvas):
+    canvas.freeTextAnnotation("Bezahlt", "/Helv 30 Tf", Rect=(20, 20, 200, 60))
+
+
+def upside_down(canvas):
+    canvas.translate(300, 400)
+    canvas.rotate(180)
+
+
+def half_clipped(canvas):
+    (path := canvas.beginPath()).rect(0, 0, 100, 400)
+    canvas.clipPath(path, stroke=0)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("before", [lambda canvas: None, stamped, upside_down, half_clipped])
+def test_a_jpeg_page_gives_the_pixels_that_a_viewer_shows(mode, before):
+    jpeg = ImageReader(io.BytesIO(saved(receipt().resize((900, 1200)).convert(mode), "JPEG")))
+    data = pdf_of(lambda canvas: (before(canvas), canvas.drawImage(jpeg, 0, 0, 300, 400)))
+    with open_pdf(data) as document:
+        page = document[0]
+        pixels = grey_pixels(page, list(page.get_objects()), 3)
+        assert np.abs(pixels - np.asarray(render(page, 3, "L"), int)).max() < 30

@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -13,7 +15,6 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from receiptx.errors import DocumentError, MissingExtraError
-from receiptx.reading.ocr.scanning import Scanner
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.pdf.digital import complete, digital_page
 from receiptx.reading.pdf.opening import (
@@ -25,10 +26,14 @@ from receiptx.reading.pdf.opening import (
     render,
     scan_scale,
 )
+from receiptx.reading.pdf.scans import grey_pixels
 from receiptx.reading.picture.arrays import Floats
 from receiptx.reading.picture.decoding import PictureFile
 from receiptx.reading.picture.frames import Frame
 from receiptx.record import Page
+
+if TYPE_CHECKING:
+    from receiptx.reading.ocr.scanning import Scanner
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,13 @@ class Reader:
         if options.engine == "easyocr" and not find_spec("easyocr"):
             raise MissingExtraError("--engine easyocr", "easyocr")
         cv2.setNumThreads(1)
-        self.scanner = Scanner(options)
+        self._options = options
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from receiptx.reading.ocr.scanning import Scanner  # Digital PDFs start sooner without.
+
+        return Scanner(self._options)
 
     def read(self, data: bytes, ocr: bool = True) -> Reading:
         """Read a PDF or a picture. With `ocr` off, a PDF's pages hold only their own text."""
@@ -75,7 +86,7 @@ class Reader:
             return [{**digital.page, "codes": []}]
         if digital.page["words"] and (codes := complete(digital, first)) is not None:
             return [{**digital.page, "codes": codes}]
-        return self.scanner.pages(np.asarray(render(source, scale, "L")), scale)
+        return self.scanner.pages(grey_pixels(source, objects, scale), scale)
 
 
 def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:

@@ -24,6 +24,7 @@ _PR_SET_PDEATHSIG = 1
 def serve() -> None:
     if sys.platform == "linux":  # Ends even a worker that hangs in native code with the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    os.nice(2)  # The next stage of the pipeline keeps up, and leaves no core idle at the end.
     gc.set_threshold(50_000)  # A document makes many objects and few cycles.
     parent = socket.socket(fileno=0)
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -7,16 +7,16 @@ import numpy as np
 
 from receiptx.geometry import DOWN, UP, height, union
 from receiptx.reading.ocr.detection import detect
-from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
+from receiptx.reading.ocr.recognition import QUICK, SECOND, SMALL, Transcript, recognize
 from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.frames import cropped
-from receiptx.reading.picture.strips import cut
+from receiptx.reading.picture.strips import Cutout, cut
 from receiptx.record import Box, Word
 
 LEGIBLE, SURE = 0.8, 0.95
 FEWEST_STROKES = 25
-"""How many strokes a column of pixels crosses, at the least, where it runs through a line."""
+"""How many strokes a line of text has, at the least."""
 INK = 50
 """Grey levels between the paper and such a stroke."""
 
@@ -25,11 +25,19 @@ def picture_words(pixels: Grey, glyph: float) -> Iterator[Word]:
     """Yield the legible words of a small picture, whose letters are about `glyph` pixels tall."""
     for strip in detect(pixels, 9 / glyph):
         for cutout in cut(pixels, strip, glyph):
-            transcript = recognize(cutout, QUICK)
-            if 0.6 < transcript.confidence < SURE:
-                transcript = recognize(cutout, SECOND)
+            transcript = _read(cutout)
             if transcript.confidence >= LEGIBLE:
                 yield from words_of(cutout, transcript)
+
+
+def _read(cutout: Cutout) -> Transcript:
+    """A short line may be a logo, whose type the small recogniser has not seen."""
+    if cutout.strokes > FEWEST_STROKES:
+        transcript = recognize(cutout, SMALL)
+        if len(transcript.text) > cutout.strokes / 4 and transcript.chances.min() > LEGIBLE:
+            return transcript
+    transcript = recognize(cutout, QUICK)
+    return recognize(cutout, SECOND) if 0.6 < transcript.confidence < SURE else transcript
 
 
 def printed_margins(page: Grey, words: list[Word], scale: float = 1) -> Iterator[Box]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from receiptx.reading.ocr.merging import merged
-from receiptx.reading.ocr.recognition import QUICK, SECOND, recognize
+from receiptx.reading.ocr.recognition import QUICK, SECOND, Transcript, recognize
 from receiptx.reading.ocr.runs import Run
 from receiptx.reading.ocr.spacing import Extent, extents_of
 from receiptx.reading.picture.arrays import Grey
@@ -15,6 +15,8 @@ LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.7, 0.9, 0.99
 """A word is read again if a letter, a digit, or anything at the page's head is less sure."""
 SOFT_DIGIT_DOUBT = 0.96
 HEAD_LINES = 5
+LONGEST_NAME = 12
+"""In characters."""
 NOISE = 0.6
 """A line less sure than this is no text."""
 LOOKALIKE = re.compile(r"(?<=[a-z])[01](?!\d)|(?<!\d)[01](?=[a-z]{2})|(?<=\d)[lIOo](?![a-z])")
@@ -36,6 +38,8 @@ def reread(runs: list[Run]) -> Iterator[Run]:
 
 
 def _read_again(run: Run, is_head: bool) -> Run:
+    if is_head and run.by_small and (fuller := _fuller_name(run)):
+        return Run(run.cutout, fuller)
     transcript = run.transcript
     for start, end, left, right in reversed(_doubtful(run, is_head)):
         matters = is_head or any(map(str.isdigit, transcript.text[start:end]))
@@ -43,6 +47,22 @@ def _read_again(run: Run, is_head: bool) -> Run:
         if (second := recognize(run.cutout.part(left, right), effort)).text:
             transcript = merged(transcript, start, end, second, left)
     return Run(run.cutout, transcript)
+
+
+def _fuller_name(run: Run) -> Transcript | None:
+    """Return PP-OCR's reading of a short line, if it has more letters at both sizes.
+
+    Where the letters of a logo touch, the small recogniser drops one without a doubt, and no spare
+    blot of ink tells.
+    """
+    if len(run.transcript.text) > LONGEST_NAME:
+        return None
+    count = sum(map(str.isalnum, run.transcript.text))
+    for effort in (QUICK, SECOND):
+        second = recognize(run.cutout, effort)
+        if sum(map(str.isalnum, second.text)) <= count:
+            return None
+    return second if second.confidence > NOISE else None
 
 
 def _doubtful(run: Run, is_head: bool) -> list[Extent]:

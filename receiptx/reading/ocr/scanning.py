@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from receiptx.geometry import union
+from receiptx.geometry import lies_in, union
 from receiptx.reading.ocr.easy import EasyOcr
 from receiptx.reading.ocr.letterheads import moved, printed_margins, turned_words
 from receiptx.reading.ocr.photos import flattened, glance_at
 from receiptx.reading.ocr.ppocr import PpOcr
-from receiptx.reading.ocr.segmenting import lies_in
 from receiptx.reading.ocr.upright import LONGEST_SIDE, Sheet, upright
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.arrays import Grey

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from receiptx.geometry import height, overlap_x, overlap_y, union
+from receiptx.geometry import height, lies_in, overlap_x, overlap_y, union
 from receiptx.reading.ocr import dct
 from receiptx.reading.ocr.detection import detect, strips_of
 from receiptx.reading.ocr.upright import Sheet
@@ -120,13 +120,6 @@ def _cut(sheet: Sheet, strips: list[Strip]) -> list[Cutout]:
     how = cut if sheet.chances is None else cut_softly
     cutouts = (cutout for strip in strips for cutout in how(sheet.pixels, strip, sheet.glyph))
     return sorted(cutouts, key=lambda cutout: cutout.box[1])
-
-
-def lies_in(a: Box, b: Box, share: float) -> bool:
-    """Tell whether more than a share of the first box lies within the second."""
-    if a[1] >= b[3] or b[1] >= a[3]:
-        return False
-    return overlap_y(a, b) * overlap_x(a, b) > share * height(a) * (a[2] - a[0])
 
 
 def _area(strips: list[Strip]) -> int:

@@ -9,16 +9,15 @@ import jellyfish
 import numpy as np
 import pypdfium2 as pdfium
 
-from receiptx.geometry import height, level_box
+from receiptx.geometry import height, level_box, lies_in
 from receiptx.reading.ocr.letterheads import moved, picture_words, printed_margins, turned_words
-from receiptx.reading.ocr.recognition import QUICK, recognize
-from receiptx.reading.ocr.segmenting import lies_in
+from receiptx.reading.ocr.recognition import QUICK, SMALL, Effort, recognize
 from receiptx.reading.pdf.opening import usual_scale
 from receiptx.reading.pdf.textlayer import read_text_layer
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.codes import erased, find_codes
 from receiptx.reading.picture.frames import cropped
-from receiptx.reading.picture.strips import Strip, cut
+from receiptx.reading.picture.strips import Cutout, Strip, cut, row_sums
 from receiptx.reading.picture.survey import blobs, edges_of
 from receiptx.record import Box, Page, Word
 
@@ -28,6 +27,8 @@ SMALL_PRINT = 20
 """The height in pixels of the letters along a margin."""
 SUREST_OCR = 0.999
 """Only the PDF's own text has a confidence of 1."""
+RULE = 81
+"""The least length of a ruled line, on the proof."""
 CODE_SIDE = 110
 """A centimetre, the least that a QR code measures."""
 
@@ -111,18 +112,28 @@ def _agrees(proof: Grey, words: list[Word]) -> bool:
     for word in sample[:: len(sample) // 5 + 1]:
         x0, y0, x1, y1 = (max(0, round(v * PROOF)) for v in word["box"])
         cutouts = cut(proof, Strip(max(0, x0 - 2), y0, x1 + 2, y1 + 1), y1 - y0)
-        seen = "".join(recognize(cutout, QUICK).text for cutout in cutouts)
-        distance = jellyfish.levenshtein_distance(seen.lower(), word["text"].lower())
-        disagreeing += 1 if distance > len(word["text"]) / 2 else -1
+        agrees = any(_reads_as(word["text"], cutouts, effort) for effort in (SMALL, QUICK))
+        disagreeing += -1 if agrees else 1
         if disagreeing <= -2:
             break
     return disagreeing <= 0
 
 
+def _reads_as(text: str, cutouts: list[Cutout], effort: Effort) -> bool:
+    seen = "".join(recognize(cutout, effort).text for cutout in cutouts)
+    return jellyfish.levenshtein_distance(seen.lower(), text.lower()) <= len(text) / 2
+
+
 def _without_rules(edges: Grey) -> Grey:
-    across = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((1, 81), np.uint8))
-    down = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((81, 1), np.uint8))
-    return cv2.subtract(edges, cv2.max(across, down))
+    down = cv2.transpose(_level_rules(cv2.transpose(edges)))
+    return cv2.subtract(edges, cv2.max(_level_rules(edges), down))
+
+
+def _level_rules(edges: Grey) -> Grey:
+    rules, rows = np.zeros_like(edges), row_sums(edges) > RULE // 2
+    if rows.any():  # Few rows can hold one, and the search is slow.
+        rules[rows] = cv2.morphologyEx(edges[rows], cv2.MORPH_OPEN, np.ones((1, RULE), np.uint8))
+    return rules
 
 
 def _regions(graphics: Grey) -> Iterator[Box]:

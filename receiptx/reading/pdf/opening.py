@@ -41,6 +41,12 @@ class ViewedDocument(pdfium.PdfDocument):  # type: ignore[misc]
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
         self.init_forms()
+        self._data = data
+
+    @cached_property
+    def may_mask_pictures(self) -> bool:
+        """PDFium does not tell of a mask. But a picture's dictionary is never compressed."""
+        return b"/SMask" in self._data or b"/Mask" in self._data
 
     def get_formtype(self) -> int:
         """Always claim a form. Merging PDFs often drops it, and viewers still show its fields."""
