@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from receiptx.bookkeeping.adding import add as add
     from receiptx.books.api import export as export
     from receiptx.books.filing.api import file as file
+    from receiptx.books.handover.api import handover as handover
     from receiptx.books.listing import list_bills as list_bills
     from receiptx.ingesting import ocr as ocr
     from receiptx.matching.api import match as match
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "add": "bookkeeping.adding",
     "list_bills": "books.listing",
+    "handover": "books.handover.api",
     "ocr": "ingesting",
     "match": "matching.api",
     "split": "splitting",
@@ -42,6 +44,7 @@ __all__ = [
     "add",
     "export",
     "file",
+    "handover",
     "list_bills",
     "match",
     "ocr",

@@ -296,6 +296,10 @@ class Reason(Enum):
         "{name} paid it, and has no account in the list of creditors; add one, or set account",
         "bezahlt von {name}, ohne Konto in der Kreditorenliste; dort oder hier ein Konto eintragen",
     )
+    PACKAGE_FULL = (
+        "DATEV takes no more documents in one ZIP; run the handover again for the rest",
+        "DATEV nimmt nicht mehr Belege in einem ZIP an; für den Rest erneut übergeben",
+    )
     NOT_TICKED = (
         "changed in the sheet, but the row is not ticked",
         "in der Tabelle geändert, aber die Zeile ist nicht als geprüft markiert",

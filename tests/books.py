@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 from receiptx import export, list_bills
+from receiptx.reasons import Reason
 from tests.bills import hash_of
 from tests.pages import page_of
 
@@ -47,6 +48,14 @@ def invoice(source="a.pdf", *, status="accept", kind="invoice", read="pdf", text
         "status": status,
         "reasons": ["grossamount: not found"] * (status == "review"),
     } | keys
+
+
+def correction(source, replaces, make=invoice, **values):
+    """Return an invoice over 107.10 that `predict` found to correct another."""
+    lower = {"grossamount": "107.10", "netamount": "90.00", "taxes": [("19", "90.00", "17.10")]}
+    reason = Reason.CORRECTION(replaces=replaces)
+    record = make(source, status="review", **lower | {"documentdate": "2026-11-20"} | values)
+    return record | {"reasons": [str(reason)], "objections": [reason.coded()]}
 
 
 def stored(name, data=None, **values):

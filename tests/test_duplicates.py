@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from tests.books import exported, invoice, table, truth_file
+from tests.books import correction, exported, invoice, table, truth_file
 
 SAME = {"invoicenumber": "R-1"}
 PHOTO = invoice("photo.jpg", read="ocr", **SAME, creditorname="LINDE")
@@ -122,3 +122,61 @@ def test_what_is_no_bill_is_not_booked_by_a_tick_and_displaces_no_invoice(tmp_pa
     assert table([other, TEXT], "status", truth=truth) == ["excluded", "accept"]
     truth = truth_file(tmp_path / "t", (other, {"kind": "invoice"}))
     assert table([other], "status", truth=truth) == ["checked"]
+
+
+def ride(name, text, read="ocr"):
+    lines = f"Taxi Sommer\n03.11.2026 {text}\nFahrpreis 119,00"
+    return invoice(name, invoicenumber=None, text=lines, read=read)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "read", "status"),
+    [
+        ("08:12", "17:45", "ocr", "accept"),
+        ("8.12 Uhr", "17.45 Uhr", "ocr", "accept"),
+        ("08:12", "08:13", "pdf", "accept"),
+        ("nach Flughafen", "nach Hauptbahnhof", "pdf", "accept"),
+        ("nach Flughafen", "nach Hauptbahnhof", "ocr", "review"),
+        ("Wagen 311", "Wagen 317", "ocr", "review"),
+        ("08:12", "03:12", "ocr", "review"),
+        ("08:12", "", "ocr", "review"),
+        ("08:12 gedruckt 09:00", "08:12 gedruckt 18:30", "pdf", "review"),
+        ("08:12 nach Flughafen", "08:12 nachF1ughafen", "ocr", "duplicate"),
+        ("08:12", "08:12 bezahlt", "ocr", "duplicate"),
+        ("08:12", "08:12", "pdf", "duplicate"),
+    ],
+)
+def test_receipts_without_a_number_are_told_apart_by_their_print(
+    tmp_path, one, other, read, status
+):
+    rides = [ride("a.jpg", one, read), ride("b.jpg", other, read)]
+    assert table(rides, "status") == ["accept", status]
+    truth = truth_file(tmp_path / "t", *((each, {"grossamount": 119}) for each in rides))
+    second = "duplicate" if status == "duplicate" else "checked"
+    assert table(rides, "status", truth=truth) == ["checked", second]
+
+
+def test_a_second_scan_of_the_evening_ride_is_its_copy():
+    rides = [ride("a.jpg", "08:12"), ride("b.jpg", "17:45"), ride("c.jpg", "17:45")]
+    assert table(rides, "duplicate") == ["", "", "b.jpg"]
+
+
+@pytest.mark.parametrize("number", ["R-1", "R-1-K"])
+def test_a_corrected_invoice_waits_and_then_takes_the_place_of_the_first(tmp_path, number):
+    corrected = correction("new.xml", "R-1", invoicenumber=number)
+    records = [TEXT, corrected, invoice("other.pdf", creditorname="Eiche KG", **SAME)]
+    for said, statuses in (
+        ({"grossamount": "107.10"}, ["accept", "review"]),
+        ({"grossamount": "107.10", "book": True}, ["excluded", "checked"]),
+    ):
+        truth = truth_file(tmp_path / "t", (corrected, said))
+        assert table(records, "status", truth=truth) == [*statuses, "accept"]
+
+
+def test_a_number_that_comes_again_with_another_date_and_amount_is_asked_about():
+    again = {"documentdate": "2026-11-20", "grossamount": "238.00", "netamount": "200.00"}
+    records = [
+        invoice(invoicenumber="RE-4711"),
+        invoice("b", invoicenumber="RE-4711", taxes=[], **again),
+    ]
+    assert table(records, "status") == ["accept", "review"]

@@ -4,7 +4,9 @@ import hashlib
 import io
 import os
 import re
+import subprocess
 import zipfile
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +24,8 @@ from tests.einvoices import CII, parse_einvoice
 from tests.mails import RECEIPT, mail
 from tests.pages import page_of
 from tests.prints import pdf_of, saved, typeset
-from tests.processes import records_in
+from tests.processes import records_in, started
+from tests.scans import TEXTS, cut_as, scan_file
 
 TO = "archive/{year}/{date}_{creditor}_{number}"
 FILED = "archive/2026/2026-11-03_Linde-Bürobedarf-GmbH_"
@@ -190,3 +193,39 @@ def test_a_changed_file_is_neither_filed_nor_removed(run):
 def test_a_wrong_template_is_refused_before_anything_is_read(to):
     with pytest.raises(ReceiptxError, match="--to"):
         receiptx.file([], to)
+
+
+def texts_in(folder):
+    pdfs = map(pypdfium2.PdfDocument, sorted(Path(folder).rglob("*.pdf")))
+    return [[page.get_textpage().get_text_range() for page in pdf] for pdf in pdfs]
+
+
+def with_marks_of_the_last_version(records):
+    for record in records:
+        path, origin = Path(record["source"]), record["filed_from"]
+        mark = f"%receiptx {origin['sha256']}#{origin['part']} ".encode()
+        path.write_bytes(re.sub(rb"%receiptx \S+ ", mark, path.read_bytes()))
+
+
+@pytest.mark.parametrize("filed_by", [list, with_marks_of_the_last_version])
+def test_moving_a_scan_that_was_cut_anew_loses_no_page_and_files_none_twice(filed_by):
+    data = scan_file()
+    first_cut = cut_as([0, 1], [2], [3], data=data)
+    first_cut[0]["status"] = "review"
+    filed_by(filed(first_cut)[1:])
+    filed(cut_as([0], [1], [2], [3], data=data), move=True)
+    assert texts_in("archive") == [[text] for text in TEXTS]
+    assert not Path("scan.pdf").exists()
+
+
+def test_runs_at_the_same_time_file_each_bill_once():
+    records = [stored(f"{n}.pdf") for n in range(40)] + cut_as([0, 1], [2, 3], data=scan_file())
+    with ExitStack() as stack:
+        options = {"stdout": subprocess.DEVNULL}
+        runs = [stack.enter_context(started("file", "--to", TO, **options)) for _ in range(3)]
+        for run in runs:
+            run.stdin.write(lines_of(*records))
+        for run in runs:
+            run.stdin.close()
+        assert [run.wait() for run in runs] == [0, 0, 0]
+    assert len(list(Path("archive").rglob("*.pdf"))) == len(records)

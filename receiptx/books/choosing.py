@@ -22,7 +22,7 @@ Condition = tuple[str, *tuple[object, ...]]
 class Choice:
     """`Choice()` is every bill. `Choice.of` reads what a user typed."""
 
-    TABLES: ClassVar[str] = "bills JOIN verdicts ON bill = id"
+    TABLES: ClassVar[str] = "bills JOIN verdicts ON verdicts.bill = bills.id"
 
     month: date | None = None
     """Its first day. A bill without a date may belong to any month, unless it is set aside."""

@@ -67,12 +67,14 @@ def enter(store: Store, records: Sequence[Record], may_cut_back: bool = False) -
     """
     rows = [_row_of(record) for record in records]
     known = _failures(store, rows[0].sha256)
-    if store.folder:
-        query = f"{_ROWS} sha256 = ? AND source = ? AND member = ? AND rank > {FAILED}"
+    query = f"{_ROWS} sha256 = ? AND source = ? AND member = ? AND rank > {FAILED}"
+    if store.folder or rows[0].parts > 1:
         known += _rows(store, query, rows[0].sha256, rows[0].source, rows[0].member)
+    if not store.folder and _is_read_twice(rows, known):
+        known = [row for row in known if row.rank == FAILED]
     twins = [_twin(row, known) for row in rows]
     cut_back = any(twin and twin.retired and twin.rank > FAILED for twin in twins)
-    if cut_back and not may_cut_back:
+    if cut_back and store.folder and not may_cut_back:
         raise OtherCutError("the books have a later cut of this document, which stays")
     ids = [_store(store, *each) for each in zip(records, rows, twins, strict=True)]
     for record in records:
@@ -159,6 +161,11 @@ def _row_of(record: Record) -> Row:
 def _continues(last: Row, row: Row) -> bool:
     same = (last.sha256, last.source, last.member) == (row.sha256, row.source, row.member)
     return same and last.parts == row.parts and last.part < row.part
+
+
+def _is_read_twice(rows: list[Row], known: list[Row]) -> bool:
+    live = {(row.region, row.part, row.parts) for row in known if not row.retired}
+    return all((row.region, row.part, row.parts) in live for row in rows)
 
 
 def _twin(row: Row, known: list[Row]) -> Row | None:

@@ -19,6 +19,7 @@ _MOST_WORDS = 600
 @dataclass(frozen=True)
 class Printed:
     words: frozenset[str]
+    legible: frozenset[str]
     text: str
     """All its letters and digits, so that it does not matter where OCR saw spaces."""
     times: frozenset[str]
@@ -33,6 +34,7 @@ class Printed:
         legible = (word["text"] for word in words if word.get("confidence", 1) >= _LEGIBLE)
         text = " ".join(word["text"] for word in words)
         return cls(
+            frozenset(fold(word["text"]) for word in words),
             frozenset(filter(None, map(fold, legible))),
             fold(text),
             frozenset(f"{hour:0>2}{minute}" for hour, minute in _TIME.findall(text)),
@@ -51,19 +53,23 @@ def are_one(one: Printed, other: Printed) -> bool | None:
         return None if slip and not exact else False
     if one.times - other.times and other.times - one.times:
         return None  # Two rides from one start, or one receipt that was printed twice.
-    own = [any(_own_words(a, b, exact)) for a, b in ((one, other), (other, one))]
-    if not any(own):
-        return True
+    own = [list(_own_words(a, b, exact)) for a, b in ((one, other), (other, one))]
     if all(own):
         return False if exact else None
-    # One says more: a stamp on a copy, or a better scan. Or it is the way back, of a return fare.
-    return None if exact and one.text and other.text else True
+    # One says more: a stamp on a copy, or a better scan. Or the other's time was not read.
+    extra = "".join(own[0] + own[1])
+    is_harmless = not exact and (one.times & other.times or not any(map(str.isdigit, extra)))
+    return True if not (extra and one.text and other.text) or is_harmless else None
 
 
 def _own_words(one: Printed, other: Printed, exact: bool) -> Iterable[str]:
     """Yield the words that the other lacks, but for what may be a misread letter or a speck."""
-    for word in one.words - other.words:
+    for word in one.legible - other.words if one.text != other.text else ():
         if exact:
-            yield from [word] * (one.text != other.text)
+            yield word
+        elif word.isdigit():
+            is_glued = any(each.startswith(word) or each.endswith(word) for each in other.words)
+            is_split = len(word) > 4 and word in other.text
+            yield from [word] * (len(word) > 1 and not (is_glued or is_split))
         elif len(word) > 2 and word not in other.text:
-            yield from [word] * (word.isdigit() or not get_close_matches(word, other.words, 1, 0.7))
+            yield from [word] * (not get_close_matches(word, other.words, 1, 0.7))

@@ -34,16 +34,18 @@ _TABLES = """
                             changes BLOB, undone BLOB);
     CREATE INDEX decisions_by_bill ON decisions (bill);
     CREATE TABLE handovers (id INTEGER PRIMARY KEY, at TEXT, month TEXT, number INTEGER,
-                            batch BLOB, creditors BLOB);
-    CREATE TABLE deliveries (handover INTEGER, at TEXT, folder TEXT);
+                            folder BLOB, batch BLOB, creditors BLOB);
+    CREATE TABLE deliveries (handover INTEGER, at TEXT, folder BLOB);
     CREATE TABLE handed (id INTEGER PRIMARY KEY, handover INTEGER, bill INTEGER, status TEXT,
                          decision INTEGER, lines BLOB, account TEXT, document TEXT);
     CREATE INDEX handed_by_bill ON handed (bill);
+    CREATE INDEX handed_by_document ON handed (document);
+    CREATE INDEX handed_by_handover ON handed (handover);
 
     -- These only save time, and follow from the tables above and from the settings.
     CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT, tries_left INTEGER) WITHOUT ROWID;
     CREATE TABLE verdicts (bill INTEGER PRIMARY KEY, settings TEXT, status TEXT, refused INTEGER,
-                           day TEXT, creditor TEXT, account TEXT, words TEXT,
+                           day TEXT, creditor TEXT, account TEXT, words TEXT, is_zero INTEGER,
                            link BLOB, original INTEGER);
     CREATE INDEX verdicts_by_settings ON verdicts (settings);
     CREATE INDEX verdicts_by_day ON verdicts (day);

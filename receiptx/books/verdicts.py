@@ -30,8 +30,15 @@ from receiptx.record import Record
 from receiptx.values.compare import fold
 from receiptx.values.names import spelling_of
 
-_NOT_HANDED = "NOT EXISTS (SELECT 1 FROM handed WHERE handed.bill = bills.id)"
-_LAST_HANDED = """
+LAST_HANDED = """
+    h.id = (SELECT max(id) FROM handed WHERE bill = bills.id) AND h.status IS NOT NULL
+"""
+"""Joins a bill to the row `h` of the table `handed` by which the tax adviser has it."""
+_NOT_HANDED = f"""NOT EXISTS (
+    SELECT 1 FROM handed h WHERE {LAST_HANDED}
+    AND NOT EXISTS (SELECT 1 FROM decisions d WHERE d.bill = bills.id AND d.id > h.decision)
+)"""
+_HANDOVER = """
     SELECT status, decision, month, number FROM handed JOIN handovers ON handovers.id = handover
     WHERE bill = ? ORDER BY handed.id DESC LIMIT 1
 """
@@ -102,7 +109,7 @@ class Verdicts:
     def _alone(self, bill: int) -> Booking:
         decisions = decisions_on(self._store, bill)
         said, handover = summed_up(decisions), None
-        for status, decision, month, number in self._store.rows(_LAST_HANDED, bill):
+        for status, decision, month, number in self._store.rows(_HANDOVER, bill):
             handover = (month, number) if status else None
             if status and not any(one.id > decision for one in decisions):
                 said[HANDED_AS] = status
@@ -169,11 +176,12 @@ class Verdicts:
         name, day = booking.values["creditorname"] or "", booking.day
         words = [*booking.values.values(), booking.label, f"{day:%d.%m.%Y}" if day else None]
         words += map(str, booking.correction.instructions.values())
+        is_zero = booking.status in BOOKED and booking.gross == 0 and not booking.instruction("tip")
         self._store.run(
-            "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
+            "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
             *(booking.id, self._settings, booking.status, self._is_refused(booking)),
             *(day and day.isoformat(), f"{''.join(spelling_of(name))} {fold(name)}"),
-            *(booking.account, searchable(words)),
+            *(booking.account, searchable(words), is_zero),
         )
 
     def _note_refusal(self, bill: int) -> None:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-_OF_THE_BOOKS = ("add", "list")
+_OF_THE_BOOKS = ("add", "list", "handover")
 COMMANDS = (
     *_OF_THE_BOOKS,
     "ocr",

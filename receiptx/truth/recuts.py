@@ -4,6 +4,7 @@ Sheets and truth files of version 0.2.0 have no region. If their document has si
 another way, only a row's values tell which bill it was written for.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from receiptx.record import Record, failed, value_of
@@ -27,7 +28,12 @@ def parts_meant(
         if own not in parts:
             return own > count
         better = (p for p, keys in agreed[row].items() if len(keys) > max(fit[own], fit.get(p, 0)))
-        return any(better) or (not covers_all and _is_foreign(row, parts[own], agreed[row][own]))
+        if any(better):
+            return True
+        if not _is_foreign(row, parts[own], agreed[row][own]):
+            return False
+        # Where each part has its row, this one may only be badly misread.
+        return not covers_all or any(_is_printed(row, record) for record in parts.values())
 
     astray = list(filter(is_astray, rows))
     if not astray:
@@ -44,7 +50,10 @@ def parts_meant(
         certain = "invoicenumber" in agreed[row][best[0]] or (is_recut and most == len(given))
         return best[0] if certain or row not in astray else None
 
-    return {row: meant(row) for row in rows}
+    found = {row: meant(row) for row in rows}
+    # Bills that have been joined are a new bill, which neither row has seen.
+    claims = Counter(part for _, part in {(row.name.part, part) for row, part in found.items()})
+    return {row: part if claims[part] == 1 else None for row, part in found.items()}
 
 
 def _agreed(row: Entry, record: Record) -> list[str]:
@@ -57,7 +66,13 @@ def _is_foreign(row: Entry, record: Record, agreed: list[str]) -> bool:
     cells = row.row.values
     if failed(record) or not all(cells.get(key) for key in ("grossamount", "documentdate")):
         return False
+    if {"invoicenumber", "grossamount"}.intersection(agreed) or _is_printed(row, record):
+        return False
+    return len(agreed) < 2 or bool(cells.get("invoicenumber"))
+
+
+def _is_printed(row: Entry, record: Record) -> bool:
     text = fold(" ".join(w["text"] for page in record.get("pages", []) for w in page["words"]))
-    keys = [key for key in ("invoicenumber", "grossamount") if cells.get(key)]
-    printed = any(key in agreed or fold(plain(key, cells[key])) in text for key in keys)
-    return not printed and (len(agreed) < 2 or "invoicenumber" in keys)
+    cells = ((key, row.row.values.get(key)) for key in ("invoicenumber", "grossamount"))
+    values = (fold(plain(key, cell)) for key, cell in cells)
+    return any(len(value) > 1 and value in text for value in values)

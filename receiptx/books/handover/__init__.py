@@ -1,0 +1,1 @@
+"""Giving a month to the tax adviser, and remembering what went."""
