@@ -90,9 +90,7 @@ def found_pieces(
     """Go through the pages, and hold each against the bill so far."""
     has_one_xml = len(einvoices) == 1
     numbers = Numbers(einvoices[0].get("fields", {}).get("invoicenumber") if has_one_xml else None)
-    own = bool(numbers.xml_number) and any(numbers.shows_xml(page.summary) for page in pages)
-    others = [page for page in pages if own and numbers.is_beside_xml(page.summary)]
-    if own and not others:
+    if has_one_xml and numbers.cover_one_xml([page.summary for page in pages]):
         return [Segment(list(pages))]
     pieces: list[Segment] = []
     for page in pages:
@@ -112,7 +110,7 @@ def found_pieces(
             if any(start < place < end for place in chances):
                 _doubt(Reason.MAYBE_TWO, page, piece)
             above = piece
-    for piece in pieces if others else ():
+    for piece in pieces if numbers.xml_number else ():
         _doubt_second_number(piece, numbers)
     return pieces
 

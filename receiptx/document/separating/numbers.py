@@ -1,6 +1,6 @@
 """What invoice numbers settle about boundaries, so that the trees need not be asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -39,6 +39,11 @@ class Numbers:
         is_numbered = any(concept == "invoice_no" or len(number) > 2 for concept, number in keyed)
         return is_numbered and not self.shows_xml(page)
 
+    def cover_one_xml(self, pages: Sequence[Summary]) -> bool:
+        """Tell pages that show the XML's number, and no other bill's."""
+        is_shown = bool(self.xml_number) and any(map(self.shows_xml, pages))
+        return is_shown and not any(map(self.is_beside_xml, pages))
+
     def is_same_invoice(self, front: Summary, page: Summary) -> bool:
         """Tell a later page, a copy or the payment receipt of the invoice that `front` heads."""
         old, new = front.values, page.values
@@ -55,6 +60,15 @@ class Numbers:
     def _invoice_numbers(self, page: Summary) -> set[str]:
         numbers = (fold(number) for concept, number in self._keyed(page) if concept == "invoice_no")
         return {number for number in numbers if len(number) >= _TELLING}
+
+
+def are_one_bill(page_lines: Iterable[Sequence[Line]], xml_number: str | None) -> bool:
+    """Tell pages that their numbers show to be one bill, however many totals they print."""
+    numbers, pages = Numbers(xml_number), [Summary(lines) for lines in page_lines]
+    totalled = [page for page in pages if page.totalled]
+    return numbers.cover_one_xml(pages) or (
+        len(totalled) > 1 and all(numbers.is_same_invoice(totalled[0], one) for one in totalled[1:])
+    )
 
 
 def _kinds(page: Summary) -> set[str]:
