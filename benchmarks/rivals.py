@@ -1,8 +1,9 @@
-"""Other OCR programs at their defaults, as filters that write records.
+"""Other programs that read words, at their defaults, as filters that write records.
 
     python -m benchmarks.rivals rapidocr|tesseract|easyocr PICTURE...
+    python -m benchmarks.rivals pdfplumber PDF...
 
-They do OCR alone. The words only take the record's shape, so that `predict` can read them.
+They only read. The words only take the record's shape, so that `predict` can read them.
 """
 
 import csv
@@ -11,11 +12,12 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
 from receiptx.record import Word
+from receiptx.workers.pool import usable_cores
 
 
 def tesseract(paths: list[str]) -> Iterator[list[Word]]:
@@ -35,7 +37,7 @@ def tesseract(paths: list[str]) -> Iterator[list[Word]]:
                 words.append(Word(text=text, box=box, confidence=float(row["conf"]) / 100))
         return words
 
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         yield from pool.map(read, paths)
 
 
@@ -68,7 +70,22 @@ def easyocr(paths: list[str]) -> Iterator[list[Word]]:
         yield [word for phrase in engine.readtext(path) for word in split_phrase(*phrase)]
 
 
-RIVALS = {rival.__name__: rival for rival in (rapidocr, tesseract, easyocr)}
+def pdfplumber(paths: list[str]) -> Iterator[list[Word]]:
+    """One process a core. The words of all pages come as one page, since they are only timed."""
+    with ProcessPoolExecutor(usable_cores()) as pool:
+        yield from pool.map(_plumbed, paths)
+
+
+def _plumbed(path: str) -> list[Word]:
+    from pdfplumber import open as open_pdf
+
+    with open_pdf(path) as pdf:
+        words = [word for page in pdf.pages for word in page.extract_words()]
+    sides = "x0", "top", "x1", "bottom"
+    return [Word(text=word["text"], box=[round(word[side]) for side in sides]) for word in words]
+
+
+RIVALS = {rival.__name__: rival for rival in (rapidocr, tesseract, easyocr, pdfplumber)}
 
 if __name__ == "__main__":
     name, *pictures = sys.argv[1:]

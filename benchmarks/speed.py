@@ -1,14 +1,14 @@
-"""Speed and DIP of `ocr | predict` beside other OCR programs, on 300 dpi JPEGs of real bills.
+"""Speed and DIP of `ocr | predict` beside programs that only read words.
 
     python -m benchmarks.speed
 
 Every time is wall time of fresh processes on all cores, start-up included, so run it on a quiet
 machine. The scans are those that the small recogniser has not learned from. Each DIP comes from
-the fold model of `builds.model` that has not seen the document's creditor.
+the fold model of `builds.model` that has not seen the document's creditor. The invoices are
+printed from `fixtures/pages`, which needs Chromium.
 """
 
 import io
-import os
 import shlex
 import statistics
 import subprocess
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -27,8 +28,12 @@ from rich.table import Column, Table
 import receiptx
 from benchmarks.accuracy import out_of_fold, within
 from builds.corpus import DATA, RECEIPTX, ROOT, photo_sets, teaches_reading
+from fixtures.pages.filling import Filling
+from fixtures.pages.layouts import all_layouts
+from fixtures.pages.printing import printer, scanned
 from receiptx.record import Record
 from receiptx.stream import encode, read_records
+from receiptx.workers.pool import usable_cores
 
 OURS = {
     "receiptx": "",
@@ -37,6 +42,7 @@ OURS = {
     "--careful": "--careful",
 }
 RIVALS = ("tesseract", "rapidocr", "easyocr")
+SCANNED_INVOICES = 30
 TOOL = shlex.join(RECEIPTX)
 
 
@@ -122,21 +128,39 @@ def engines(documents: list[Document], jpegs: list[Path], counts: dict[str, int]
     return table
 
 
-def inputs(jpegs: list[Path]) -> Table:
-    """Time other inputs against Tesseract, which gets a PDF's pages as the JPEGs that they are."""
-    table = Table("input", "receiptx, s", "Tesseract, s", "receiptx is faster", box=None)
+def invoices(count: int, folder: Path) -> tuple[list[Path], list[Path]]:
+    """Print invoices of different layouts. Return the PDFs, and 300 dpi scans of first pages."""
+    layouts = [layout for layout in all_layouts() if "till" not in layout.flags]
+    pdfs, scans = [], []
+    with printer() as print_pdf:
+        for place, layout in enumerate(Random(0).sample(layouts, min(count, len(layouts)))):
+            filling = Filling(layout, 0)
+            pdfs.append(path := folder / f"{filling.name}.pdf")
+            path.write_bytes(pdf := print_pdf(filling))
+            if place < SCANNED_INVOICES:
+                scans.append(path.with_suffix(".jpg"))
+                scanned(pdf, filling, 300)[0].save(scans[-1], quality=75)
+    return pdfs, scans
 
-    def add(title: str, ours: Timed, theirs: Timed) -> None:
-        seconds = f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}"
-        table.add_row(title, *seconds, f"{theirs.seconds / ours.seconds:.2f}×")
 
+def inputs(jpegs: list[Path], count: int, skip: tuple[str, ...]) -> Table:
+    """Time other inputs. Tesseract gets a PDF's pages as the JPEGs that they are."""
+    table = Table("input", "peer", "receiptx, s", "peer, s", "receiptx is faster", box=None)
+    digital, letters = invoices(count, jpegs[0].parent) if count else ([], [])
     few, many = jpegs[:30], jpegs[-60:]
-    add(f"{len(few)} scans", pipeline(few), rival("tesseract", few))
-    add(f"{len(many)} scans", pipeline(many), theirs := rival("tesseract", many))
-    add("the same as one PDF", pipeline([as_one_pdf(many)]), theirs)
-    for name, photos in photo_sets().items():
-        title = f"{len(photos)} of photos/{name}, ocr alone"
-        add(title, timed(f'{TOOL} ocr "$@"', photos), rival("tesseract", photos))
+    rows = [
+        (f"{len(few)} scanned receipts", "tesseract", few, few),
+        (f"{len(many)} scanned receipts", "tesseract", many, many),
+        ("the same as one PDF", "tesseract", [as_one_pdf(many)], many),
+        *((f"{len(one)} of photos/{n}", "tesseract", one, one) for n, one in photo_sets().items()),
+        (f"{len(letters)} scanned A4 invoices", "tesseract", letters, letters),
+        (f"{len(digital)} digital invoices", "pdfplumber", digital, digital),
+    ]
+    by_peer = cache(lambda peer, paths: rival(peer, list(paths)).seconds)
+    for title, peer, paths, their_paths in rows:
+        if paths and peer not in skip:
+            ours, theirs = pipeline(paths).seconds, by_peer(peer, tuple(their_paths))
+            table.add_row(title, peer, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}×")
     return table
 
 
@@ -164,22 +188,16 @@ def worker_megabytes(paths: list[Path]) -> float:
     return int(timed(shlex.join([sys.executable, "-c", script]) + ' "$@"', paths).output) / 1024
 
 
-def budgets(everything: list[Document], sample: list[Document], jpegs: list[Path]) -> Table:
+def budgets(everything: list[Document], jpegs: list[Path]) -> Table:
     folder = jpegs[0].parent
     by_size = sorted(jpegs, key=lambda path: path.stat().st_size)
     (folder / "records").write_bytes(b"".join(encode(one.record) for one in everything))
     predict = timed(f'{TOOL} predict < "$1"', [folder / "records"]).seconds / len(everything)
-    # The data holds few digital PDFs, so they are read several times over.
-    digital = [one.pdf for one in everything if one.record["pages"][0].get("origin") == "pdf"]
-    scans = [one.pdf for one in sample]
-    digital = (digital * len(scans))[: len(scans)]
-    ratio = timed(f'{TOOL} ocr "$@"', scans).seconds / timed(f'{TOOL} ocr "$@"', digital).seconds
     cold = pipeline([by_size[len(jpegs) // 2]], repeats=3).seconds
     table = Table("measure", Column("measured", justify="right"), box=None)
     table.add_row("the median receipt, from a cold process", f"{cold:.2f} s")
     table.add_row("--help", f"{timed(f'{TOOL} --help', repeats=5).seconds:.3f} s")
     table.add_row("predict, a document", f"{1000 * predict:.1f} ms")
-    table.add_row("ocr on digital PDFs against scanned ones", f"{ratio:.1f}×")
     table.add_row("a worker's memory", f"{worker_megabytes(by_size[-5:]):.0f} MB")
     return table
 
@@ -188,8 +206,11 @@ def budgets(everything: list[Document], sample: list[Document], jpegs: list[Path
 @click.option("--documents", type=click.IntRange(1), default=128, show_default=True)
 @click.option("--rapidocr", type=click.IntRange(0), default=30, help="Documents for it.  [30]")
 @click.option("--easyocr", type=click.IntRange(0), default=4, help="Documents for it.  [4]")
-@click.option("--skip", multiple=True, type=click.Choice([*OURS, *RIVALS]), help="Leave one out.")
-def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> None:
+@click.option("--invoices", "count", type=click.IntRange(0), default=75, show_default=True)
+@click.option(
+    "--skip", multiple=True, type=click.Choice([*OURS, *RIVALS, "pdfplumber"]), help="Leave out."
+)
+def main(documents: int, rapidocr: int, easyocr: int, count: int, skip: tuple[str, ...]) -> None:
     everything = [
         Document(record, model)
         for model, tested in out_of_fold()
@@ -205,13 +226,10 @@ def main(documents: int, rapidocr: int, easyocr: int, skip: tuple[str, ...]) -> 
         jpegs = [as_jpeg(document, Path(folder)) for document in sample]
         for options in ("", "--careful"):
             pipeline(jpegs[:1], options)  # the first run ever derives the networks
-        console.print(
-            f"{len(os.sched_getaffinity(0))} cores. Only receiptx's times include predict."
-        )
-        console.print(engines(sample, jpegs, counts | dict.fromkeys(skip, 0)), "")
-        if "tesseract" not in skip:
-            console.print(inputs(jpegs), "")
-        console.print(budgets(everything, sample, jpegs))
+        console.print(f"{usable_cores()} cores. Only receiptx's times include predict.")
+        console.print(engines(sample, jpegs, counts | dict.fromkeys(counts.keys() & skip, 0)), "")
+        console.print(inputs(jpegs, count, skip), "")
+        console.print(budgets(everything, jpegs))
 
 
 if __name__ == "__main__":
