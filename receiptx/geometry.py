@@ -30,7 +30,7 @@ def height(box: Box) -> int:
 def level_box(word: Word) -> Box:
     """Return a word's box as if the page were turned about its corner until the word is level."""
     x0, y0, x1, y1 = box = word["box"]
-    if "turn" not in word:
+    if word.get("turn") not in (UP, DOWN):
         return box
     return [-y1, x0, -y0, x1] if word["turn"] == UP else [y0, -x1, y1, -x0]
 

@@ -52,7 +52,8 @@ class Stretch:
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary(self.lines)
+        """Lines along a margin are left out, since they would pass for the page's foot."""
+        return Summary([line for line in self.lines if not line.words[0].get("turn")])
 
 
 @dataclass(eq=False)
