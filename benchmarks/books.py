@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.corpus import RECEIPTX
+from builds.corpus import RECEIPTX
 from rich.console import Console
 from rich.table import Table
 

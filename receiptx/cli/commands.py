@@ -77,7 +77,8 @@ def cli() -> None:
     \b
     Examples:
       receiptx bill.pdf
-      receiptx add inbox/ && receiptx list --month 2026-11
+      receiptx add inbox/
+      receiptx handover 2026-11 --output november/
       receiptx ocr inbox/ | receiptx predict | receiptx export > bookings.csv
 
     \b
