@@ -300,6 +300,10 @@ class Reason(Enum):
         "DATEV takes no more documents in one ZIP; run the handover again for the rest",
         "DATEV nimmt nicht mehr Belege in einem ZIP an; für den Rest erneut übergeben",
     )
+    NEEDS_YES = (
+        "a tick does not settle that; to book it as it stands, set book to yes",
+        "Prüfen allein genügt hier nicht; um so zu buchen, Buchen auf ja setzen",
+    )
     NOT_TICKED = (
         "changed in the sheet, but the row is not ticked",
         "in der Tabelle geändert, aber die Zeile ist nicht als geprüft markiert",

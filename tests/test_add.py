@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import receiptx
-from receiptx.books.documents import bytes_of
+from receiptx.reading.files.fetching import document_bytes
 from tests.bills import lines_of
 from tests.books import listed, stored
 from tests.mails import mail
@@ -47,7 +47,7 @@ def test_only_what_is_new_is_read_and_a_failure_is_reported_once(run):
         ("./inbox/a.pdf", None), ("./inbox/broken.pdf", None), ("./inbox/a.pdf", None),
         ("./inbox/m.eml", "new.pdf"),
     ]  # fmt: skip
-    assert bytes_of(next(receiptx.list_bills())) == first
+    assert document_bytes(next(receiptx.list_bills())) == first
 
 
 def test_an_idle_run_loads_no_model(run):
@@ -102,7 +102,7 @@ def test_a_killed_run_and_two_runs_at_once_add_each_bill_once():
     with started(*command) as one, started(*command) as other:
         assert (one.wait(), other.wait()) == (0, 0)
     assert sorted(listed("source")) == [f"inbox/{number:02}.pdf" for number in range(12)]
-    assert all(map(bytes_of, receiptx.list_bills()))
+    assert all(map(document_bytes, receiptx.list_bills()))
 
 
 @pytest.mark.parametrize("big", ["document", "record"])
@@ -118,4 +118,4 @@ def test_a_full_disk_is_named_and_the_next_run_goes_on(big):
     assert (done.returncode, done.stderr.startswith(b"receiptx: cannot ")) == (2, True)
     assert listed("source") == ["a.pdf"]
     receiptx.add("done.jsonl")
-    assert [bytes_of(record)[:4] for record in receiptx.list_bills()] == [b"%PDF"] * 2
+    assert [document_bytes(record)[:4] for record in receiptx.list_bills()] == [b"%PDF"] * 2

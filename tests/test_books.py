@@ -1,10 +1,12 @@
 """The books keep each bill once, with its document and with what people decided."""
 
 import hashlib
+import os
 import shutil
 import sqlite3
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,12 +15,22 @@ import receiptx
 from receiptx.bookkeeping.cutting import cut, join
 from receiptx.bookkeeping.deciding import decide
 from receiptx.books.choosing import Choice
-from receiptx.books.documents import bytes_of
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import value_of
 from tests.bills import failure, lines_of
-from tests.books import MIXED, configure, exported, invoice, listed, stored, table, truth_file
+from tests.books import (
+    MIXED,
+    cells_of,
+    configure,
+    exported,
+    invoice,
+    listed,
+    stored,
+    table,
+    truth_file,
+)
 from tests.pages import page_of
 from tests.processes import IN_SHELL, on_terminal, records_in
 
@@ -41,7 +53,7 @@ def test_a_record_is_added_once_and_its_document_outlives_the_inbox():
     shutil.copytree("books", "backup")
     shutil.rmtree("books")
     [found] = receiptx.list_bills("backup")
-    assert (found["source"], bytes_of(found)) == ("a.pdf", b"%PDF-a.pdf")
+    assert (found["source"], document_bytes(found)) == ("a.pdf", b"%PDF-a.pdf")
     [filed] = receiptx.file([found], "archive/{number}")
     assert Path(filed["source"]).read_bytes() == b"%PDF-a.pdf"
 
@@ -102,7 +114,7 @@ def test_what_cannot_be_read_is_refused_and_stores_nothing(books, typed):
 def test_a_person_says_what_is_a_copy_and_an_account_counts_for_either(books):
     first, twin, other = receiptx.add(records=[B, B | {"sha256": "bb"}, A]).bills
     assert decide(books, twin, {"expense": "4930"}).status == "duplicate"
-    assert books.bill(first).instruction("expense") == "4930"
+    assert table(receiptx.list_bills(status="accept"), "expense") == ["4930"]
     assert decide(books, twin, {"duplicate": False}).status == "accept"
     assert decide(books, other, {"duplicate": first}).duplicate == "b.pdf"
     assert books.counts() == {"accept": 2, "duplicate": 1}
@@ -132,6 +144,23 @@ def test_changed_settings_count_for_bills_that_are_there():
     assert listed("source", status="review") == []
     configure(Path())
     assert listed("source", status="review") == ["a.pdf"]
+
+
+def test_a_backup_that_cannot_be_written_is_listed_by_other_settings(monkeypatch):
+    receiptx.add(records=[invoice("a.pdf", creditorname="Nordlicht Software GmbH")])
+    before = Path("books/books.sqlite").read_bytes()
+    configure(Path())
+    monkeypatch.setattr(os, "access", lambda *_: False)  # which root never hears
+    assert listed("source", status="review") == ["a.pdf"]
+    assert Path("books/books.sqlite").read_bytes() == before
+
+
+def test_a_workbook_links_to_the_documents_in_the_books():
+    receiptx.add(records=[stored("a.pdf")])
+    receiptx.export(receiptx.list_bills(), "b.xlsx")
+    [cell] = (row["source"] for row in cells_of(openpyxl.load_workbook("b.xlsx")))
+    assert cell.value == "a.pdf"
+    assert Path(cell.hyperlink.target.replace("\\", "/")).read_bytes() == b"%PDF-a.pdf"
 
 
 VALUES = st.fixed_dictionaries(

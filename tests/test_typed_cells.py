@@ -151,6 +151,30 @@ def test_only_a_bill_to_be_transferred_shows_when_and_where_to_pay(payment, due)
     assert ticked["truth"].get("iban", LINDE_IBAN) == LINDE_IBAN
 
 
+def test_a_sheet_of_the_books_takes_decisions_back_and_makes_them_anew():
+    def through_a_sheet(**cells):
+        typed(exported(receiptx.list_bills()), row0=cells)
+        receiptx.add(truth=SHEET, warn=(said := []).append)
+        return table(receiptx.list_bills(), "status", "invoicenumber", "expense")[0], said
+
+    receiptx.add(records=[C])
+    assert through_a_sheet(book="no") == (("excluded", "C", ""), [])
+    assert through_a_sheet(book="") == (("accept", "C", ""), [])
+    assert through_a_sheet(checked="x", invoicenumber="7", expense="1") == (
+        ("checked", "7", "1"),
+        [],
+    )
+    assert through_a_sheet() == (("checked", "7", "1"), [])
+    row, said = through_a_sheet(expense="", tip="2,00")
+    assert (row[2], "expense is empty, and stays '1'" in said[0]) == ("1", True)
+    assert through_a_sheet(checked="")[0] == ("accept", "C", "1")
+
+
+def test_own_columns_that_are_named_like_new_ones_do_no_harm():
+    SHEET.write_text("source;region;Zahlungsart;invoicenumber\nc.pdf;Nord;Scheck;7")
+    assert table([C], "status", "invoicenumber", truth=SHEET) == [("checked", "7")]
+
+
 def test_a_sheet_of_the_first_version_opens_whole():
     changes = {"checked": "x", "invoicenumber": "7"}
     typed((STORED / "0.1.0.csv").read_bytes(), row0=changes, row2={"currency": "CHF"})
@@ -193,7 +217,8 @@ def test_a_tick_whose_bill_is_gone_is_named_and_kept_and_holds_the_new_bills_bac
     typed(exported(CUT), row0={"checked": "x", "note": "ask Kim"})
     recut = cut_as([0], [1], [2], [3])
     exported(recut, truth=SHEET, warn=(said := []).append)
-    assert "row 2 (scan.pdf) matches no document by sha256 and region" in said[-1]
+    assert "row 2 (scan.pdf) matches no document by sha256 and pages" in said[-1]
+    receiptx.export(recut, SHEET)
     receiptx.export(recut, SHEET)
     assert [(row["status"], row["note"]) for row in rows_of(SHEET.read_bytes())] == [
         ("review", ""), ("review", ""), ("accept", ""), ("accept", ""), ("kept", "ask Kim"),

@@ -8,12 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import BinaryIO
 
 from receiptx.bookkeeping.deciding import after_confirming
 from receiptx.bookkeeping.inbox import Inbox
 from receiptx.bookkeeping.predicted import predicted
+from receiptx.books.booking import OPEN
 from receiptx.books.corrections import Status
 from receiptx.books.entering import by_document
 from receiptx.books.ledger import Books
@@ -24,7 +24,7 @@ from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import STANDARD_INPUT, walk
 from receiptx.record import Record, failed, name_of
 from receiptx.shapes import checked
-from receiptx.stream import HEAD_BYTES, encode, read_records, starts_as_records
+from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
 from receiptx.truth.sheets import Warn
 
 _SHEETS = (".jsonl", ".json", ".csv", ".xlsx")
@@ -77,6 +77,9 @@ def add(
             added.decided = opened.take_in(files).decided
         if added.decided:
             after_confirming(opened, added.decided)
+        for booking in map(opened.bill, added.decided):
+            if booking.correction.is_checked and booking.status in (*OPEN, "duplicate"):
+                warn(f"{booking.label} is ticked, and not booked: {'; '.join(booking.reasons)}")
         if added.bills:
             added.statuses = opened.verdicts.statuses(added.bills)
     return added
@@ -161,16 +164,12 @@ class _Run:
 
         good: dict[str, bool] = {}
         progress(0, len(paths))
-        with NamedTemporaryFile() as skip:
-            skip.writelines(map(encode, self.inbox.documents_read()))
-            skip.flush()
-            with closing(
-                ocr(paths, jobs=self._jobs, skip=skip.name, warn=self._books.warn)
-            ) as read:
-                for records in by_document(self._predicted(read)):
-                    path = restore_name(records[0]["source"])
-                    good[path] = self._store(records) and good.get(path, True)
-                    progress(len(good), len(paths))
+        skip = self.inbox.documents_read()
+        with closing(ocr(paths, jobs=self._jobs, skip=skip, warn=self._books.warn)) as read:
+            for records in by_document(self._predicted(read)):
+                path = restore_name(records[0]["source"])
+                good[path] = self._store(records) and good.get(path, True)
+                progress(len(good), len(paths))
         return good
 
     def _store(self, records: list[Record]) -> bool:

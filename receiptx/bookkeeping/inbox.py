@@ -10,6 +10,7 @@ from receiptx import limits
 from receiptx.books import entering
 from receiptx.books.ledger import Books
 from receiptx.errors import DocumentError
+from receiptx.reading.files.formats import is_tar, is_zip
 from receiptx.reading.files.names import escape_name
 from receiptx.reading.files.reruns import Rerun
 from receiptx.reading.files.walking import read_bytes
@@ -49,7 +50,7 @@ class Inbox:
             data = b""
             with suppress(DocumentError):  # Reading it again gives the error record.
                 data = read_bytes(path, limits.SECONDS_A_PAGE)
-            if self._is_known(path, hashlib.sha256(data).hexdigest()):
+            if self._is_known(path, data):
                 known.append(path)
             else:
                 (self.waiting if self._rerun.must_wait(path, data) else unread).append(path)
@@ -73,25 +74,23 @@ class Inbox:
             for sha256, part, parts in self._books.store.rows(_READ)
         ]
 
-    def _is_known(self, path: str, sha256: str) -> bool:
+    def _is_known(self, path: str, data: bytes) -> bool:
+        sha256 = hashlib.sha256(data).hexdigest()
         rows = self._books.store.rows(f"{_READ} AND sha256 = ?", sha256)
         if not rows or len({part for _, part, _ in rows}) < max(parts for *_, parts in rows):
             return False
         with suppress(DocumentError):  # Its record may have come without it.
             assert self._books.documents
             self._books.documents.keep({"source": escape_name(path), "sha256": sha256})
-        return not path.lower().endswith(_ARCHIVES)
+        # Version 0.1.0 wrote a good record for an archive of which it had read one PDF.
+        return not (is_zip(data) or is_tar(data))
 
     @cached_property
     def _rerun(self) -> Rerun:
-        return Rerun(os.devnull, self._books.warn)
+        return Rerun([], self._books.warn)
 
     def _key(self, path: str) -> bytes:
         return os.fsencode(path if path.startswith("/") else f"{self._folder}/{path}")
-
-
-_ARCHIVES = (".zip", ".tar")
-"""Version 0.1.0 wrote a good record for an archive of which it had read one PDF."""
 
 
 def _state(path: str) -> str | None:

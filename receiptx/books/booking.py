@@ -9,7 +9,7 @@ from decimal import Decimal
 from receiptx.bill.check.judging import Decision, judge
 from receiptx.books.corrections import Changes, Correction, Link, Status
 from receiptx.firm import Creditor, Firm, compact
-from receiptx.reasons import Reason, objections_of
+from receiptx.reasons import Reason, Remedy, objections_of, recall
 from receiptx.record import Item, Record, Tax, failed, value_of
 from receiptx.truth.joining import origin_of
 from receiptx.values.amounts import format_amount
@@ -179,5 +179,9 @@ def _open_points(booking: Booking) -> Iterator[str]:
             yield Reason.NOT_CHECKED()
     elif new_kind and booking.kind == "creditnote" and (booking.gross or 0) > 0:
         yield Reason.CREDIT_SIGN("grossamount")
+    elif booking.status == "review" and any(
+        recall(r).remedy is Remedy.DECIDE for r in booking.reasons
+    ):
+        yield Reason.NEEDS_YES()
     if booking.instruction("paidby") and not booking.account:
         yield Reason.PAYER_UNKNOWN(name=booking.instruction("paidby"))

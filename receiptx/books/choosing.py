@@ -59,7 +59,7 @@ class Choice:
         return "(day IS NULL OR day BETWEEN ? AND ?)", str(self.month), f"{self.month:%Y-%m}-31"
 
     def condition(self) -> Condition:
-        parts: list[Condition] = [("retired IS NULL",), self.in_time()]
+        parts: list[Condition] = [("retired IS NULL AND status IS NOT NULL",), self.in_time()]
         if self.month:
             parts.append(("(day IS NOT NULL OR status NOT IN ('duplicate', 'excluded'))",))
         if self.statuses:

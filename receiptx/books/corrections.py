@@ -9,10 +9,10 @@ import orjson
 from receiptx.books.entering import touch
 from receiptx.books.store import Store, now
 from receiptx.errors import ReceiptxError
-from receiptx.record import KINDS, Truth
+from receiptx.record import Truth
 from receiptx.truth.columns import INSTRUCTIONS
 from receiptx.truth.entries import instruction_of
-from receiptx.truth.keys import TRUTH_KEYS, normalise
+from receiptx.truth.keys import CHOICES, TRUTH_KEYS, normalise
 from receiptx.truth.typed import UnreadableError, shown
 
 Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
@@ -21,6 +21,7 @@ Changes = dict[str, Any]
 """What a decision sets. Its keys are those of truth, `SETTINGS`, "checked" and "duplicate"."""
 SETTINGS = (*INSTRUCTIONS, "account")
 """What a person says about booking a bill. It counts whether or not the bill is checked."""
+_CAN_BE_ABSENT = set(TRUTH_KEYS) - {"kind", "creditor"}
 
 UNTAKEN, LINK, HANDED_AS = "untaken", "link", "handed_as"
 """Keys of `Changes` that the program sets, for the attributes of `Correction` of those names."""
@@ -40,7 +41,7 @@ class Decision(NamedTuple):
     id: int
     at: str
     origin: str
-    """Where it was made: "review", or the name of a truth file."""
+    """Where it was made: "review", "add", "list", or "--truth" with its files and seals."""
     changes: Changes
     undone: list[str]
     """The keys whose earlier changes no longer count."""
@@ -112,9 +113,6 @@ def changes_typed(typed: Mapping[str, object]) -> tuple[Changes, list[str]]:
     return {key: value for key, value in changes.items() if key not in emptied}, emptied
 
 
-_CAN_BE_ABSENT = set(TRUTH_KEYS) - {"kind", "creditor"}
-
-
 def _read(key: str, value: object) -> object:
     if key in ("checked", "book", "duplicate"):
         fits = value is False or type(value) is int if key == "duplicate" else type(value) is bool
@@ -126,6 +124,6 @@ def _read(key: str, value: object) -> object:
     if key not in TRUTH_KEYS:
         raise UnreadableError(f"{shown(key)} is nothing that can be decided about a bill")
     read = normalise({key: value}).get(key)
-    if key == "kind" and read not in (None, *KINDS):
-        raise UnreadableError(f"kind: {shown(value)} is none of {', '.join(KINDS)}")
+    if key in CHOICES and read not in (None, *CHOICES[key]):
+        raise UnreadableError(f"{key}: {shown(value)} is none of {', '.join(CHOICES[key])}")
     return read

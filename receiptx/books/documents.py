@@ -14,15 +14,13 @@ from receiptx.record import Record
 from receiptx.replacing import replacing
 
 FOLDER = "documents"
+SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)
 _ABANDONED_SECONDS = 3600
 _HASH = re.compile(r"[0-9a-f]{64}")
 
 
-def bytes_of(record: Record) -> bytes:
-    """Return a record's document, from the books if they keep it. Raises DocumentError."""
-    if kept := record.get("kept"):
-        return document_bytes({"source": kept, "sha256": record.get("sha256", "")})
-    return document_bytes(record)
+def own_name(record: Record) -> str:
+    return record.get("member") or restore_name(record.get("source", "-"))
 
 
 def mode_of(record: Record) -> int:
@@ -46,23 +44,28 @@ class Documents:
         """Return the path of a document's copy, spelled as in a record."""
         if not (sha256 and _HASH.fullmatch(sha256)):
             return None
-        path = f"{self._folder}/{sha256[:2]}/{sha256}"
-        return escape_name(path) if os.path.exists(path) else None
+        with suppress(OSError):
+            for name in os.listdir(folder := f"{self._folder}/{sha256[:2]}"):
+                if name.startswith(sha256):
+                    return escape_name(f"{folder}/{name}")
+        return None
 
     def keep(self, record: Record) -> str:
         """Copy a record's document, and return its hash. Raises DocumentError if it is gone."""
         if self.find(record.get("sha256")):
             return record["sha256"]
-        data = bytes_of(record)
+        data = document_bytes(record)
         sha256 = hashlib.sha256(data).hexdigest()
-        path = self._folder / sha256[:2] / sha256
+        named = SUFFIX.search(own_name(record))
+        path = self._folder / sha256[:2] / (sha256 + (named[0].lower() if named else ""))
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                sync(self._folder)
             with replacing(path) as file:
                 os.fchmod(file.fileno(), mode_of(record))
                 file.write(data)
-            for folder in (path.parent, self._folder):
-                sync(folder)
+            sync(path.parent)
         except OSError as error:
             raise ReceiptxError(f"cannot write to {self._folder}: {error.strerror}") from None
         return sha256

@@ -28,21 +28,22 @@ from receiptx.books.corrections import (
     decisions_on,
     summed_up,
 )
-from receiptx.books.documents import Documents, bytes_of
-from receiptx.books.listed import unlisted
+from receiptx.books.documents import Documents
 from receiptx.books.store import DEFAULT_FOLDER, Store
 from receiptx.books.truth_files import PathName, TruthFiles
 from receiptx.books.verdicts import Verdicts, refusals
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.firm import Firm
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Record, failed
 from receiptx.truth.joining import Join
+from receiptx.truth.listed import unlisted
 from receiptx.truth.sheets import Warn
 
 _EVERY_BILL = Choice()
 _NAMED = 10
-_AT_ONCE = 500
+_AT_ONCE = 100
 """How many records of a stream are stored in one transaction."""
 
 
@@ -109,7 +110,7 @@ class Books:
 
     def document(self, bill: int) -> bytes:
         """Return the whole file that a bill is in, or raise DocumentError if it is lost."""
-        return bytes_of(self.bill(bill).record)
+        return document_bytes(self.bill(bill).record)
 
     def siblings(self, bill: int) -> list[int]:
         """Return the bills of a bill's document, itself among them, in the document's order."""

@@ -1,14 +1,16 @@
-"""`list`: the chosen bills as records."""
+"""`list`: bills as records, which hold all that other books need to take them over."""
 
 from collections.abc import Collection, Iterator
+from typing import Any, cast
 
 from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
+from receiptx.books.corrections import LINK
 from receiptx.books.ledger import Books
-from receiptx.books.listed import listed
 from receiptx.books.store import DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName
-from receiptx.record import Record
+from receiptx.reasons import recall
+from receiptx.record import Field, Record, value_of
 from receiptx.truth.sheets import Warn
 
 
@@ -35,3 +37,47 @@ def chosen(
 ) -> Iterator[Booking]:
     with Books(books, config, warn=warn) as opened:
         yield from opened.bills(choice)
+
+
+def listed(booking: Booking) -> Record:
+    """Return a bill's record with a person's values, and with them as truth if it is checked."""
+    record, said = booking.record, booking.correction
+    fields = {
+        name: _field(booking, name, value)
+        for name, value in booking.values.items()
+        if value != value_of(record, name)
+    }
+    now: dict[str, Any] = {key: said.truth[key] for key in ("kind", "items") if key in said.truth}
+    if "taxes" in said.truth or booking.corrects("grossamount") or booking.corrects("netamount"):
+        now["taxes"] = booking.tax_rows
+    if booking.status != "error":
+        now |= {"status": booking.status, "reasons": list(map(str, booking.reasons)), "error": None}
+        now["objections"] = [recall(one).coded() for one in booking.reasons]
+    if said.is_checked:
+        now["truth"] = record.get("truth", {}) | said.truth
+    read: dict[str, Any] = {key: record.get(key) for key in now if now[key] != record.get(key)}
+    read.pop("truth", None)
+    if fields:
+        now["fields"] = record.get("fields", {}) | fields
+        read["fields"] = (
+            {name: record["fields"].get(name) for name in fields} if "fields" in record else None
+        )
+    decided = said.instructions | booking.decided  # The first also has those of its copies.
+    if booking.link:
+        decided[LINK] = [booking.link.status, booking.link.reason, booking.link.label]
+    now["listed"] = {
+        "id": booking.id,
+        "duplicate": booking.duplicate,
+        "handover": booking.handover and list(booking.handover),
+        "decided": decided,
+        "read": read,
+    }
+    merged = {**record, **now}
+    return cast(Record, {k: v for k, v in merged.items() if v is not None or k not in now})
+
+
+def _field(booking: Booking, name: str, value: str | None) -> Field:
+    read = booking.record.get("fields", {}).get(name)
+    if read and not booking.corrects(name):  # The list of creditors has respelled it.
+        return read | {"value": value}
+    return Field(value=value, confidence=1.0, origin="person")

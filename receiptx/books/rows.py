@@ -17,7 +17,7 @@ Cell = str | Decimal | date | None
 Row = dict[str, Cell]
 
 _BILL = ("source", "checked", "book", "status", "creditorname", "invoicenumber", "documentdate")
-_NAMING = ("member", "part", "region", "sha256", "seal")
+_NAMING = ("member", "part", "pageregion", "sha256", "seal")
 _BEFORE_RATES = (
     *_BILL, "grossamount", "netamount", "currency", "duplicate", "reasons", "taxamount", "taxrates",
 )  # fmt: skip
@@ -31,6 +31,12 @@ ITEM_COLUMNS = (*_BILL, *ITEM_KEYS, "currency", "duplicate", "reasons", *_NAMING
 
 _NUMBER = re.compile(r"-?[0-9]{1,13}(\.[0-9]{1,20})?")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+
+
+class Source(str):
+    """A document's name, with the path that a workbook links to."""
+
+    path: str
 
 
 def document_columns(filled: Iterable[str]) -> list[str]:
@@ -52,7 +58,7 @@ def document_row(booking: Booking, german: bool) -> Row:
         "source": record.get("source"),
         "member": record.get("member"),
         "part": record.get("part") if record.get("parts", 1) > 1 else None,
-        "region": region_of(record),
+        "pageregion": region_of(record),
         "sha256": record.get("sha256"),
         "checked": "x" if booking.correction.is_checked else None,
         "book": None if book is None else yes if book else no,
@@ -64,6 +70,9 @@ def document_row(booking: Booking, german: bool) -> Row:
         "confidence": None if confidence is None else f"{confidence:.2f}",
     }.items():
         row[column] = cell_of(column, value)
+    if kept := record.get("kept"):
+        row["source"] = source = Source(row["source"])
+        source.path = kept
     gross, net = booking.gross, booking.net
     row["taxamount"] = None if gross is None or net is None else gross - net
     return row | _rate_cells(booking, german)

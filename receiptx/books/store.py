@@ -41,7 +41,8 @@ _TABLES = """
     CREATE INDEX handed_by_bill ON handed (bill);
     CREATE INDEX handed_by_document ON handed (document);
     CREATE INDEX handed_by_handover ON handed (handover);
-
+"""
+_DERIVED_TABLES = """
     -- These only save time, and follow from the tables above and from the settings.
     CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT, tries_left INTEGER) WITHOUT ROWID;
     CREATE TABLE verdicts (bill INTEGER PRIMARY KEY, settings TEXT, status TEXT, refused INTEGER,
@@ -69,7 +70,7 @@ class Store:
     """
 
     def __init__(self, folder: Path | None, create: bool = False) -> None:
-        self.folder = folder
+        self.folder, self._is_read_only = folder, False
         if folder and create:
             _make(folder)
         elif folder and not (folder / DATABASE).exists():
@@ -115,7 +116,7 @@ class Store:
         if self._connection.in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
+        self.run("BEGIN" if self._is_read_only else "BEGIN IMMEDIATE")
         try:
             yield
             self.run("COMMIT")
@@ -134,9 +135,22 @@ class Store:
                 f"the books in {self.folder} have format {found}, and this receiptx reads "
                 f"format {FORMAT}: upgrade receiptx"
             )
+        if self.folder and not all(os.access(self.folder / n, os.W_OK) for n in ("", DATABASE)):
+            self._shadow_verdicts()
+
+    def _shadow_verdicts(self) -> None:
+        """Let a backup that cannot be written be judged by other settings, in temporary tables."""
+        self._is_read_only = True
+        for statement in _DERIVED_TABLES.split(";"):
+            if "verdicts" in statement or "clues" in statement:
+                self.run(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        for table in ("verdicts", "clues"):
+            self.run(f"INSERT INTO temp.{table} SELECT * FROM main.{table}")
 
     def _create_tables(self) -> None:
-        for statement in _TABLES.split(";"):  # `executescript` would end the transaction.
+        for statement in (_TABLES + _DERIVED_TABLES).split(
+            ";"
+        ):  # `executescript` would end the transaction.
             self.run(statement)
         self.run(f"PRAGMA application_id = {_APPLICATION}")
         self.run(f"PRAGMA user_version = {FORMAT}")

@@ -16,19 +16,19 @@ from receiptx.books.corrections import (
 )
 from receiptx.books.entering import record_of
 from receiptx.books.store import Store
-from receiptx.books.typed_cells import typed_into
+from receiptx.books.typed_cells import emptied_in, typed_into
 from receiptx.firm import Firm
 from receiptx.reasons import Reason
-from receiptx.record import KINDS, Record
+from receiptx.record import Record
 from receiptx.truth.entries import Entry, entries_of, read_rows
 from receiptx.truth.joining import Join, names_of, of_part, origin_of
+from receiptx.truth.keys import CHOICES
 from receiptx.truth.recuts import parts_meant
 from receiptx.truth.sheets import Warn, reading
 from receiptx.truth.typed import UnreadableError
 from receiptx.values.compare import canonical
 
 PathName = str | os.PathLike[str]
-_ORIGIN = "--truth "
 
 
 def paths_of(truth: PathName | Iterable[PathName]) -> list[PathName]:
@@ -99,16 +99,25 @@ class TruthFiles:
     def _decide(self, bill: _Bill, document: list[_Bill]) -> bool:
         """Append only what the files did not say the last time, so that later decisions stand."""
         earlier = decisions_on(self._store, bill.id)
-        origin = _ORIGIN + ", ".join(join.path.name for join in self._joins)
+        # With another seal, a row has been exported anew, and all that it holds is news.
+        rows = [(join, row) for join, found in bill.rows.items() for row in found]
+        marks = (f"{join.path.name} {row.row.values.get('seal', '')}".strip() for join, row in rows)
+        origin = " ".join(["--truth", *marks])
         before = summed_up(earlier)
         last = summed_up(one for one in earlier if one.origin == origin)
-        others = any(one.origin != origin for one in earlier)
-        said = self._said(bill, document, before, skip_copied=others)
+        said = self._said(bill, document, before, any(one.origin != origin for one in earlier))
         changes = {key: value for key, value in said.items() if (key, value) not in last.items()}
-        if not said and others and any(row.is_copied for r in bill.rows.values() for row in r):
-            return False
         undone = [key for key in last if key not in said and before.get(key) == last[key]]
-        if said.get("checked") and "checked" in changes and UNTAKEN in before.keys() - said.keys():
+        if any(row.is_copied for _, row in rows):
+            undone.clear()
+        for join, row in rows if before and not last else ():
+            if row.is_sealed and row.is_typed and _names(row, bill.record):
+                emptied, staying = emptied_in(row, before.keys() - said.keys(), before)
+                undone += emptied
+                for key in staying:
+                    stays = f"{key} is empty, and stays {_shown(before[key])} as in the books"
+                    self._warn(f"{join.path}: {row.place}: {stays}")
+        if changes.get("checked") and UNTAKEN in before.keys() - said.keys():
             undone.append(UNTAKEN)
         if not undone and changes.items() <= before.items():
             return False
@@ -157,8 +166,10 @@ class TruthFiles:
             self._warn(f"{join.path}: {row.remark}")
         if row is next((one for one in bill.rows[join] if one.truth), None):
             join.check_zeros(row, bill.record)
-            if (kind := row.truth.get("kind")) not in (None, *KINDS):
-                self._warn(f"{join.path}: {row.place}: {kind!r} is no kind, so it counts as a bill")
+            for key, choices in CHOICES.items():
+                if (word := row.truth.get(key)) not in (None, *choices):
+                    none = f"{_shown(word)} is none of {', '.join(choices)}"
+                    self._warn(f"{join.path}: {row.place}: {key}: {none}, so it has no effect")
             changes |= row.truth
             # A sheet of items shows no totals, so its ticks do not vouch for them.
             if "items" not in row.truth or "grossamount" in row.truth:
@@ -204,7 +215,9 @@ def _join(bills: list[_Bill], join: Join) -> None:
         join.taken_by.pop(row, None)
         is_meant_here = row.name.part or row.instructions.get("book") is False
         for bill in bills if row.speaks and is_meant_here and len(parts) >= count else ():
-            bill.is_in_doubt |= not bill.rows[join]
+            # The doubt outlasts an export, which gives the bill a row of its own.
+            statuses = {own.row.values.get("status") for own in bill.rows[join]}
+            bill.is_in_doubt |= statuses <= {"review"}
 
 
 def _names(row: Entry, record: Record) -> bool:

@@ -1,9 +1,10 @@
 """What a person typed into a row besides ticked values and settings: it counts, or is named."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from receiptx.books.booking import Booking
-from receiptx.books.corrections import Changes
+from receiptx.books.corrections import SETTINGS, Changes
 from receiptx.books.rows import Row, document_row
 from receiptx.errors import ReceiptxError
 from receiptx.reasons import Reason
@@ -11,8 +12,8 @@ from receiptx.record import EXTRA_FIELDS, FIELDS, value_of
 from receiptx.truth.columns import rate_of
 from receiptx.truth.entries import Entry, instruction_of
 from receiptx.truth.joining import Join
-from receiptx.truth.keys import read_value
-from receiptx.truth.seals import is_changed, is_typed_over, misfits, rates_in
+from receiptx.truth.keys import TRUTH_KEYS, read_value
+from receiptx.truth.seals import is_changed, is_intact, is_typed_over, misfits, rates_in
 from receiptx.truth.typed import UnreadableError, amount_of
 from receiptx.values.shares import at_one_rate
 
@@ -38,12 +39,27 @@ def typed_into(row: Entry, join: Join, now: Booking, as_read: Booking) -> tuple[
     except UnreadableError as error:
         raise ReceiptxError(f"{join.path}: {row.place}: {error}") from None
     if row.is_typed and not row.truth and "grossamount" in row.row.values:
-        changed = (column for column in row.row.values if is_edited(row, column, written, now))
+        changed = (column for column in row.row.values if _is_edited(row, column, written, now))
         untaken += [(Reason.NOT_TICKED, column) for column in changed]
     return changes, untaken
 
 
-def is_edited(row: Entry, column: str, written: list[Row], booking: Booking) -> bool:
+def emptied_in(row: Entry, keys: Iterable[str], decided: Changes) -> tuple[list[str], list[str]]:
+    """Sort the decided keys whose cells are empty: deleted by a person, or perhaps never there.
+
+    The seal shows the first, if nothing else in the row was changed but the tick.
+    """
+    cells = row.row.cells
+    blank = [key for key in keys if key in ("checked", *SETTINGS) and cells.get(key, "") is None]
+    for no, yes in (("no", "yes"), ("nein", "ja")):
+        spelled = {**decided, "checked": "x", "book": yes if decided.get("book") else no}
+        restored = cells | {key: spelled[key] for key in blank}
+        if is_intact(restored) or is_intact(restored | {"checked": None}):
+            return blank + [key for key in decided if key in TRUTH_KEYS and "checked" in blank], []
+    return [], blank
+
+
+def _is_edited(row: Entry, column: str, written: list[Row], booking: Booking) -> bool:
     """Tell a cell that holds none of the values which an export can have put there."""
     if column not in _VALUES and not rate_of(column):
         return False

@@ -17,7 +17,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
-from receiptx.books.rows import Cell, Row
+from receiptx.books.rows import Cell, Row, Source
 from receiptx.errors import ReceiptxError
 from receiptx.reading.files.names import restore_name
 from receiptx.record import DATE_FIELDS
@@ -111,7 +111,7 @@ def _fill(book: Any, table: Worksheet, german: bool, folder: Path) -> None:
         for x, column in enumerate(columns):
             cell = row.get(column)
             style = (dates if isinstance(cell, date) else styles[x])[mark]
-            if column == "source" and y <= _LINKS and (link := _link(str(cell), folder)):
+            if column == "source" and y <= _LINKS and (link := _link(cell, folder)):
                 sheet.write_url(y, x, link, style := links[mark], "-")
             _write(sheet, y, x, cell, style)
 
@@ -137,8 +137,9 @@ def _fill(book: Any, table: Worksheet, german: bool, folder: Path) -> None:
         )
 
 
-def _link(source: str, folder: Path) -> str | None:
+def _link(cell: Cell, folder: Path) -> str | None:
     """Link to a document by its path from the workbook, which can never name another host."""
+    source = cell.path if isinstance(cell, Source) else str(cell)
     if not _SAFE_TO_OPEN.search(source) or "\0" in source:
         return None
     path = quote(os.fsencode(os.path.relpath(restore_name(source), folder)))

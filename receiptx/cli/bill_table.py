@@ -39,7 +39,9 @@ def print_bills(bills: Iterable[Booking], output: BinaryIO) -> None:
         cells[_HEADINGS.index("status")].stylize(STYLES[bill.status])
         write(Text(_GAP).join(cells))
         if bill.status in OPEN or (bill.duplicate and bill.reasons):
-            write(Text(printable(f"  {bill.label}: {'; '.join(bill.reasons)}"), "dim"))
+            remark = printable(f"{bill.label}: {'; '.join(bill.reasons)}")
+            for line in Text(remark, "dim").wrap(console, max(console.width - len(_GAP), 20)):
+                write(Text(_GAP) + line)
     write(Text(f"\n{counted(totals.statuses)}" if totals.statuses else "no bills"))
     for currency, total in sorted(totals.by_currency.items()):
         write(Text(printable(f"booked: {total.gross:,.2f} {currency}")))

@@ -32,8 +32,7 @@ def command(books: str, config: str | None, as_json: bool, **wanted: Any) -> int
       receiptx list --status checked | receiptx score
     """
     from receiptx.books.choosing import Choice
-    from receiptx.books.listed import listed
-    from receiptx.books.listing import chosen
+    from receiptx.books.listing import chosen, listed
     from receiptx.cli.pipes import Filter, warn
 
     gc.set_threshold(50_000)  # A record makes many objects and no cycles.

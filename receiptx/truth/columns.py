@@ -8,7 +8,7 @@ from receiptx.record import AMOUNT_FIELDS, EXTRA_FIELDS, FIELDS
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of
 from receiptx.truth.sheets import SheetHeadings
 
-NAMING = ("source", "member", "part", "region", "sha256")
+NAMING = ("source", "member", "part", "pageregion", "sha256")
 """The columns that say which bill a row is."""
 INSTRUCTIONS = ("book", "expense", "taxkey", "tip", "euroamount", "paidby")
 """The columns that only a person fills in. They count without a tick, and are no truth."""
@@ -38,7 +38,7 @@ GERMAN = {
     "description": "Bezeichnung", "quantity": "Menge", "unitprice": "Einzelpreis",
     "discount": "Rabatt", "amount": "Betrag",
     "rate": "Steuersatz", "bills": "Belege", "name": "Name", "note": "Hinweis",
-    "region": "Bereich", "payment": "Zahlungsart", "paidby": "Bezahlt von",
+    "pageregion": "Seitenbereich", "payment": "Zahlungsart", "paidby": "Ausgelegt von",
 }  # fmt: skip
 _KNOWN = (*TRUTH_KEYS, *EDITABLE, *NAMING, *DERIVED, "seal")
 _BY_HEADING = {key_of(GERMAN[key]): key for key in _KNOWN if key in GERMAN} | {k: k for k in _KNOWN}

@@ -150,7 +150,7 @@ def refuse(problems: list[str]) -> None:
 
 
 def name_of(row: SheetRow) -> EntryName:
-    cells = (row.values.get(key) for key in ("source", "member", "region", "sha256"))
+    cells = (row.values.get(key) for key in ("source", "member", "pageregion", "sha256"))
     source, member, region, sha256 = ("" if cell is None else text_of(cell) for cell in cells)
     part = read_value("part", row.values.get("part"), digits_of)
     return EntryName(source, member, int(part or 0), region, sha256.lower())

@@ -94,7 +94,7 @@ class Join:
         for entry in left[:_ROWS_NAMED]:
             source, _, part, region, sha256 = entry.name
             key = "sha256" if sha256 else "source"
-            key += " and region" if region else " and part" if part else ""
+            key += " and pages" if region else " and part" if part else ""
             self.warn(f"{entry.place} ({source or sha256}) matches no document by {key}")
         if len(left) > _ROWS_NAMED:
             self.warn(f"{len(left) - _ROWS_NAMED} more rows match no document")

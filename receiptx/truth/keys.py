@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
 from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EXTRA_FIELDS, FIELDS, KINDS, Truth
@@ -25,16 +25,16 @@ JUDGED_KEYS = (*FIELDS, *EXTRA_FIELDS, "items")
 TRUTH_KEYS = (*FIELDS, *EXTRA_FIELDS, *_TABLES, "creditor", "kind")
 
 _NOTHING = {"", "-", "–", "—", "null", "none", "nan", "n/a"}
-_IN_GERMAN = {
-    "rechnung": "invoice", "quittung": "receipt", "kassenbon": "receipt", "fahrkarte": "ticket",
-    "gutschrift": "creditnote", "kartenbeleg": "cardslip", "bestellung": "order",
-    "auftragsbestätigung": "order", "angebot": "quote", "mahnung": "reminder",
-    "lieferschein": "deliverynote", "brief": "letter",
-    "überweisung": "transfer", "lastschrift": "debit", "bezahlt": "paid", "bar": "paid",
-    "karte": "paid",
+CHOICES = {"kind": KINDS, "payment": ("transfer", "debit", "paid")}
+_TYPED_FOR = {
+    "invoice": "rechnung", "receipt": "quittung kassenbon", "ticket": "fahrkarte",
+    "creditnote": "gutschrift", "cardslip": "kartenbeleg", "quote": "angebot",
+    "order": "bestellung auftragsbestätigung", "reminder": "mahnung",
+    "deliverynote": "lieferschein", "letter": "brief",
+    "transfer": "überweisung", "debit": "directdebit lastschrift",
+    "paid": "bezahlt bar cash card karte kreditkarte paypal",
 }  # fmt: skip
-"""What people type as a kind or a payment."""
-_PAYMENTS = ("transfer", "debit", "paid")
+_MEANT = {word: choice for choice, words in _TYPED_FOR.items() for word in words.split()}
 
 
 def key_of(name: object) -> str:
@@ -62,8 +62,8 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
             read = partial(date_of, month_first=month_first)
         if key == "discountpercent":
             read = measure_of
-        if key in ("kind", "payment"):
-            read = _kind_of if key == "kind" else _payment_of
+        if key in CHOICES:
+            read = partial(_choice_of, choices=CHOICES[key])
         if key in _TABLES:
             truth[key] = _table(key, value)
         elif key in ("creditor", "kind"):
@@ -76,17 +76,10 @@ def normalise(values: Mapping[str, object], month_first: bool | None = None) -> 
     return truth
 
 
-def _kind_of(value: object) -> str:
-    """Read a kind. Any other word stays, since `score --by kind` can group by it."""
+def _choice_of(value: object, choices: Collection[str]) -> str:
+    """Read a kind or a payment. Any other word stays, since `score --by` can group by it."""
     key = key_of(text := text_of(value))
-    return key if key in KINDS else _IN_GERMAN.get(key, text.lower())
-
-
-def _payment_of(value: object) -> str:
-    key = key_of(text_of(value))
-    if (payment := _IN_GERMAN.get(key, key.removeprefix("direct"))) not in _PAYMENTS:
-        raise UnreadableError(f"{shown(value)} is none of {', '.join(_PAYMENTS)}")
-    return payment
+    return meant if (meant := _MEANT.get(key, key)) in choices else text.lower()
 
 
 def is_own_key(key: str) -> bool:
@@ -97,7 +90,7 @@ def is_own_key(key: str) -> bool:
         "sha256",
         "member",
         "part",
-        "region",
+        "pageregion",
         "checked",
         "bills",
     )

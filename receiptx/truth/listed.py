@@ -17,3 +17,12 @@ def as_read(record: Record) -> Record:
         restored["fields"] = {name: field for name, field in merged.items() if field is not None}
     gone = {"listed", *(key for key, value in read.items() if value is None)}
     return checked({key: value for key, value in restored.items() if key not in gone})
+
+
+def unlisted(record: Record) -> tuple[Record, dict[str, Any]]:
+    """Return a record as it was read, and what was decided about it in the books that listed it."""
+    decided = record.get("listed", {}).get("decided")
+    if not isinstance(decided, dict):
+        return record, {}
+    # Another bill's id means nothing here. The link says the same.
+    return as_read(record), {k: v for k, v in decided.items() if k != "duplicate" or v is False}

@@ -10,7 +10,7 @@ from lxml import etree
 
 from receiptx.books.booking import Booking
 from receiptx.books.datev.settings import DatevSettings
-from receiptx.books.documents import bytes_of
+from receiptx.reading.files.fetching import document_bytes
 
 _MOST_DOCUMENTS = 4999
 _MOST_BYTES = 460_000_000
@@ -39,7 +39,7 @@ def document_of(booking: Booking, settings: DatevSettings) -> Document:
     """Return a bill's own pages in a form that DATEV takes, or raise DocumentError."""
     from receiptx.books.datev.converting import admitted
 
-    data, suffix = admitted(bytes_of(booking.record), booking.record)
+    data, suffix = admitted(document_bytes(booking.record), booking.record)
     guid = guid_of(booking, settings)
     return Document(guid, f"{booking.day}_{guid}{suffix}", data)
 

@@ -10,15 +10,16 @@ from typing import cast
 from receiptx.books.booking import BOOKED, OPEN
 from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
-from receiptx.books.documents import bytes_of, mode_of
+from receiptx.books.documents import mode_of
 from receiptx.books.filing.archive import Archive, create, locked, mark_of
 from receiptx.books.filing.cutting import cut_out, is_numbered, look_alike, mark_for, pages_in
 from receiptx.books.filing.moving import Originals
 from receiptx.books.filing.naming import Template, suffix_of
 from receiptx.books.ledger import Books, temporary_books
-from receiptx.books.listed import listed
+from receiptx.books.listing import listed
 from receiptx.books.truth_files import PathName, read_corrections
 from receiptx.errors import DocumentError
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.record import Origin, Record, bill_key
 from receiptx.shapes import checked
@@ -85,7 +86,7 @@ def file(
 
 
 def _with_hash(record: Record) -> Record:
-    return record | {"sha256": hashlib.sha256(bytes_of(record)).hexdigest()}
+    return record | {"sha256": hashlib.sha256(document_bytes(record)).hexdigest()}
 
 
 def _is_part(record: Record) -> bool:
@@ -100,7 +101,7 @@ def _find(record: Record, stem: Path, archive: Archive, move: bool) -> Path | No
         return path
     size = None
     with suppress(DocumentError):
-        size = len(bytes_of(record))
+        size = len(document_bytes(record))
     # An original that lies in the archive is no copy of itself. A filed bill is moved on request.
     own = (
         None
@@ -118,14 +119,14 @@ def _find_by_number(record: Record, stem: Path, archive: Archive) -> Path | None
     if not (paths := [*filter(None, [numbered]), *namesakes]):
         return None
     try:
-        own = cut_out(bytes_of(record), record)
+        own = cut_out(document_bytes(record), record)
     except DocumentError:  # The scan has been moved, so it cannot have been cut anew.
         return numbered
     return next((path for path in paths if look_alike(own, path.read_bytes())), None)
 
 
 def _add(record: Record, stem: Path, archive: Archive, dry_run: bool) -> Path:
-    data = bytes_of(record)
+    data = document_bytes(record)
     if _is_part(record):
         data = cut_out(data, record)
     path = archive.free_path(stem, suffix_of(record, data))

@@ -9,12 +9,11 @@ from pathlib import Path
 from string import Formatter
 
 from receiptx.books.booking import Booking
+from receiptx.books.documents import SUFFIX, own_name
 from receiptx.errors import ReceiptxError
-from receiptx.reading.files.names import restore_name
 from receiptx.reading.pdf.opening import is_pdf
 from receiptx.record import Record
 
-SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)
 _USUAL_NAME = "{date}_{creditor}_{number}"
 _VALUE_BYTES = 60
 _NAME_BYTES = 230  # of 255, which leaves room for a count and a suffix
@@ -74,10 +73,6 @@ class Template:
         pieces = (text + (_safe(_SLOTS[s](booking)) if s else "") for text, s, *_ in self._pieces)
         path = Path("".join(pieces))
         return path.parent / _shortened(path.name, _NAME_BYTES)
-
-
-def own_name(record: Record) -> str:
-    return record.get("member") or restore_name(record.get("source", "-"))
 
 
 def suffix_of(record: Record, data: bytes) -> str:

@@ -14,6 +14,7 @@ from receiptx.books.datev.batch import lines_of
 from receiptx.books.datev.creditors import creditors_file
 from receiptx.books.datev.package import Package, document_of, guid_of
 from receiptx.books.datev.settings import DatevSettings
+from receiptx.books.entering import touch
 from receiptx.books.handover import outstanding
 from receiptx.books.handover.delivery import Delivery
 from receiptx.books.handover.outstanding import Change, month_of, obstacles_of
@@ -169,6 +170,9 @@ class _Run:
                 folder = os.fsencode(self._folder.absolute())
                 handover = self._store.run(query, now(), month, number, folder, batch, creditors)
                 self._record_lines(handover, lines)
+                for line in booked:  # A better copy may have been added meanwhile.
+                    if self._store.value("SELECT link FROM verdicts WHERE bill = ?", line.bill):
+                        touch(self._store, line.bill)
             self._publish(handover, delivery)
 
     def _book(
