@@ -40,12 +40,11 @@ def _read(cutout: Cutout) -> Transcript:
     return recognize(cutout, SECOND) if 0.6 < transcript.confidence < SURE else transcript
 
 
-def printed_margins(page: Grey, words: list[Word], scale: float = 1) -> Iterator[Box]:
-    """Yield the places left and right of the words where lines seem to run up or down.
+def printed_margins(page: Grey, sound: list[Box], scale: float = 1) -> Iterator[Box]:
+    """Yield the places left and right of the level words where lines seem to run up or down.
 
-    The page is drawn at `scale` times the size at which the words' boxes are measured.
+    The page is drawn at `scale` times the size at which their boxes, `sound`, are measured.
     """
-    sound = [w["box"] for w in words if len(w["text"]) > 3 and w.get("confidence", 1) > LEGIBLE]
     if not sound:
         return
     left, _, right, _ = (round(side * scale) for side in union(sound))

@@ -8,7 +8,7 @@ import numpy as np
 
 from receiptx.geometry import lies_in, union
 from receiptx.reading.ocr.easy import EasyOcr
-from receiptx.reading.ocr.letterheads import moved, printed_margins, turned_words
+from receiptx.reading.ocr.letterheads import LEGIBLE, moved, printed_margins, turned_words
 from receiptx.reading.ocr.photos import flattened, glance_at
 from receiptx.reading.ocr.ppocr import PpOcr
 from receiptx.reading.ocr.upright import LONGEST_SIDE, Sheet, upright
@@ -105,7 +105,8 @@ class Scanner:
 
 def _with_margins(sheet: Sheet, words: list[Word]) -> list[Word]:
     """Put the words that run along a margin in for what was read across them."""
-    for box in list(printed_margins(sheet.pixels, words)):
+    sound = [w["box"] for w in words if len(w["text"]) > 3 and w["confidence"] > LEGIBLE]
+    for box in printed_margins(sheet.pixels, sound):
         if turned := moved(turned_words(cropped(sheet.pixels, box), 0.7 * sheet.glyph), *box[:2]):
             place = union(word["box"] for word in turned)
             words = [word for word in words if not lies_in(word["box"], place, 0.3)] + turned

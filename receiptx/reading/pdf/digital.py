@@ -81,17 +81,16 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
     level = [word for word in words if "turn" not in word]
     if (share > 0.7 and len(words) < 50) or not _agrees(proof, level):
         return None
-    for box in printed_margins(proof, words, PROOF) if first else ():
+    for box in printed_margins(proof, [word["box"] for word in words], PROOF) if first else ():
         _add(words, turned_words(digital.draw(box, 1), SMALL_PRINT), box)
     codes = []
     for box in _regions(graphics):
         patch = any(lies_in(covered, box, 0.3) for covered in digital.covered)
         if share <= 0.5 and not patch and sum(lies_in(word["box"], box, 0.9) for word in words) > 3:
             continue  # a pattern behind the text
-        wide, tall, foot = box[2] - box[0], box[3] - box[1], digital.page["height"]
+        wide, tall = box[2] - box[0], box[3] - box[1]
         square = wide < 1.5 * tall and min(wide, tall) > CODE_SIDE
-        aside = box[0] > 0.7 * digital.page["width"] and wide > tall / 3
-        letterhead = first and (box[1] < 0.25 * foot or box[3] > 0.87 * foot or aside)
+        letterhead = first and _is_in_letterhead(box, digital.page)
         if not (letterhead or patch or share > 0.5 or min(wide, tall) > CODE_SIDE):
             continue
         pixels = digital.draw(box, 1)
@@ -102,6 +101,14 @@ def complete(digital: DigitalPage, first: bool) -> list[str] | None:
             glyph = min(max(len(pixels) / 6, 16), 28)
             _add(words, list(picture_words(erased(pixels, found), glyph)), box)
     return codes
+
+
+def _is_in_letterhead(box: Box, page: Page) -> bool:
+    """Tell a place at the head, at the foot, or in a column at the right."""
+    left, top, right, bottom = (side / page["height"] for side in box)
+    is_footer = top > 0.85 or (bottom > 0.87 and bottom - top < 0.1)
+    is_aside = box[0] > 0.7 * page["width"] and right - left > (bottom - top) / 3
+    return top < 0.25 or is_footer or is_aside
 
 
 def _agrees(proof: Grey, words: list[Word]) -> bool:
