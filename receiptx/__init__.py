@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from receiptx.ingesting import ocr as ocr
     from receiptx.matching.api import match as match
     from receiptx.predicting import predict as predict
+    from receiptx.review.api import review_bills as review_bills
     from receiptx.scoring.api import score as score
     from receiptx.showing.api import show as show
     from receiptx.splitting import split as split
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "add": "bookkeeping.adding",
+    "review_bills": "review.api",
     "list_bills": "books.listing",
     "handover": "books.handover.api",
     "ocr": "ingesting",
@@ -50,6 +52,7 @@ __all__ = [
     "ocr",
     "predict",
     "read_records",
+    "review_bills",
     "score",
     "show",
     "split",

@@ -1,442 +1,375 @@
-"""`show --html`, used in headless Chromium as a person would."""
+"""`review`: what its server answers, and what it stores in the books."""
 
-import csv
-import io
-import json
+import http.client
 import os
-import shutil
+import signal
+import socket
+from decimal import Decimal
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
 
-from receiptx import export, show
-from receiptx.truth.keys import normalise
-from receiptx.truth.table import attach_truth
-from tests.bills import TEXT, bill, failure, hash_of, lines_of
+from receiptx import add, handover, predict
+from receiptx.books.ledger import Books
+from receiptx.reasons import Reason
+from receiptx.review.app import create_app
+from receiptx.review.guard import Guard
+from receiptx.review.opening import Opener
+from receiptx.review.printed import clicked
+from tests.bills import failure, hash_of
+from tests.books import MIXED, configure, invoice, listed, stored
 from tests.pages import page_of
+from tests.processes import started
 
-MARKUP = "</script></template><img src=x onerror=\"document.title='run'\"><!--<b>$script"
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --window-size=1300,900"
+pytestmark = pytest.mark.usefixtures("in_a_folder")
+
+
+class Person:
+    """Calls the server as the page does."""
+
+    def __init__(self, *records, language="en"):
+        add(records=records)
+        self.client = create_app(Opener("books"), Guard("secret", "127.0.0.1")).test_client()
+        self.always = {"token": "secret", "language": language}
+
+    def get(self, path, **query):
+        return self.client.get(path, query_string=self.always | query)
+
+    def post(self, path, sent):
+        return self.client.post(path, query_string=self.always, json=sent).json
+
+    def queue(self, **choice):
+        return self.get("/bills", **choice).json["ids"]
+
+    def look(self, bill=1):
+        return self.get(f"/bills/{bill}").json
+
+    def type(self, bill=1, **typed):
+        return self.post(f"/bills/{bill}", {"typed": typed})
+
+    def confirm(self, bill=1):
+        return self.post(f"/bills/{bill}/confirm", self.look(bill)["digest"])
+
+    def take(self, label, bill=1):
+        offers = [offer for reason in self.look(bill)["reasons"] for offer in reason["offers"]]
+        [typed] = [offer["typed"] for offer in offers if offer["label"] == label]
+        return self.type(bill, **typed)
+
+
+def reasons(view):
+    return [reason["text"] for reason in view["reasons"]]
+
+
+def doubted(objection, source="a.pdf", **values):
+    doubt = {"reasons": [str(objection)], "objections": [objection.coded()]}
+    return invoice(source, status="review", **values) | doubt
+
+
+@pytest.mark.parametrize(
+    ("query", "headers"),
+    [
+        ({}, {}),
+        ({"token": "sécret"}, {}),
+        ({"token": "secret"}, {"Host": "rebound.example"}),
+        ({"token": "secret"}, {"Host": "localhost.example:80"}),
+        ({"token": "secret"}, {"Host": "192.0.2.7"}),
+        ({"token": "secret"}, {"Origin": "http://site.example"}),
+        ({"token": "secret"}, {"Origin": "http://localhost:8000"}),
+        ({"token": "secret"}, {"Origin": "null"}),
+    ],
 )
+def test_a_wrong_token_host_or_origin_gets_and_changes_nothing(query, headers):
+    client = Person(invoice()).client
+    for path in ("/", "/bills/1", "/bills/1/pages/0", "/bills/1/file"):
+        assert client.get(path, query_string=query, headers=headers).status_code == 403
+    client.post("/bills/1", query_string=query, headers=headers, json={"typed": {"book": False}})
+    assert listed("status") == ["accept"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    driver = shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in FLAGS.split() + ["--no-sandbox"] * as_root:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+def test_a_colleague_reaches_the_page_by_the_name_that_was_given():
+    add(records=[invoice()])
+    client = create_app(Opener("books"), Guard("secret", "Office")).test_client()
+    codes = [
+        client.get(f"http://{name}:8720/?token=secret").status_code for name in ("office", "x")
+    ]
+    assert codes == [200, 403]
 
 
-class Review:
-    def __init__(self, browser, folder):
-        self.browser = browser
-        self.path, self.saved = folder / "review.html", folder / "truth.jsonl"
-        downloads = {"behavior": "allow", "downloadPath": str(folder)}
-        browser.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
-
-    def open(self, *records, **options):
-        if records:
-            self.records = records
-            show(records, html=self.path, **options)
-        self.browser.get(self.path.as_uri())
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def __getitem__(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def press(self, *keys):
-        self.browser.switch_to.active_element.send_keys(*keys)
-
-    def retype(self, field, text):
-        self[f"#{field}"].send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text)
-
-    def wait_for_truth(self):
-        WebDriverWait(self.browser, 30, 0.05).until(
-            lambda _: self.saved.exists() and self.saved.stat().st_size
+def test_it_prints_a_loopback_address_and_ctrl_c_ends_it_silently():
+    add(records=[invoice()])
+    with started("review") as process:
+        address = urlsplit(process.stdout.readline().decode().strip())
+        assert address.hostname == "127.0.0.1"
+        connection = http.client.HTTPConnection(address.netloc)
+        connection.request(
+            "GET", f"/?{address.query}", headers={"Accept-Language": "de-AT,en;q=0.5"}
         )
-        return [json.loads(line) for line in self.saved.read_bytes().splitlines()]
-
-    def value(self, field):
-        return self[f"#{field}"].get_property("value")
-
-    def confirm(self):
-        self.press(Keys.CONTROL, Keys.ENTER)
-
-    def click_the_cake(self):
-        sheet = self[".sheet"]
-        price = round(sheet.rect["width"] * 0.25), round(sheet.rect["height"] * 0.17)
-        ActionChains(self.browser).move_to_element_with_offset(sheet, *price).click().perform()
-
-    def save(self):
-        self.saved.unlink(missing_ok=True)
-        self.press(Keys.CONTROL, "s")
-        return self.wait_for_truth()
-
-    def exported(self):
-        """Save, and return the rows of `export --truth` with the saved file."""
-        self.save()
-        export(self.records, table := io.BytesIO(), truth=self.saved)
-        return list(csv.DictReader(io.StringIO(table.getvalue().decode())))
+        answer = connection.getresponse()
+        assert answer.getheader("Cache-Control") == "no-store"
+        assert "Alle Monate" in answer.read().decode()
+        process.send_signal(signal.SIGINT)
+        assert (*process.communicate(), process.returncode) == (b"", b"", 130)
+        connection.close()
 
 
-def to_review(*names):
-    """Bills that are no copies of one another."""
-    return [
-        bill(name, "review", invoicenumber=name, documentdate=f"2026-06-{day:02}")
-        for day, name in enumerate(names, 1)
+def test_missing_books_and_a_busy_port_are_named(run):
+    done = run("review")
+    assert (done.returncode, b"there are no books" in done.stderr) == (2, True)
+    add(records=[invoice()])
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        done = run("review", "--port", busy.getsockname()[1])
+    assert (done.returncode, b"already in use" in done.stderr) == (2, True)
+
+
+def test_one_round_is_enough_for_the_handover(tmp_path):
+    configure(tmp_path, "name,account\nAnna Berg,70900\n")
+    untaxed = {"netamount": "119.00", "taxes": []}
+    person = Person(
+        stored("usd.pdf", currency="USD", kind="ticket", **untaxed),
+        stored("cloud.pdf", vatid="IE6388047V", **untaxed),
+        stored("taxi.pdf", status="review"),
+        stored("fine.pdf"),
+    )
+    assert person.queue() == [1, 2, 3]
+    assert (person.look(1)["title"], person.look(1)["focus"]) == (
+        "DATEV would refuse it",
+        "euroamount",
+    )
+    assert person.confirm(1)["isOpen"]
+    person.type(1, euroamount="101,50")
+    person.take("Service from the EU (506)", 2)
+    person.type(3, tip="3", expense="4660", paidby="Anna Berg")
+    assert person.confirm(3)["outcome"].splitlines() == [
+        "119.00 EUR from 4660 to 70900, tax key 9",
+        "3.00 EUR from 4660 to 70900",
     ]
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    yield Review(browser, tmp_path)
-    browser.execute_script("localStorage.clear()")
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
-
-
-def test_documents_to_review_come_first_beside_their_reasons(page, run):
-    records = bill("a"), bill("copy"), failure("b"), bill("c", "review", invoicenumber="7")
-    run("show", "--html", page.path, stdin=lines_of(*records))
-    page.open()
-    order = [entry.get_attribute("title") for entry in page.all("#list button")]
-    assert order == ["c", "b", "copy", "a"]
-    assert page["#reasons"].text == "net and tax do not add up"
-    assert page["#pages img"].get_property("naturalWidth") > 0
-    page.press(Keys.ALT, Keys.DOWN)
-    assert page["#reasons"].text == "the file is cut short"
-
-
-def test_the_box_of_the_focused_field_is_lit(page):
-    page.open(bill())
-    assert [box.get_attribute("data-key") for box in page.all(".lit")] == ["creditorname"]
-    page.press(Keys.TAB)
-    assert [box.get_attribute("data-key") for box in page.all(".lit")] == ["invoicenumber"]
-    sheet, box = page[".sheet"].rect, page[".lit"].rect
-    assert (box["x"] - sheet["x"]) / sheet["width"] == pytest.approx(48 / 264, abs=0.01)
-
-
-def test_corrections_by_keyboard_are_saved_as_truth_for_checked_documents_only(page):
-    records = [bill(name, "review", invoicenumber=name) for name in "abc"]
-    page.open(*records)
-    page.press(Keys.ENTER, "007", Keys.ENTER, "1.2.26", Keys.ENTER, "1.000,5", Keys.ENTER)
-    page.press(Keys.DELETE, Keys.ENTER)
-    page.press(Keys.CONTROL, Keys.ENTER)
-    assert page["#source"].text == "c"
-    page.press(Keys.CONTROL, "s")
-    page.wait_for_truth()
-    corrected, confirmed, unseen = attach_truth(records, page.saved, pytest.fail)
-    assert corrected["truth"] == {
-        "creditorname": "Bäckerei Lindenhof", "invoicenumber": "007", "documentdate": "2026-02-01",
-        "grossamount": "1000.50", "netamount": None,
-    }  # fmt: skip
-    assert confirmed["truth"]["invoicenumber"] == "b"
-    assert "truth" not in unseen
-
-
-def test_nothing_is_saved_unchecked_or_ambiguous(page):
-    page.open(bill())
-    page["#save"].click()
-    assert "no document is checked" in page["#message"].text
-    page.retype("grossamount", "1.234")
-    page["#save"].click()
-    assert "Not saved" in page["#message"].text
-    assert page["#grossamount"].get_attribute("aria-invalid") == "true"
-    page.press(Keys.ESCAPE)
-    assert page["#grossamount"].get_property("value") == "1234.50"
-    assert not page["#checked"].is_selected()
-    assert not page.saved.exists()
-
-
-def test_the_page_reads_what_is_typed_as_a_truth_file_would(page):
-    page.open(bill())
-    typed = {
-        "grossamount": ["4,7", "-1.234,56 €", "1,234.56", "1 234,50", "12,-", "3,50-", "007"],
-        "documentdate": ["9.6.26", "2026-6-9", "25/06/2026", "6/25/2026", "29.02.2024"],
-    }
-    refused = {
-        "grossamount": ["1.234", "12 50", "1,2,3", "x", "-"],
-        "documentdate": ["6/9/2026", "29.02.2026", "9.6.", "13.13.2026"],
-    }
-
-    def read(name, texts):
-        script = "return arguments[1].map((text) => readField(arguments[0], text).value)"
-        return page.browser.execute_script(script, name, texts)
-
-    for name, texts in typed.items():
-        assert read(name, texts) == [normalise({name: text})[name] for text in texts]
-        assert set(read(name, refused[name])) == {None}
-
-
-def test_a_click_on_a_word_fills_the_focused_field(page):
-    page.open(bill())
-    page["#netamount"].click()
-    page.click_the_cake()
-    assert page["#netamount"].get_property("value") == "1232.10"
-
-
-def test_work_survives_a_reload(page):
-    page.open(bill())
-    page.retype("invoicenumber", "77")
-    page.open()
-    assert page["#invoicenumber"].get_property("value") == "77"
-    assert page["#checked"].is_selected()
-
-
-def test_markup_in_names_and_text_stays_text(page):
-    record = bill(MARKUP, "review", creditorname=MARKUP) | {"reasons": [MARKUP], "kind": MARKUP}
-    record["pages"][0]["words"][0]["text"] = record["items"][0]["description"] = MARKUP
-    page.open(record)
-    assert [page[s].text for s in ("#source", "#reasons", "#details td")] == [MARKUP] * 3
-    assert (page.browser.title, len(page.all("img")), page.all("b")) == ("receiptx review", 1, [])
-    page["#checked"].click()
-    page["#save"].click()
-    [saved] = page.wait_for_truth()
-    assert saved["source"] == saved["creditorname"] == MARKUP
-
-
-def test_of_500_documents_only_the_open_one_is_laid_out_and_nothing_is_fetched(page):
-    page.open(*(bill(f"{n}.png", invoicenumber=str(n)) for n in range(500)))
-    page["#search"].send_keys("499.png")
-    page["#list button:not([hidden])"].click()
-    assert page["#invoicenumber"].get_property("value") == "499"
-    assert (len(page.all("img")), len(page.all("#fields input"))) == (1, 6)
-    assert page.browser.execute_script("return performance.getEntriesByType('resource')") == []
-
-
-def test_a_page_without_documents_says_so(page, run):
-    page.path.write_bytes(run("show", "--html", "-").stdout)
-    page.open()
-    assert page["#count"].text == "There are no documents."
-
-
-def test_a_duplicate_under_review_is_marked_and_booked_once(page):
-    page.open(bill("scan", "review"), bill("photo", "review"))
-    page.confirm()
-    assert page["#source"].text == "photo"
-    assert (page["#status"].text, page["#action"].text) == ("Duplicate", "Set aside, next")
-    assert page["#copies"].text == "Compare with scan"
-    page.confirm()
-    assert [row["status"] for row in page.exported()] == ["checked", "excluded"]
-
-
-def test_a_false_duplicate_can_be_booked_but_not_in_passing(page):
-    page.open(bill("monday"), bill("again"))
-    page["#aside"].click()
-    page.confirm()
-    assert page["#warnings"].text == "It seems to be the same bill as monday."
-    assert page["#action"].text == "Confirm anyway"
-    page.confirm()
-    assert sorted(row["status"] for row in page.exported()) == ["accept", "checked"]
-
-
-def test_a_file_that_was_read_twice_cannot_set_itself_aside(page):
-    page.open(bill(), bill())
-    assert (len(page.all("#list button")), page["#status"].text) == (1, "Accepted")
-
-
-def test_a_broken_file_is_set_aside_and_its_new_scan_is_not(page):
-    page.open(failure("a.png", sha256=hash_of("torn")), failure("b.png"))
-    page.confirm()
-    page.confirm()
-    assert page["#count"].text.startswith("0 left")
-    assert page.save() == [{"source": "a.png", "sha256": hash_of("torn"), "book": False}]
-    page.records += (bill("a.png"), bill("b.png", invoicenumber="7", grossamount="9999.00"))
-    assert [row["status"] for row in page.exported()] == ["excluded", "accept", "accept"]
-
-
-def test_a_broken_file_is_booked_with_the_values_typed_from_the_paper(page):
-    page.open(failure(sha256=hash_of("torn")))
-    page.press("Kiosk", Keys.ENTER, Keys.ENTER, "1.2.26", Keys.ENTER, Keys.ENTER, Keys.ENTER)
-    assert page["#grossamount"].get_attribute("aria-invalid") == "true"
-    page.press("4,50", Keys.ENTER, Keys.ENTER)
-    [row] = page.exported()
-    assert (row["status"], row["creditorname"], row["grossamount"]) == ("checked", "Kiosk", "4.50")
-
-
-def test_a_quote_is_offered_for_setting_aside_and_any_bill_can_be(page):
-    quote, private = to_review("a", "b")
-    page.open(quote | {"kind": "quote"}, private)
-    page.confirm()
-    page.press(Keys.CONTROL, "d")
-    assert [row["status"] for row in page.exported()] == ["excluded", "excluded"]
-
-
-def test_a_double_click_confirms_one_document(page):
-    page.open(*to_review("a", "b", "c"))
-    ActionChains(page.browser).double_click(page["#confirm"]).perform()
-    assert (page["#source"].text, len(page.all("#list .checked"))) == ("b", 1)
-
-
-def test_a_correction_in_one_tab_survives_confirming_in_another(page):
-    page.open(*to_review("a", "b"))
-    first = page.browser.current_window_handle
-    page.browser.switch_to.new_window("tab")
-    page.open()
-    page.retype("creditorname", "Lindenhof KG")
-    page.browser.close()
-    page.browser.switch_to.window(first)
-    WebDriverWait(page.browser, 30, 0.05).until(lambda _: "KG" in page.value("creditorname"))
-    page.confirm()
-    assert [row["creditorname"] for row in page.save()] == ["Lindenhof KG"]
-
-
-def test_undo_takes_back_a_click_typing_and_a_confirmation(page):
-    page.open(*to_review("a", "b"))
-    page.click_the_cake()
-    page.press(Keys.CONTROL, "z")
-    assert page.value("creditorname") == "Bäckerei Lindenhof"
-    assert not page["#checked"].is_selected()
-    page.press("Kiosk", Keys.CONTROL, Keys.ENTER)
-    page.press(Keys.CONTROL, "z")
-    assert (page["#source"].text, page.value("creditorname")) == ("a", "Kiosk")
-    page.press(Keys.CONTROL, "z", "s")
-    assert "no document is checked" in page["#message"].text
-    page.press(Keys.CONTROL, "y")
-    assert page.value("creditorname") == "Kiosk"
-
-
-def test_the_last_search_hit_gives_the_true_count(page):
-    page.open(*to_review("x.png", "y.png", "z.png"))
-    page["#search"].send_keys("y.png", Keys.ENTER)
-    page.confirm()
-    assert "2 documents are left" in page["#message"].text
-
-
-def test_a_gross_below_the_net_is_saved_only_after_the_warning(page):
-    page.open(bill())
-    page.retype("grossamount", "123,45")
-    page.press(Keys.CONTROL, "s")
-    assert page["#warnings"].text == "The gross is below the net."
-    assert "Not saved" in page["#message"].text
-    page.confirm()
-    assert page.save()[0]["grossamount"] == "123.45"
-
-
-def test_clicked_words_keep_their_box_over_a_reload(page):
-    page.open(bill())
-    read = page[".lit"].rect
-    page.click_the_cake()
-    clicked = page[".lit"].rect
-    page.open()
-    assert page[".lit"].rect == clicked != read
-
-
-def test_search_finds_amounts_and_dates_as_they_are_printed(page):
-    page.open(bill("a", grossamount="1055.90", documentdate="2019-06-08"), bill("b"))
-    for query in ("55,90", "1.055,90 €", "08.06.2019", "8.6.19", "06.2019", "lindenhof 1055.9"):
-        page.retype("search", query)
-        hits = [entry.get_attribute("title") for entry in page.all("#list button:not([hidden])")]
-        assert hits == ["a"], query
-
-
-def test_a_day_that_does_not_exist_is_called_so(page):
-    page.open(bill())
-    page.retype("documentdate", "31.2.26" + Keys.TAB)
-    assert "There is no such day: February 2026 has 28 days." in page["#fields"].text
-
-
-def test_an_invoice_of_several_pages_is_scrolled_and_zoomed_by_keyboard(page):
-    invoice, other = to_review("a", "b")
-    invoice["pages"] = [page_of(TEXT * 5)] * 3
-    invoice["fields"]["grossamount"]["page"] = 2
-    page.open(invoice, other)
-
-    def wait_for(text):
-        WebDriverWait(page.browser, 30, 0.05).until(lambda _: page["#page-number"].text == text)
-
-    wait_for("Page 1 of 3")
-    assert page["#status"].text == "To review · 3 pages"
-    page.press(Keys.DOWN)
-    assert page["#pages"].get_property("scrollTop") > 0
-    page.press(Keys.PAGE_DOWN * 2)
-    wait_for("Page 2 of 3")
-    page["#grossamount"].click()
-    wait_for("Page 3 of 3")
-    width = page[".sheet"].rect["width"]
-    page.press(Keys.CONTROL, "+")
-    assert page[".sheet"].rect["width"] == pytest.approx(1.25 * width, abs=1)
-    page.press(Keys.CONTROL, "0")
-    assert page[".sheet"].rect["width"] == width
-    page.press(Keys.PAGE_DOWN * 5)
-    assert (page["#source"].text, page["#pager"].is_displayed()) == ("b", False)
-
-
-def test_reasons_use_the_labels_of_the_form(page):
-    page.open(bill(status="review") | {"reasons": ["documentdate: not found"]})
-    assert page["#reasons"].text == "Date: not found"
-
-
-def test_currency_and_tax_rows_reach_the_export(page):
-    record = bill(grossamount="226.00", netamount="200.00")
-    page.open(record | {"taxes": [{"rate": "19", "net": "100.00", "tax": "19.00"}]})
-    page.retype("currency", "chf")
-    page.retype("rate-1", "7" + Keys.ENTER + "90" + Keys.ENTER + "6,3" + Keys.TAB)
-    assert page["#warnings"].text == "The tax rows add up to 215.30, not to the gross."
-    page.retype("net-1", "100" + Keys.ENTER + "7" + Keys.TAB)
-    [row] = page.exported()
-    wanted = {"currency": "CHF", "net_19": "100.00", "net_7": "100.00", "tax_7": "7.00"}
-    assert {key: row[key] for key in wanted} == wanted
-
-
-def test_parts_and_members_are_corrected_each_on_its_own(page):
-    shared = {"source": "post.eml", "member": "scan.pdf", "sha256": hash_of("scan"), "parts": 2}
-    page.open(*(each | shared | {"part": n} for n, each in enumerate(to_review("a", "b"), 1)))
-    page.press(Keys.ALT, Keys.DOWN)
-    assert page["#source"].text == "post.eml > scan.pdf, part 2"
-    page.retype("invoicenumber", "77")
-    page.open()
-    rows = [(row["invoicenumber"], row["status"]) for row in page.exported()]
-    assert rows == [("a", "review"), ("77", "checked")]
-
-
-def test_earlier_corrections_are_shown_and_all_saved_again(page, tmp_path):
-    earlier = [
-        {"source": "a", "sha256": hash_of("a"), "invoicenumber": "41", "expense": "4930"},
-        {"source": "b", "sha256": hash_of("b"), "book": False},
-        {"source": "last month", "sha256": hash_of("elsewhere"), "grossamount": "5.00"},
+    assert person.queue() == []
+    handover("2026-11", "out")
+    assert all(bill["handover"] for bill in listed("listed"))
+    assert "Handed over with 2026-11" in person.look(4)["handed"]
+
+
+def test_the_month_and_the_search_choose_among_the_bills():
+    person = Person(
+        invoice("a.pdf", status="review"),
+        invoice("b.pdf", status="review", documentdate="2026-12-01"),
+        invoice("c.pdf", documentdate="2026-12-02", creditorname="Kranich KG"),
+    )
+    assert [person.queue(month="2026-12"), person.queue(month="2026-12", status="all")] == [
+        [2],
+        [2, 3],
     ]
-    (path := tmp_path / "earlier.jsonl").write_bytes(lines_of(*earlier))
-    page.open(*to_review("a", "b", "c"), truth=path)
-    assert page["#count"].text == "1 left to review · 2 of 3 checked"
-    page.confirm()
-    assert page.save()[1:] == earlier
-    page["#list [title=a]"].click()
-    assert page.value("invoicenumber") == "41"
+    assert person.queue(status="all", search="kranich 119,00") == [3]
+    overview = person.get("/overview", month="2026-12", id=3).json
+    assert (overview["left"], overview["done"]) == (1, {"accept": 1})
+    assert overview["months"] == ["2026-11", "2026-12"]
 
 
-def test_a_newer_truth_file_outranks_saved_work_but_not_unsaved_work(page, tmp_path):
-    records = to_review("a", "b")
-    page.open(*records)
-    page.retype("creditorname", "saved")
-    page.save()
-    page.press(Keys.ALT, Keys.DOWN)
-    page.retype("creditorname", "unsaved")
-    (sheet := tmp_path / "sheet.csv").write_text("source,creditorname\na,sheet\nb,sheet\n")
-    page.open(*records, truth=sheet)
-    assert [row["creditorname"] for row in page.exported()] == ["sheet", "unsaved"]
+def test_changed_settings_count_at_once(tmp_path):
+    configure(tmp_path, "name,account\nLinde Bürobedarf GmbH,70001\n")
+    person = Person(invoice())
+    assert person.look()["fields"]["account"]["usual"] == "70001"
+    os.utime(configure(tmp_path, "name,account\nLinde Bürobedarf GmbH,70002\n"), (1, 1))
+    assert person.look()["fields"]["account"]["usual"] == "70002"
 
 
-def test_copies_of_one_file_never_disagree_in_the_saved_file(page, tmp_path):
-    records = [bill(name) | {"sha256": hash_of("same")} for name in "abc"]
-    row = {"source": "a", "sha256": hash_of("same"), "invoicenumber": "41"}
-    (path := tmp_path / "earlier.jsonl").write_bytes(lines_of(row))
-    page.open(*records, truth=path)
-    page["#list [title=a]"].click()
-    page.retype("invoicenumber", "0042")
-    rows = [(row["invoicenumber"], row["status"]) for row in page.exported()]
-    assert rows == [("0042", "checked"), ("0042", "duplicate"), ("0042", "duplicate")]
+def test_german_values_reasons_and_problems():
+    rival = Reason.RIVAL("grossamount", value="119.00", rival="1190.00", confidence="0.61")
+    person = Person(doubted(rival), language="de")
+    assert reasons(person.look()) == [
+        'Brutto: "119,00", vielleicht aber "1190,00" (Sicherheit 0,61)'
+    ]
+    assert person.look()["fields"]["documentdate"]["text"] == "03.11.2026"
+    assert person.take("1190,00 übernehmen")["fields"]["grossamount"]["hint"] == "war 119,00"
+    assert person.type(documentdate="31.2.26")["problem"].startswith("Dieses Datum gibt es nicht")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"grossamount": "1.234"},
+        {"documentdate": "6/9/2026"},
+        {"taxkey": "x"},
+        {"taxes": [7]},
+        {"x": 1},
+    ],
+)
+def test_what_cannot_be_read_is_named_and_nothing_is_stored(typed):
+    answer = Person(invoice()).type(invoicenumber="7", **typed)
+    assert [answer["field"]] == list(typed)
+    with Books("books") as books:
+        assert books.history(1) == []
+
+
+def test_a_wrong_request_gets_a_message():
+    person = Person(invoice())
+    paths = ("/bills/9", "/bills/1/pages/5", "/bills/1/file", "/bills/1/pages/0/words/9", "/x")
+    assert [person.get(path).status_code for path in paths] == [400, 404, 400, 404, 404]
+    assert "Expected `object`" in person.post("/bills/1", [])["problem"]
+    assert "is no month" in person.get("/bills", month="June").json["problem"]
+
+
+def test_a_changed_value_waits_for_a_confirmation_even_on_a_checked_bill():
+    person = Person(invoice(status="review"))
+    assert person.confirm()["status"] == person.type(expense="4930")["status"] == "checked"
+    assert person.type(grossamount="119,00")["status"] == "checked"
+    assert person.type(invoicenumber="4")["status"] == "review"
+
+
+def test_a_confirmation_holds_only_for_the_values_that_were_on_the_screen():
+    person = Person(invoice(status="review"))
+    seen = person.look()["digest"]
+    person.type(invoicenumber="from another tab")
+    assert "has just changed" in person.post("/bills/1/confirm", seen)["problem"]
+    assert listed("status") == ["review"]
+
+
+def test_touching_a_duplicate_keeps_the_original_s_corrections_and_it_counts_as_no_booking():
+    person = Person(invoice("scan.png", invoicenumber="7", read="ocr", status="review"))
+    person.type(creditorname="Linde Bürobedarf KG", expense="4930")
+    person.confirm()
+    add(records=[invoice("mail.pdf", invoicenumber="7")])
+    assert person.confirm(2)["isLocked"]
+    assert listed("status") == ["checked", "duplicate"]
+    assert person.look(1)["fields"]["creditorname"]["text"] == "Linde Bürobedarf KG"
+    assert person.get("/overview").json["done"] == {"checked": 1, "duplicate": 1}
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [("It is a copy", "duplicate"), ("It is a bill of its own", "checked")]
+)
+def test_a_likely_copy_is_not_booked_in_passing(answer, status):
+    person = Person(invoice("a.pdf"), invoice("b.png", invoicenumber=None, read="ocr"))
+    assert person.confirm(2)["problem"] == "Say first whether it is a copy."
+    person.take(answer, 2)
+    assert (person.confirm(2)["status"], person.queue()) == (status, [])
+
+
+def click(text, word, field):
+    page = page_of(text)
+    return clicked(field, page, next(one for one in page["words"] if one["text"] == word)).text
+
+
+@pytest.mark.parametrize(
+    ("line", "word", "field", "value"),
+    [
+        ("Refund -$66.16", "-$66.16", "grossamount", "-66.16"),
+        ("Gum .99", ".99", "grossamount", "0.99"),
+        ("Total 1 234,50", "234,50", "grossamount", "1234.50"),
+        ("Brezel 2     234,50", "234,50", "net", "234.50"),
+        ("Summe:12,50€", "Summe:12,50€", "netamount", "12.50"),
+        ("Date 30-Aug-2019", "30-Aug-2019", "documentdate", "2019-08-30"),
+        ("am 27. September 2026 um 9:44", "September", "documentdate", "2026-09-27"),
+        ("Date 06/09/2026", "06/09/2026", "documentdate", "06/09/2026"),
+        ("Bon-Nr.:0042", "Bon-Nr.:0042", "invoicenumber", "0042"),
+        ("MwSt A=19%", "A=19%", "rate", "19"),
+    ],
+)
+def test_a_click_takes_the_value_that_the_word_belongs_to(line, word, field, value):
+    assert click(line, word, field) == value
+
+
+@given(st.integers(-(10**8), 10**8), st.sampled_from([",.", ".,", " ,"]))
+def test_a_click_on_any_printed_amount_takes_it_whole(cents, marks):
+    amount = Decimal(cents).scaleb(-2)
+    printed = f"{amount:,.2f}".translate(str.maketrans(",.", marks))
+    assert click(f"Summe    {printed}", printed.split()[-1], "grossamount") == str(amount)
+
+
+def test_a_corrected_value_is_boxed_where_it_is_printed():
+    person = Person(invoice(text="Nr. RE 77\nSumme 238,00"))
+    fields = person.type(invoicenumber="RE-77", grossamount="238", netamount="200")["fields"]
+    assert fields["invoicenumber"]["spot"]["box"] == [48, 0, 108, 22]
+    assert fields["grossamount"]["spot"]["box"] == [72, 30, 144, 52]
+    assert fields["netamount"]["overruled"]
+
+
+def test_a_gross_of_40234_on_a_net_of_371_25_does_not_pass():
+    person = Person(invoice(grossamount="402.34", netamount="371.25", taxes=[]))
+    person.type(grossamount="40234")
+    assert reasons(person.confirm()) == [
+        "Net: no tax leads from a net of 371.25 to a gross of 40234.00"
+    ]
+    assert person.queue() == [1]
+
+
+def test_a_tax_row_without_a_net_does_not_hide_a_wrong_one():
+    person = Person(invoice(**MIXED))
+    person.type(
+        taxes=[{"rate": "19", "net": "100", "tax": "91"}, {"rate": "7", "net": "", "tax": "3,50"}]
+    )
+    assert reasons(person.confirm()) == ["the amounts per tax rate do not fit the total of 172.50"]
+
+
+def test_a_removed_tax_row_stays_away():
+    person = Person(invoice(**MIXED))
+    rows = person.look()["taxes"][:1]
+    assert person.type(taxes=rows)["taxes"] == rows
+    person.type(taxes=[], grossamount="119", netamount="100")
+    assert person.confirm()["taxes"] == []
+
+
+def test_a_final_invoice_offers_its_remainder():
+    rest = {"prepaid": "95.20", "remainder": "23.80", "net": "20.00", "tax": "3.80", "rate": "19"}
+    person = Person(doubted(Reason.FINAL_REMAINDER(**rest)))
+    assert person.confirm()["isOpen"]
+    person.take("Book the remaining 23.80")
+    view = person.confirm()
+    assert (view["status"], view["gross"], view["outcome"]) == ("checked", "23.80", "19 % on 20.00")
+
+
+@pytest.mark.parametrize(
+    ("objection", "offer", "field", "value"),
+    [
+        (
+            Reason.MAYBE_NONE("invoicenumber", value="A", confidence=0.6),
+            "There is none",
+            "invoicenumber",
+            "",
+        ),
+        (Reason.OPEN_ORDER("documentdate"), "Take 2026-03-11", "documentdate", "2026-03-11"),
+        (Reason.OPEN_SIGN("grossamount"), "Take -119.00", "netamount", "-100.00"),
+        (Reason.INSURANCE_TAX(), "No input tax (0)", "taxkey", "0"),
+    ],
+)
+def test_an_offer_settles_its_reason(objection, offer, field, value):
+    person = Person(doubted(objection))
+    person.take(offer)
+    view = person.confirm()
+    assert (view["status"], view["fields"][field]["text"]) == ("checked", value)
+
+
+def test_a_quote_and_a_broken_file_are_set_aside_unless_the_person_says_otherwise():
+    quotes = [doubted(Reason.QUOTE(), name, kind="quote") for name in ("a.pdf", "b.pdf")]
+    person = Person(*quotes, *(failure(name, sha256=hash_of(name)) for name in "cd"))
+    person.take("Book it all the same", 2)
+    person.type(4, creditorname="Kiosk", documentdate="1.11.26", grossamount="4,50")
+    assert [person.confirm(bill)["status"] for bill in (1, 2, 3, 4)] == ["excluded", "checked"] * 2
+    assert person.take("Take that back", 1)["status"] == "review"
+
+
+def test_a_page_comes_from_the_copy_in_the_books():
+    page = page_of("Summe 119,00")
+    Image.new("RGB", (page["width"], page["height"]), "blue").save("a.png")
+    data = Path("a.png").read_bytes()
+    person = Person(stored("a.png", data, text="Summe 119,00", read="ocr"))
+    os.remove("a.png")
+    Path("got.jpg").write_bytes(person.get(f"/{person.look()['pages'][0]['picture']}").data)
+    with Image.open("got.jpg") as picture:
+        assert picture.getpixel((5, 5)) == pytest.approx((0, 0, 255), abs=5)
+    file = person.get("/bills/1/file")
+    assert (file.data, file.headers["Content-Disposition"]) == (data, "attachment; filename=a.png")
+
+
+def test_bills_are_cut_and_joined():
+    pages = [page_of(f"Kiosk am Markt\nBon {n}  0{n}.11.2026\nSumme EUR  {n},50") for n in (1, 2)]
+    record = {"source": "scan.pdf", "sha256": hash_of("scan"), "pages": pages}
+    person = Person(*predict([record], separate=False))
+    first, second = person.post("/bills/1/cut", [[1, 0]])["ids"]
+    assert [person.look(bill)["gross"] for bill in (first, second)] == ["1.50", "2.50"]
+    [whole] = person.post(f"/bills/{second}/join", person.look(second)["previous"])["ids"]
+    assert (person.queue(status="all"), len(person.look(whole)["pages"])) == ([whole], 2)

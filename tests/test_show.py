@@ -1,4 +1,4 @@
-"""`show`: one PNG a page, the text view, and the files that it replaces."""
+"""`show`: one PNG a page, the text view, the page to send, and the files that it replaces."""
 
 import hashlib
 import io
@@ -13,7 +13,9 @@ from receiptx import show
 from receiptx.layout import arrange
 from receiptx.reading.files.names import escape_name
 from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
-from tests.bills import bill, failure, lines_of
+from tests.bills import TEXT, bill, failure, lines_of
+from tests.browser import MARKUP, Keys, Tab
+from tests.pages import page_of
 from tests.processes import IN_SHELL, on_terminal
 
 PAPER = (250, 240, 200)
@@ -101,7 +103,7 @@ def test_pictures_stay_in_their_folder_and_equal_names_stay_apart(drawn, tmp_pat
     assert len(list((tmp_path / "out").glob("[a-z]*-1.png"))) == 4
 
 
-def test_the_review_page_does_not_replace_a_file_of_another_kind(run, tmp_path):
+def test_the_page_does_not_replace_a_file_of_another_kind(run, tmp_path):
     (tmp_path / "done.jsonl").write_text("a month of work")
     done = run("show", "--html", tmp_path / "done.jsonl", stdin=lines_of(failure()))
     assert done.returncode == 2
@@ -183,3 +185,46 @@ def test_a_mail_s_own_text_is_drawn_without_a_complaint(drawn):
     record["pages"][0]["origin"] = "mail"
     [image] = drawn(record, warn=pytest.fail)
     assert image.crop((0, 90, 60, 112)).convert("L").getextrema() == (0, 255)
+
+
+def opened(path, *records):
+    show(records, html=path)
+    return Tab(path.as_uri())
+
+
+def test_the_page_lists_bills_to_review_first_and_fetches_and_changes_nothing(tmp_path):
+    marked = bill(MARKUP, "review", creditorname=MARKUP, invoicenumber="7") | {"reasons": [MARKUP]}
+    other = bill("z", invoicenumber="8", grossamount="1055.90", netamount=None)
+    with opened(tmp_path / "p.html", bill("a"), bill("copy"), failure("b"), marked, other) as page:
+        order = [entry.get_attribute("title") for entry in page.all(".entry")]
+        assert order == [MARKUP, "b", "copy", "a", "z"]
+        assert [page["#reasons"].text, page.value("creditorname")] == [MARKUP] * 2
+        assert (page.browser.title, len(page.all("img"))) == ("receiptx", 1)
+        page["#grossamount"].send_keys("9")
+        assert page.value("grossamount") == "1234.50"
+        page.press(Keys.ALT, Keys.DOWN)
+        assert page["#reasons"].text == "the file is cut short"
+        page["#search"].send_keys("lindenhof 55,90", Keys.ENTER)
+        assert page["#source"].text == "z"
+        assert page.browser.execute_script("return performance.getEntriesByType('resource')") == []
+    with opened(tmp_path / "empty.html") as page:
+        assert page[".note"].text == "There are no bills."
+
+
+def test_an_invoice_of_several_pages_is_scrolled_and_zoomed_by_keyboard(tmp_path):
+    invoice = bill("a", "review") | {"pages": [page_of(TEXT * 5)] * 3}
+    invoice["fields"]["grossamount"]["page"] = 2
+    with opened(tmp_path / "p.html", invoice, bill("b", invoicenumber="7")) as page:
+        assert (page["#status"].text, page["#page-number"].text) == (
+            "To review · 3 pages",
+            "Page 1 of 3",
+        )
+        page["#grossamount"].click()
+        page.wait_for(lambda: page["#page-number"].text == "Page 3 of 3")
+        sheet, box = page[".sheet"].rect, page[".lit"].rect
+        share = 156 / invoice["pages"][2]["width"]
+        assert (box["x"] - sheet["x"]) / sheet["width"] == pytest.approx(share, abs=0.01)
+        page.control("+")
+        assert page[".sheet"].rect["width"] == pytest.approx(1.25 * sheet["width"], abs=1)
+        page.press(Keys.PAGE_DOWN * 5)
+        assert (page["#source"].text, page["#pager"].is_displayed()) == ("b", False)

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-_OF_THE_BOOKS = ("add", "list", "handover")
+_OF_THE_BOOKS = ("add", "review", "list", "handover")
 COMMANDS = (
     *_OF_THE_BOOKS,
     "ocr",

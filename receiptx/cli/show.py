@@ -26,22 +26,22 @@ from receiptx.cli.truth_option import config_option, corrections_option
     "--html",
     type=click.Path(dir_okay=False, allow_dash=True),
     metavar="FILE",
-    help="Write one page for reviewing and correcting, in place of pictures.",
+    help="Write one page to read and to send, in place of pictures.",
 )
 @click.option("--text", is_flag=True, help="Print the lines as read, and mark the values.")
 @corrections_option
 @config_option
 def command(output: str | None, html: str | None, text: bool, **options: Any) -> int:
-    """Draw the fields on their pages, print the text, or write a review page.
+    """Draw the fields on their pages, print the text, or write a page to send.
 
-    It writes one PNG a page, and prints the files' names. For pictures and the review page it
-    opens each document again, so run it in the folder where ocr ran.
+    It writes one PNG a page, and prints the files' names. For pictures and --html it opens
+    each document again, so run it in the folder where ocr ran. To correct, use review.
 
     \b
     Examples:
       receiptx ocr bill.pdf | receiptx predict | receiptx show --items --output shown/
       receiptx ocr bill.pdf | receiptx predict | receiptx show --text
-      receiptx show --html review.html --truth truth.jsonl done.jsonl
+      receiptx list --month 2026-11 | receiptx show --html november.html
     """
     if bool(output) + (html is not None) + text > 1:
         raise click.UsageError("--output, --html and --text do not go together")

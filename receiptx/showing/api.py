@@ -1,4 +1,4 @@
-"""`show`: records drawn on their pages, printed as text, or put on a page for review."""
+"""`show`: records drawn on their pages, printed as text, or put on a page to read and send."""
 
 import hashlib
 import io
@@ -9,21 +9,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from receiptx.books.booking import Booking, booking_of
+from receiptx.books.booking import Booking
 from receiptx.books.config import load_config
-from receiptx.books.corrections import Correction
 from receiptx.books.ledger import bookings
-from receiptx.books.reruns import once_each
 from receiptx.books.truth_files import PathName, read_corrections
 from receiptx.errors import ReceiptxError
-from receiptx.record import Record
+from receiptx.firm import Firm
+from receiptx.record import Record, failed
 from receiptx.replacing import replacing
 from receiptx.shapes import checked
-from receiptx.showing.page.writing import write_review
+from receiptx.showing.page.writing import write_page
 from receiptx.showing.pictures import Picture, Pictures
 from receiptx.showing.png import draw_page
 from receiptx.showing.text import write_text
-from receiptx.truth.joining import Join
 from receiptx.truth.sheets import Warn
 
 _Documents = Iterator[tuple[Booking, Iterator[Picture]]]
@@ -43,7 +41,7 @@ def show(
     warn: Warn = lambda _: None,
     note: Warn = lambda _: None,
 ) -> None:
-    """Write one PNG a page into the folder `output`, the review page `html`, or lines to `text`.
+    """Write one PNG a page into the folder `output`, the page `html`, or lines to `text`.
 
     `truth` and `config` are those of `export`, and remarks on their rows go to `note`. A document
     whose file is gone or has changed is redrawn from its words, and goes to `warn`.
@@ -51,10 +49,8 @@ def show(
     if html is not None and text is not None:
         raise ReceiptxError("html and text do not go together")
     joins, firm = read_corrections(truth, note), load_config(config, note).firm
-    if joins or html is not None:
-        bills = bookings(map(checked, records), joins, firm)
-    else:  # The search for duplicates would wait for the end of the input.
-        bills = (booking_of(each, Correction(), firm) for each in once_each(map(checked, records)))
+    records = map(checked, records)
+    bills = bookings(records, joins, firm) if joins or html is not None else _singly(records, firm)
     if text is not None:
         for bill in bills:
             write_text(bill, text, lines=lines, items=items)
@@ -66,15 +62,24 @@ def show(
             for path in _draw(documents, Path(output), lines=lines, items=items):
                 on_written(path)
         elif isinstance(html, str | os.PathLike):
-            _replace_page(documents, joins, Path(html))
+            _replace_page(documents, Path(html))
             on_written(Path(html))
         else:
-            write_review(documents, joins, html)
+            write_page(documents, html)
             html.flush()
     except BrokenPipeError:
         raise
     except OSError as error:
         raise ReceiptxError(f"cannot write {html or output}: {error.strerror or error}") from None
+
+
+def _singly(records: Iterator[Record], firm: Firm) -> Iterator[Booking]:
+    """Yield each bill at once, without a search for duplicates, which would wait for the end.
+
+    From the first failure on they do wait, since a later run in the same log may make it good.
+    """
+    for record in records:
+        yield from bookings(chain([record], records if failed(record) else ()), firm=firm)
 
 
 def _reported(bill: Booking, pictures: Pictures, warn: Warn) -> Iterator[Picture]:
@@ -107,14 +112,14 @@ def _stem(record: Record) -> str:
     return f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}{part}"
 
 
-def _replace_page(documents: _Documents, truth: list[Join], path: Path) -> None:
+def _replace_page(documents: _Documents, path: Path) -> None:
     holds_something = path.is_file() and path.stat().st_size > 0
     if holds_something and path.resolve().suffix.lower() not in (".html", ".htm"):
         raise ReceiptxError(f"{path.name} is not replaced: --html names the page to be written")
     first = list(islice(documents, 1))
     if holds_something and not first:
-        write_review((), truth, empty := io.BytesIO())
+        write_page((), empty := io.BytesIO())
         if path.stat().st_size != empty.tell() or path.read_bytes() != empty.getvalue():
             raise ReceiptxError(f"{path.name} is not replaced: the input holds no record")
     with replacing(path) as file:
-        write_review(chain(first, documents), truth, file)
+        write_page(chain(first, documents), file)

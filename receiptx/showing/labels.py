@@ -23,6 +23,14 @@ FIELD_LABELS = {
     "servicedate": "Service date",
     "discountpercent": "Cash discount %",
     "discountdate": "Cash discount until",
+    "payment": "Payment",
+    "kind": "Kind",
+    "account": "Creditor's account",
+    "expense": "Expense account",
+    "taxkey": "Tax key",
+    "tip": "Tip",
+    "euroamount": "Euro amount",
+    "paidby": "Paid by",
 }
 _KINDS = {
     "creditnote": "credit note",

@@ -1,5 +1,6 @@
 """A record's pages as pictures: from its file, or else redrawn from its words."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
@@ -13,6 +14,9 @@ from receiptx.record import Page, Record
 from receiptx.showing.fonts import font
 
 _REDRAWN_PIXELS = 8_000_000
+_TEXT_PIXELS = 24  # the height of a word at which small print stays legible
+_LONGEST_SIDE = 16_000  # WebP's limit is 16,383
+_MOST_PIXELS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,20 @@ class Picture:
     image: Image.Image
     redrawn: str = ""
     """Why this is not the file's own picture."""
+
+    def encoded(self, format: str, **options: int) -> bytes:
+        """Return it as a file for a browser, no larger than its print needs."""
+        image = self.image
+        scale = min(
+            _TEXT_PIXELS / text_height(self.page) * self.page["width"] / image.width,
+            _LONGEST_SIDE / max(image.size),
+            (_MOST_PIXELS / (image.width * image.height)) ** 0.5,
+        )
+        if scale < 1:
+            size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+            image = image.resize(size, Image.Resampling.BILINEAR)
+        image.save(buffer := io.BytesIO(), format, **options)
+        return buffer.getvalue()
 
 
 class Pictures:
@@ -60,7 +78,7 @@ def text_height(page: Page) -> float:
 
 def _redraw(page: Page) -> Image.Image:
     width, height = page["width"], page["height"]
-    scale = min(1, (_REDRAWN_PIXELS / (width * height)) ** 0.5, 16_000 / max(width, height))
+    scale = min(1, (_REDRAWN_PIXELS / (width * height)) ** 0.5, _LONGEST_SIDE / max(width, height))
     image = Image.new("RGB", (max(round(width * scale), 1), max(round(height * scale), 1)), "white")
     draw = ImageDraw.Draw(image)
     for word in page["words"]:

@@ -1,1 +1,1 @@
-"""The review page: its data, its markup, its style and its scripts."""
+"""A bill beside its pages, in a browser: the page of `show --html`, on which `review` builds."""

@@ -1,82 +1,93 @@
-"""What the review page knows of a bill, and the truth rows that it hands on."""
+"""What a page is told of a bill. All of it is worded and spelled here, and only shown there."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import Any
 
 from receiptx.books.booking import Booking
-from receiptx.reasons import Reason, translate
-from receiptx.record import FIELDS, LOOK_ALIKES, failed
-from receiptx.showing.labels import FIELD_LABELS, kind_label, short_label
-from receiptx.truth.entries import EntryName
-from receiptx.truth.joining import Join, names_of
-from receiptx.values.amounts import format_amount
+from receiptx.reasons import recall
+from receiptx.record import Item, Page, failed, value_of
+from receiptx.showing.labels import short_label
+from receiptx.showing.page.wording import Wording
+from receiptx.showing.pictures import text_height
 
-_EDITED = (*FIELDS, "currency")
+View = dict[str, Any]
 
-Row = dict[str, object]
+BOOKING = ("account", "expense", "taxkey", "tip", "euroamount", "paidby")
+"""What a person can set besides the printed values."""
+_SURE = 0.9
+_ORIGINS = ("derived", "qr", "xml")
+_ITEM_TITLES = {True: "items_add_up", False: "items_misfit", None: "items"}
 
 
-def bill_row(bill: Booking) -> Row:
-    record = bill.record
-    others = {name: value for name, value in bill.values.items() if value and name not in _EDITED}
+def entry_view(bill: Booking, wording: Wording) -> View:
+    """Return a bill's line in the list."""
+    gross, currency = bill.values["grossamount"], bill.values["currency"]
+    foreign = f" {currency}" if gross and currency not in (None, "EUR") else ""
     return {
-        # The name from before filing fits the record both before and after.
-        "name": _naming(names_of(record)[-1]),
+        "id": bill.id,
+        "status": bill.status,
         "label": bill.label,
-        "shortLabel": short_label(record),
-        "group": bill.status,
-        "failed": failed(record),
-        "kind": kind_label(bill.kind),
-        "pageCount": len(record.get("pages", [])),
-        "reasons": [translate(reason, "en", FIELD_LABELS) for reason in bill.reasons],
-        "original": bill.duplicate,
-        "asideUnless": _aside_unless(bill),
-        "fields": {} if failed(record) else record.get("fields", {}),
-        "start": {name: bill.values[name] or "" for name in _EDITED},
-        "others": others,
-        "taxes": _taxes(bill),
-        "taxesStated": bool(bill.taxes),
-        "items": bill.items,
-        "itemsAddUp": None if "items" in bill.correction.truth else record.get("items_add_up"),
-        "truth": bill.correction.truth,
-        "instructions": bill.correction.instructions,
+        "shortLabel": short_label(bill.record),
+        "creditor": bill.values["creditorname"],
+        "gross": wording.spelled("grossamount", gross) + foreign,
+        "date": wording.spelled("documentdate", bill.values["documentdate"]),
     }
 
 
-def other_rows(joins: Iterable[Join]) -> list[Row]:
-    """Return what the truth files say of bills that are not on the page."""
-    rows: dict[EntryName, Row] = {}
-    for join in joins:
-        for entry in join.entries:
-            if entry not in join.taken_by and (said := entry.truth | entry.instructions):
-                rows.setdefault(entry.name, _naming(entry.name)).update(said)
-    return list(rows.values())
+def bill_view(bill: Booking, wording: Wording, is_redrawn: bool) -> View:
+    record, truth = bill.record, bill.correction.truth
+    count = len(record.get("pages", []))
+    title = [wording.say(bill.status), *[wording.say("pages", pages=count)] * (count > 1)]
+    note = "redrawn" * is_redrawn if count else "unread" if failed(record) else "no_pages"
+    fields = {name: _field(bill, name, wording) for name in bill.values}
+    fields |= {name: {"text": wording.spelled(name, bill.instruction(name))} for name in BOOKING}
+    fields["kind"] = {"text": bill.kind or "", "changed": bill.kind != record.get("kind")}
+    # Rows that a person typed are shown as typed, or one that was removed would come back.
+    taxes = bill.taxes if "taxes" in truth else bill.tax_rows
+    return entry_view(bill, wording) | {
+        "title": " · ".join(title),
+        "note": note and wording.say(note),
+        "reasons": [{"text": wording.reason(recall(one))} for one in bill.reasons],
+        "fields": fields,
+        "taxes": [{key: wording.spelled(key, cell) for key, cell in row.items()} for row in taxes],
+        "itemsTitle": wording.say(
+            _ITEM_TITLES[None if "items" in truth else record.get("items_add_up")]
+        ),
+        "items": [_item(item, wording) for item in bill.items],
+    }
 
 
-def _naming(name: EntryName) -> Row:
-    return {key: value for key, value in name._asdict().items() if value}
+def page_view(page: Page, picture: str) -> View:
+    size = page["width"], page["height"]
+    return {"size": size, "textHeight": text_height(page), "picture": picture}
 
 
-def _aside_unless(bill: Booking) -> list[str] | None:
-    """For what would not be booked as it stands, return the fields that could change that."""
-    if not bill.is_bill:
-        return [] if bill.kind in LOOK_ALIKES else ["grossamount"]
-    if Reason.OWN_FIRM("creditorname") in bill.reasons:
-        return ["creditorname"]
-    if bill.status == "duplicate":
-        return ["invoicenumber", "documentdate", "grossamount"]
-    return list(FIELDS) if bill.status == "error" else None
+def _field(bill: Booking, name: str, wording: Wording) -> View:
+    read = None if failed(bill.record) else bill.record.get("fields", {}).get(name)
+    view: View = {"text": wording.spelled(name, bill.values[name])}
+    if read and read["value"]:
+        view["spot"] = _spot(read)
+    if bill.corrects(name):
+        was = wording.spelled(name, value_of(bill.record, name))
+        hint = wording.say("was", value=was) if was else wording.say("was_empty")
+        return view | {"hint": hint, "changed": True, "overruled": True}
+    if not read:
+        return view
+    remarks = [f"{100 * read['confidence']:.0f} %"]
+    if read["value"] and read["origin"] in _ORIGINS:
+        remarks.append(wording.say(read["origin"]))
+    elif read.get("page"):
+        remarks.append(wording.say("page", page=read["page"] + 1))
+    return view | {"hint": " · ".join(remarks), "doubt": read["confidence"] < _SURE}
 
 
-def _taxes(bill: Booking) -> list[Row]:
-    """Give the amounts per rate as the books complete them, or else as they were read."""
-    completed: list[Row] = [
-        {
-            "rate": f"{share.rate.normalize():f}",
-            "net": format_amount(share.net),
-            "tax": format_amount(share.tax),
-        }
-        for share in bill.shares
-    ]
-    return completed or [
-        {key: row.get(key) or "" for key in ("rate", "net", "tax")} for row in bill.taxes
-    ]
+def _item(item: Item, wording: Wording) -> View:
+    quantity, price, amount = (
+        wording.spelled(key, item.get(key)) for key in ("quantity", "unitprice", "amount")
+    )
+    cells = [item.get("description") or "", " × ".join(filter(None, [quantity, price])), amount]
+    return {"cells": cells, "spot": _spot(item)}
+
+
+def _spot(printed: Mapping[str, object]) -> View | None:
+    return {"page": printed.get("page", 0), "box": printed["box"]} if "box" in printed else None

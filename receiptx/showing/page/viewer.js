@@ -1,4 +1,4 @@
-// The pages of one document, with boxes on them. Only this document's pictures are decoded.
+// The pages of one bill, with boxes on them. Only this bill's pictures are decoded.
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -7,51 +7,80 @@ function element(tag, properties = {}, ...children) {
 }
 
 const byId = (id) => document.getElementById(id);
+const PAGE = JSON.parse(document.querySelector("script.shared").textContent);
+const say = (key, values) => PAGE.texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+// `keys` has names such as "Ctrl enter". A handler that returns false leaves the key to the browser.
+function listenForKeys(keys) {
+  addEventListener("keydown", (event) => {
+    const held = `${event.ctrlKey || event.metaKey ? "Ctrl " : ""}${event.altKey ? "Alt " : ""}`;
+    const handler = keys[`${held}${event.key?.toLowerCase()}`];
+    if (handler && !event.isComposing && handler(event) !== false) event.preventDefault();
+  });
+}
 
 class Viewer {
-  constructor(container, onWord, onMove) {
-    Object.assign(this, { container, onWord, onMove, pages: [], boxes: new Map(), zoom: 1 });
-    container.onscroll = onMove;
+  pages = [];
+  boxes = new Map();
+  zoom = 1;
+
+  constructor(container) {
+    this.container = container;
+    container.onscroll = () => this.showPageNumber();
+    byId("larger").onclick = () => this.zoomTo(this.zoom * 1.25);
+    byId("smaller").onclick = () => this.zoomTo(this.zoom * 0.8);
+    byId("back").onclick = () => this.turn(-1);
+    byId("forth").onclick = () => this.turn(1);
   }
 
-  show(pages, notes) {
+  // `step` opens another bill. The end of one leads on to the next, but not while the key is held.
+  keys(step) {
+    const leaf = (by) => ({ repeat }) => void (this.scroll(0, 0.85 * by) || repeat || step(by));
+    const nudge = (by) => ({ shiftKey, target }) =>
+      !target.matches("select, [list]") && void this.scroll(by * shiftKey, by * !shiftKey);
+    return {
+      "Ctrl +": byId("larger").onclick,
+      "Ctrl =": byId("larger").onclick,
+      "Ctrl -": byId("smaller").onclick,
+      "Ctrl 0": () => this.zoomTo(1),
+      "Ctrl f": () => byId("search").select(),
+      "Alt arrowdown": () => step(1),
+      "Alt arrowup": () => step(-1),
+      arrowdown: nudge(0.15),
+      arrowup: nudge(-0.15),
+      pagedown: leaf(1),
+      pageup: leaf(-1),
+    };
+  }
+
+  show(pages, note) {
     this.pages = pages;
     this.boxes.clear();
     this.container.replaceChildren(
-      ...notes.map((note) => element("p", { className: "note" }, note)),
+      note ? element("p", { className: "note" }, note) : "",
       ...pages.map((page, number) => this.sheet(page, number)),
     );
     this.container.scrollTo(0, 0);
-    this.onMove();
+    this.showPageNumber();
   }
 
   sheet(page, number) {
     const [width, height] = page.size;
-    const pointer = element("div", { className: "box word", hidden: true });
-    page.image = element("img", { src: page.picture, alt: `Page ${number + 1}` });
-    page.sheet = element("div", { className: "sheet" }, page.image, pointer);
+    page.image ??= element("img", { loading: "lazy", src: page.picture });
+    page.image.alt = say("page", { page: number + 1 });
+    page.sheet = element("div", { className: "sheet" }, page.image);
     page.sheet.style.aspectRatio = `${width} / ${height}`;
     page.sheet.style.setProperty("--natural", `${Math.max(300, (20 * width) / page.textHeight)}px`);
-
-    const wordAt = (event) => {
-      const frame = page.sheet.getBoundingClientRect();
-      const x = ((event.clientX - frame.left) * width) / frame.width;
-      const y = ((event.clientY - frame.top) * height) / frame.height;
-      return page.words.find(([, x0, y0, x1, y1]) => x0 <= x && x <= x1 && y0 <= y && y <= y1);
-    };
-    page.sheet.onmousemove = (event) => {
-      const word = wordAt(event);
-      pointer.hidden = !word;
-      page.sheet.style.cursor = word ? "copy" : "";
-      if (word) this.place(pointer, page, word.slice(1));
-    };
-    page.sheet.onmouseleave = () => (pointer.hidden = true);
-    page.sheet.onmousedown = (event) => event.preventDefault(); // the field keeps the focus
-    page.sheet.onclick = (event) => {
-      const word = wordAt(event);
-      if (word && event.detail < 2) this.onWord(word[0], { page: number, box: word.slice(1) }, event.shiftKey);
-    };
     return page.sheet;
+  }
+
+  showPageNumber() {
+    const [at, pages] = [this.at, this.pages.length];
+    byId("tools").hidden = !pages;
+    byId("pager").hidden = pages < 2;
+    byId("page-number").textContent = say("page_of", { page: at + 1, pages });
+    byId("back").disabled = at === 0;
+    byId("forth").disabled = at === pages - 1;
   }
 
   place(box, page, [x0, y0, x1, y1]) {
@@ -65,12 +94,12 @@ class Viewer {
   mark(key, spot, colour, style = "") {
     this.boxes.get(key)?.remove();
     this.boxes.delete(key);
-    const page = spot?.box && this.pages[spot.page ?? 0];
+    const page = spot && this.pages[spot.page];
     if (!page) return;
     const box = element("div", { className: `box ${style}` });
     box.dataset.key = key;
     box.classList.toggle("lit", key === this.lit);
-    box.style.setProperty("--colour", `var(--${colour})`);
+    box.style.setProperty("--colour", `var(--${colour}, var(--extra))`);
     this.place(box, page, spot.box);
     page.sheet.append(box);
     this.boxes.set(key, box);
@@ -89,20 +118,22 @@ class Viewer {
 
   // Copy a box next to its field, so that the eye need not travel to compare them.
   cutOut(spot, canvas) {
-    const page = spot?.box && this.pages[spot.page ?? 0];
+    const page = spot && this.pages[spot.page];
     canvas.hidden = !page;
-    if (page && canvas.wanted === spot && canvas.page === page) return;
+    const wanted = JSON.stringify(spot);
+    if (page && canvas.wanted === wanted && canvas.page === page) return;
     canvas.width = canvas.height = 1;
-    Object.assign(canvas, { wanted: spot, page });
+    Object.assign(canvas, { wanted, page });
     if (!page) return;
+    page.image.loading = "eager";
     page.image.decode().then(() => {
-      if (canvas.wanted !== spot) return;
+      if (canvas.wanted !== wanted || canvas.page !== page) return;
       const scale = page.image.naturalWidth / page.size[0];
       const [x0, y0, x1, y1] = spot.box.map((side) => side * scale);
       canvas.width = Math.min(x1 - x0 + 8, 4000);
       canvas.height = Math.min(y1 - y0 + 4, 4000);
       canvas.getContext("2d").drawImage(page.image, 4 - x0, 2 - y0);
-    }, () => {}); // decoding is called off when the next document is opened first
+    }, () => {}); // decoding is called off when the next bill is opened first
   }
 
   // What is in the middle stays there, unless the lit box is in sight.
@@ -117,7 +148,7 @@ class Viewer {
       down * container.scrollHeight - container.clientHeight / 2,
     );
     if (isLitInSight) this.boxes.get(this.lit).scrollIntoView({ block: "center", inline: "center" });
-    this.onMove();
+    this.showPageNumber();
   }
 
   // Move by shares of the view, and tell whether there was room to.

@@ -1,0 +1,1 @@
+"""`review`: the page on which a person checks the bills, and the server behind it."""
