@@ -12,11 +12,12 @@ import pytest
 import receiptx
 from receiptx.reading.files.fetching import document_bytes
 from tests.bills import lines_of
-from tests.books import listed, stored
+from tests.books import listed, stored, truth_file
 from tests.mails import mail
 from tests.pages import record_of
 from tests.prints import pdf_of, typeset
 from tests.processes import RECEIPTX, eventually, started
+from tests.scans import cut_as, scan_file
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
 
@@ -119,3 +120,17 @@ def test_a_full_disk_is_named_and_the_next_run_goes_on(big):
     assert listed("source") == ["a.pdf"]
     receiptx.add("done.jsonl")
     assert [document_bytes(record)[:4] for record in receiptx.list_bills()] == [b"%PDF"] * 2
+
+
+@pytest.mark.parametrize("states_its_pages", [True, False])
+def test_the_filed_copies_of_a_moved_scan_become_the_documents_of_its_bills(states_its_pages):
+    records = cut_as([0, 1], [2, 3], data=scan_file())
+    filed = list(receiptx.file(records, "archive", move=True))
+    for record in [] if states_its_pages else filed:  # as version 0.2.0 wrote them
+        del record["filed_from"]["region"]
+    truth = truth_file(Path("t"), (records[1], {"invoicenumber": "7"}))
+    receiptx.add(records=records, truth=truth)
+    for again in (filed, records):
+        receiptx.add(records=again, warn=pytest.fail if again is filed else lambda _: None)
+        assert listed("status") == ["accept", "checked"]
+        assert all(map(document_bytes, receiptx.list_bills()))

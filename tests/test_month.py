@@ -62,8 +62,9 @@ REMINDER = letter(
     ("ist noch offen. Bitte überweisen Sie.", ""),
     ("Offener Betrag EUR", "47,60"),
 )
+EINVOICE = CII.replace("Kundin KG", "Nordlicht Software GmbH")
 INBOX = {
-    "1.eml": bytes(mail(attached={"rechnung.xml": CII.encode()})),
+    "1.eml": bytes(mail(attached={"rechnung.xml": EINVOICE.encode()})),
     "2.eml": bytes(mail(attached={"rechnung.pdf": pdf_of(PAPER)})),
     "stapel.pdf": pdf_of(PLANTS, FLYERS),
     "zweitschrift.pdf": pdf_of(FLYERS),

@@ -72,7 +72,7 @@ def _creditor(row: SheetRow) -> Creditor | None:
         read_value(key, row.values.get(key), text_of) or "" for key in ("name", "vatid", "iban")
     )
     numbers = [read_value(key, row.values.get(key), digits_of) for key in _NUMBERS]
-    if not name:
+    if not fold(name):  # Such as a line of dashes.
         if vatids or ibans or any(numbers):
             raise UnreadableError("it has no name")
         return None

@@ -1,14 +1,15 @@
 """Entering records into the books: which are new bills, and which bills they replace."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import orjson
 
+from receiptx.books.documents import Documents
 from receiptx.books.searching import searchable
 from receiptx.books.store import Store, now
 from receiptx.errors import DocumentError
-from receiptx.record import Record, failed
+from receiptx.record import FIELDS, Record, failed, value_of
 from receiptx.truth.joining import origin_of
 from receiptx.truth.regions import are_same_region
 
@@ -30,6 +31,7 @@ class Row(NamedTuple):
     rank: int
 
 
+_OF_A_FILED_COPY = ("source", "member", "sha256", "part", "parts", "pages", "filed_from")
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM bills WHERE "
 
 
@@ -65,6 +67,7 @@ def enter(store: Store, records: Sequence[Record], may_cut_back: bool = False) -
 
     Temporary books take each record as a bill, so that a table shows what was read twice.
     """
+    records = [_with_region(store, record) for record in records]
     rows = [_row_of(record) for record in records]
     known = _failures(store, rows[0].sha256)
     query = f"{_ROWS} sha256 = ? AND source = ? AND member = ? AND rank > {FAILED}"
@@ -158,6 +161,18 @@ def _row_of(record: Record) -> Row:
     )
 
 
+def _with_region(store: Store, record: Record) -> Record:
+    """Tell a part that version 0.2.0 filed which pages it was, if the books have that part."""
+    origin = record.get("filed_from", {})
+    if origin.get("parts", 1) > 1 and "region" not in origin:
+        query = f"{_ROWS} sha256 = ? AND part = ? AND retired IS NULL"
+        for row in _rows(store, query, origin.get("sha256"), origin.get("part")):
+            held = record_of(store, row.id) or {}
+            if all(value_of(held, name) == value_of(record, name) for name in FIELDS):
+                return record | {"filed_from": origin | {"region": row.region}}
+    return record
+
+
 def _continues(last: Row, row: Row) -> bool:
     same = (last.sha256, last.source, last.member) == (row.sha256, row.source, row.member)
     return same and last.parts == row.parts and last.part < row.part
@@ -192,11 +207,29 @@ def _store(store: Store, record: Record, row: Row, twin: Row | None) -> int | No
     if better or (row.rank == twin.rank == FAILED and record.get("error") != held.get("error")):
         store.run("UPDATE bills SET source = ?, member = ? WHERE id = ?", *row[6:8], twin.id)
         replace_record(store, twin.id, record)
+    elif _brings_document(store, record, held):
+        own = {key: value for key, value in record.items() if key in _OF_A_FILED_COPY}
+        rest = {key: value for key, value in held.items() if key not in _OF_A_FILED_COPY}
+        replace_record(store, twin.id, cast(Record, rest | own))
     elif row.rank > FAILED and (twin.retired or (twin.part, twin.parts) != (row.part, row.parts)):
-        replace_record(store, twin.id, held | {"part": row.part, "parts": row.parts})
+        replace_record(store, twin.id, _renumbered(held, row))
     else:
         return None
     return twin.id
+
+
+def _brings_document(store: Store, record: Record, held: Record) -> bool:
+    """Tell the filed copy of a bill whose scan was gone when it was added."""
+    if not store.folder or "filed_from" not in record:
+        return False
+    find = Documents(store.folder).find
+    return bool(find(record.get("sha256"))) and not find(held.get("sha256"))
+
+
+def _renumbered(record: Record, row: Row) -> Record:
+    if origin := record.get("filed_from"):
+        return record | {"filed_from": origin | {"part": row.part, "parts": row.parts}}
+    return record | {"part": row.part, "parts": row.parts}
 
 
 def _is_news(store: Store, record: Record, row: Row) -> bool:

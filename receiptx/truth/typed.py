@@ -54,6 +54,9 @@ def text_of(value: object) -> str:
 
 def digits_of(value: object) -> str:
     """Read an account or a tax key, which a spreadsheet may show as 70.001 or 70001,00."""
+    exponent = _EXPONENT.fullmatch(str(value).strip())
+    if exponent and len(exponent[1]) == int(exponent[2]):  # 7.0001E+04 still has all its digits.
+        value = Decimal(exponent[0].replace(",", "."))
     match = _DIGITS.fullmatch(text := "".join(text_of(value).split()))
     if not match:
         raise UnreadableError(f"{shown(text)} is not a number of up to nine digits")
