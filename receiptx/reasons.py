@@ -135,6 +135,10 @@ class Reason(Enum):
     )
     FUTURE = "{date} is in the future", "{date} liegt in der Zukunft"
     LOST_MARK = "its decimal mark was not read", "das Komma wurde nicht gelesen"
+    MAYBE_SELF_BILLED = (
+        'a "Gutschrift" that cites no invoice may be self-billed, and so your income',
+        "Gutschrift ohne Bezug auf eine Rechnung, vielleicht also eine eigene Einnahme",
+    )
     OPEN_SIGN = (
         "it is unclear whether this is a charge or a refund",
         "unklar, ob Belastung oder Erstattung",

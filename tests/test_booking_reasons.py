@@ -78,6 +78,9 @@ def codes(record):
             "Bereits berechnet:\nA-1    300,00    57,00    357,00\nA-2    300,00    57,00    357,00"
             "\nRestforderung        476,00",
         ),
+        ("Rechnung", "./. AR 1        357,00\n./. AR 2        357,00\nZahlbetrag      476,00"),
+        ("Kostenrechnung", "abzüglich Vorschuss        714,00\nzu zahlen        476,00"),
+        ("Rechnung", "Anzahlung          -714,00\nRestbetrag          476,00"),
         ("Invoice", "Less previously invoiced        -714.00\nBalance due         476.00"),
     ],
 )
@@ -116,6 +119,16 @@ def test_a_yearly_settlement_can_leave_a_credit():
         ({"title": "Gutschrift gemäß § 14 Abs. 2 UStG"}, "self_billed"),
         ({"title": "Gutschrift", "text": "Wir rechnen im Gutschriftsverfahren ab."}, "self_billed"),
         ({"title": "Self-Billing Invoice"}, "self_billed"),
+        ({"title": "Abrechnung im Gutschriftverfahren"}, "self_billed"),
+        ({"title": "Gutschrift", "text": "Abzüglich Stornoreserve"}, "self_billed"),
+        ({"title": "Gutschrift", "item": "Programmierung März"}, "maybe_self_billed"),
+        ({"title": "Schlussrechnung", "text": "./. Ihre Zahlungen    500,00"}, "final_invoice"),
+        ({"text": "Unsere Rechnung R-17 vom 02.02.2026 ist damit hinfällig."}, "correction"),
+        ({"text": "Please disregard invoice 17. This one cancels and replaces it."}, "correction"),
+        (
+            {"title": "Beitragsrechnung", "tax": "Steuer 19 %", "text": "Versicherungsschein 47"},
+            "insurance_tax",
+        ),
     ],
 )
 def test_a_bill_that_cannot_be_booked_as_it_is_says_why(changes, code):
@@ -147,7 +160,10 @@ def test_a_correction_names_the_invoice_that_it_replaces():
         {"item": "Transportversicherung"},
         {"text": "Die Reiseversicherung enthält Versicherungsteuer."},
         {"text": "Zoll und Einfuhrumsatzsteuer trägt der Käufer."},
-        {"text": "Eine Abrechnung im Gutschriftsverfahren ist vereinbart worden."},
+        {"text": "Auf Wunsch rechnen wir im Gutschriftsverfahren ab."},
+        {"text": "Sollten Sie gezahlt haben, ist die Rechnung 17 gegenstandslos."},
+        {"text": "Versicherungsschein 4711 bei der Nordstern Versicherung AG"},
+        {"title": "Gutschrift", "kind": "creditnote", "text": "Rechnung RE-2026-0031"},
         {"item": "Provision Februar", "text": "Rücksendungen vergüten wir per Gutschrift."},
         {"title": "Rechnungskorrektur", "kind": "creditnote"},
         {"title": "Gutschrift", "kind": "creditnote", "item": "Retoure Ihrer Lieferung"},
@@ -163,11 +179,15 @@ def test_an_ordinary_bill_may_use_the_same_words(changes):
     [
         ({}, []),
         ({"code": 386}, []),
-        ({"prepaid": 714}, []),
+        ({"prepaid": 500}, []),
+        ({"prepaid": 714}, ["final_remainder"]),
+        ({"prepaid": 1300}, ["final_remainder"]),
+        ({"code": 472}, ["correction"]),
+        ({"code": 575}, ["insurance_tax"]),
         ({"more": CITES}, []),
-        ({"prepaid": 714, "more": CITES}, ["final_remainder"]),
-        ({"prepaid": 714, "more": "<Note>Schlussrechnung</Note>"}, ["final_remainder"]),
-        ({"prepaid": 714, "code": 877}, ["final_remainder"]),
+        ({"prepaid": 500, "more": CITES}, ["final_remainder"]),
+        ({"prepaid": 500, "more": "<Note>Schlussrechnung</Note>"}, ["final_remainder"]),
+        ({"prepaid": 500, "code": 877}, ["final_remainder"]),
         ({"code": 384, "more": CITES}, ["correction"]),
         ({"more": "<Note>Ersetzt Rechnung R-7</Note>"}, ["correction"]),
         ({"code": 389}, ["self_billed"]),
@@ -181,9 +201,12 @@ def test_xml_meets_the_same_check(changes, expected):
     assert codes(from_xml(**changes)) == expected
 
 
-def test_a_bill_that_the_firm_wrote_to_itself_is_its_expense(tmp_path):
-    (config := tmp_path / "receiptx.toml").write_text('[firm]\nname = "Nordlicht AG"\n')
-    assert from_xml(389, config=config)["status"] == "accept"
+@pytest.mark.parametrize(("listed", "status"), [("Kranich GmbH", "accept"), ("Dorn KG", "review")])
+def test_a_bill_that_the_firm_wrote_for_a_known_supplier_is_its_expense(tmp_path, listed, status):
+    (tmp_path / "creditors.csv").write_text(f"name;account\n{listed};70001\n")
+    config = tmp_path / "receiptx.toml"
+    config.write_text('creditors = "creditors.csv"\n[firm]\nname = "Nordlicht AG"\n')
+    assert from_xml(389, config=config)["status"] == status
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """The one check, on bills from XML."""
 
+import re
+
 import pytest
 
 from receiptx import predict
 from receiptx.record import FIELDS
-from tests.test_predict import INVOICE, read, values
+from tests.test_predict import INVOICE, RECEIPT, read, values
 
 STATED = dict(
     zip(FIELDS, ["RE-2026-0042", "2026-03-02", "Kranich", "1204.50", "1012.18"], strict=True)
@@ -50,3 +52,15 @@ def test_xml_keeps_its_values_and_goes_to_review(arguments, reason):
 )
 def test_a_lone_page_may_say_that_another_follows(footer, missing):
     assert ("page 2 of 2 is missing" in read(f"{INVOICE}\n{footer}")["reasons"]) == missing
+
+
+def test_items_that_do_not_add_up_are_no_reason_where_the_tax_confirms_the_totals():
+    record = read(RECEIPT.replace(" 7,50", "19,99"))
+    assert record["items_add_up"] is False
+    assert "items" not in [one["code"] for one in record["objections"]]
+
+
+def test_two_equal_taxes_lead_from_the_net_to_the_gross():
+    taxes = f"{'':40}CGST9 (9%)     91,10\n{'':40}SGST9 (9%)     91,10"
+    text = re.sub(" +USt. 19.*", taxes, INVOICE).replace("1.204,50", "1.194,38")
+    assert "taxes" not in [one["code"] for one in read(text)["objections"]]

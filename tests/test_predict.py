@@ -229,14 +229,7 @@ OTHER = (
             ],
             "do not add up",
         ),
-        (
-            [
-                RECEIPT.replace(
-                    "Butterkuchen                7,50", "Butterkuchen               19,99"
-                )
-            ],
-            "items",
-        ),
+        ([HEAD + ITEMS.replace(" 7,50", "19,99") + TOTAL + FOOT], "items"),
         ([RECEIPT, OTHER], "more than one bill"),
         ([RECEIPT + OTHER], "more than one bill"),
         ([RECEIPT, RECEIPT.replace("4711", "4790")], "more than one bill"),

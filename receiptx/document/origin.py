@@ -22,6 +22,7 @@ _ENOUGH = 8_000
 _LEAD = 1.35
 """The lead in evidence from which a rival country is ruled out."""
 _CALLING_CODE = re.compile(r"(?:\+ ?|(?<![\d,.-])00(?=\d\d ))\(?(\d{1,3})")
+_PAIR = re.compile("[A-Z]{2}")
 _DOMAIN = re.compile(r"(?:www\.|@|//)[\w.-]+\.([a-z]{2})(?![\w.])", re.IGNORECASE)
 
 
@@ -101,11 +102,22 @@ def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Whereabout
     return Whereabouts([countries[c] for c in ranked if 0 < totals[c] > best - _LEAD])
 
 
+def _signs_of_money(document: Text) -> Counter[str]:
+    """Count the currency signs, but not a conversion's, nor two capitals far from any amount."""
+    signs: Counter[str] = Counter()
+    for line in (line for line in document.lines if "converted" not in line.concepts):
+        printed = document.notation.currencies.printed(line.text)
+        if not line.amounts:
+            printed = Counter({sign: n for sign, n in printed.items() if not _PAIR.fullmatch(sign)})
+        signs += printed
+    return signs
+
+
 def currency_of(document: Text, origin: Whereabouts) -> str | None:
     """Return the ISO code of the currency that is printed most, or else the country's."""
     notation, local = document.notation, [country.currency for country in origin.countries]
     counts: Counter[str] = Counter()
-    for sign, count in notation.signs.items():
+    for sign, count in _signs_of_money(document).items():
         codes = notation.currencies.codes[sign]
         spelt = (code for code in codes if code in notation.signs)
         counts[next(spelt, None) or next((c for c in local if c in codes), codes[0])] += count

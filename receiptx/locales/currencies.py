@@ -16,9 +16,11 @@ _EVERYWHERE |= {"$": "USD", "US$": "USD", "¥": "JPY"}
 _LOCAL = {
     "₺": "TRY", "TL": "TRY", "lei": "RON", "Lei": "RON", "LEI": "RON", "лв": "BGN", "BGN": "BGN",
     "RMB": "CNY", "元": "CNY", "円": "JPY", "₴": "UAH", "₽": "RUB", "฿": "THB", "₦": "NGN",
-    "S$": "SGD", "C$": "CAD", "AU$": "AUD", "Rp": "IDR", "HRK": "HRK",
+    "S$": "SGD", "C$": "CAD", "AU$": "AUD", "Rp": "IDR", "HRK": "HRK", "грн": "UAH", "E£": "EGP",
+    "руб": "RUB", "дин": "RSD", "din": "RSD", "₸": "KZT", "₾": "GEL", "원": "KRW", "Lek": "ALL",
 }  # fmt: skip
 """The signs that Babel's English lacks, and the codes that the euro has replaced of late."""
+_IBAN_OR_VAT_ID = re.compile(r"[A-Z]{2}\d\d ?[A-Z\d]{4} ?[A-Z\d]{4}")
 _SHARED = {"$": "ARS CLP COP DOP HKD MXN TWD UYU", "¥": "CNY", "£": "EGP LBP", "kr": "ISK"}
 
 
@@ -44,10 +46,13 @@ class Currencies:
         return Counter(
             match[0]
             for match in self.sign.finditer(text)
-            if len(match[0]) > 2
-            or not match[0].isalpha()
-            or re.search(r"\d", text[max(match.start() - 2, 0) : match.end() + 2])
+            if len(match[0]) > 2 or not match[0].isalpha() or _is_beside_a_figure(match)
         )
+
+
+def _is_beside_a_figure(sign: re.Match[str]) -> bool:
+    around = sign.string[max(sign.start() - 2, 0) : sign.end() + 2]
+    return any(map(str.isdigit, around)) and not _IBAN_OR_VAT_ID.match(sign.string, sign.start())
 
 
 @cache

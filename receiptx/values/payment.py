@@ -1,5 +1,6 @@
 """How a bill is paid, as far as its words say: by transfer, by direct debit, or already."""
 
+import re
 from typing import Literal
 
 from receiptx.locales.phrases import Phrases
@@ -7,6 +8,7 @@ from receiptx.locales.phrases import Phrases
 Payment = Literal["transfer", "debit", "paid"]
 
 _NOT_MEANT = ("negation", "condition", "offer")
+_CARD_NUMBER = re.compile(r"[ :(-]*(?:[*xX•·.] ?){3,}-? ?\d{4}\b")
 _MOST_MEANS = 2
 """A sentence that names more cards and wallets lists those that are accepted."""
 
@@ -23,8 +25,11 @@ def payment_in(phrases: Phrases) -> Payment | None:
     for key in phrases.said("on_the_spot", unless=(*_NOT_MEANT, "transfer")):
         beside = phrases.between(*phrases.sentence(key))
         named = "method" in beside or phrases.between(*phrases.line(key, -1))[-1:] == ["method"]
+        named = named or bool(_CARD_NUMBER.match(phrases.text, key.end))
         if named and beside.count("on_the_spot") <= _MOST_MEANS:
             return "paid"
+    if phrases.said("settled", unless=(*_NOT_MEANT, "deposit", "instalment")):
+        return "paid"
     if phrases.said("do_not_transfer", unless=("condition",)):
         return "debit"
     if phrases.said("transfer", unless=("negation", "condition")):

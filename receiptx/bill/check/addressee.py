@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from receiptx.bill.check.values import BillValues
+from receiptx.bill.einvoice import phrases_in
 from receiptx.firm import Firm
 from receiptx.reasons import Objection, Reason
 from receiptx.record import Record
+from receiptx.values.names import has_legal_form, spelling_of
 
 SMALL_BILL = Decimal(250)
 """Up to this many euros a bill need name no buyer (§ 33 UStDV). Nor need a ticket (§ 34)."""
 _FEWEST_WORDS = 8
+_NEAR_WORDS = 12
 
 
 def holds_text(record: Record) -> bool:
@@ -20,17 +23,22 @@ def holds_text(record: Record) -> bool:
     return bool(stated) or words >= _FEWEST_WORDS
 
 
-def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Objection]:
+def check_addressee(
+    bill: BillValues, record: Record, firm: Firm, *, from_till: bool = False
+) -> Iterator[Objection]:
     """The buyer is often misread, so the firm's name counts wherever it is printed."""
     if bill.kind not in ("invoice", "receipt") or not bill.gross or not bill.has_german_tax:
         return
-    buyer, is_small = bill.fields["buyername"], bill.gross <= SMALL_BILL
+    buyer, is_small = bill.fields["buyername"] or "", bill.gross <= SMALL_BILL
     if (is_small and not (buyer and bill.kind == "invoice")) or not holds_text(record):
         return
     if not firm.name:
-        if bill.kind == "receipt" and not buyer:
-            yield Reason.NO_BUYER(limit=SMALL_BILL)
-    elif not firm.is_named_in(buyer or "") and not firm.is_named_in(_text_of(record)):
+        is_named = bool(buyer) or not (bill.kind == "receipt" or from_till)
+    elif _is_sister(buyer, firm.name):
+        is_named = False
+    else:
+        is_named = firm.is_named_in(buyer) or _names_firm(_words_of(record), firm)
+    if not is_named and (has_legal_form(buyer) or not _is_for_travel(record)):
         yield (
             Reason.OTHER_BUYER(buyer=buyer, firm=firm.name)
             if buyer
@@ -38,9 +46,37 @@ def check_addressee(bill: BillValues, record: Record, firm: Firm) -> Iterator[Ob
         )
 
 
-def _text_of(record: Record) -> str:
-    """XML says who the buyer is, so there the firm's name as a delivery address does not count."""
+def is_the_firm(buyer: str, firm: Firm) -> bool:
+    return firm.is_named_in(buyer) and not _is_sister(buyer, firm.name or "")
+
+
+def _is_sister(buyer: str, name: str) -> bool:
+    """Tell "Kranich Bau Verwaltungs GmbH" and "Kranich Holding GmbH" from "Kranich Bau GmbH"."""
+    if not (has_legal_form(buyer) and has_legal_form(name)):
+        return False
+    words, own = spelling_of(buyer), spelling_of(name)
+    is_cut_short = "".join(own).startswith("".join(words))
+    return words[:1] == own[:1] and not is_cut_short and not Firm(buyer).is_named_in(name)
+
+
+def _names_firm(words: list[str], firm: Firm) -> bool:
+    """The words of a name must stand close together, since each alone may be a common one."""
+    starts = range(0, len(words), _NEAR_WORDS)
+    stretches = (" ".join(words[start : start + 2 * _NEAR_WORDS]) for start in starts)
+    return any(map(firm.is_named_in, stretches))
+
+
+def _words_of(record: Record) -> list[str]:
+    """XML says who the buyer is, so there the firm's name as a delivery address does not count.
+
+    Nor does it in the address of an employee's mailbox.
+    """
     einvoice = record.get("einvoice", {})
     if einvoice.get("fields", {}).get("buyername"):
-        return " ".join(einvoice.get("buyer", ()))
-    return " ".join(word["text"] for page in record.get("pages", ()) for word in page["words"])
+        return einvoice.get("buyer", [])
+    words = (word["text"] for page in record.get("pages", ()) for word in page["words"])
+    return [word for word in words if "@" not in word]
+
+
+def _is_for_travel(record: Record) -> bool:
+    return bool(phrases_in([" ".join(_words_of(record))]).said("travel_ticket"))

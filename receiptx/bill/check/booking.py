@@ -14,13 +14,16 @@ from receiptx.reasons import Objection, Reason
 from receiptx.record import EInvoice
 from receiptx.values.amounts import cents_of
 
-_CORRECTED = "384"
-_SELF_BILLED = ("261", "389", "500", "501", "502", "527")
+_CORRECTED = ("384", "472")
+_FROM_AN_INSURER = "575"
+_SELF_BILLED = ("261", "389", "471", "473", "500", "501", "502", "527")
 """Type codes of UNTDID 1001."""
-_INSURANCE_TYPE = re.compile("INS|VERS|VST|IPT")
+_INSURANCE_TYPE = re.compile("INS|VERS|VST|IPT|OTH")
+_SIGNS_OF_AN_INSURER = 2
 _NOT_MEANT = ("negation", "condition")
 _SMALL_WORD = re.compile(r"\b[a-zäöü]{2,}\b")
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.\d])")
+_DIGIT_FOLLOWS = re.compile(r"[^\d\n]{0,12}\d")
 _CITED = re.compile(r"\D{0,25}?(?<![\w/-])(?!\d\d?\.\d\d?\.)([\w/-]*\d[\w/-]*)")
 
 
@@ -33,9 +36,11 @@ def check_booking(bill: BillValues, document: Document, einvoice: EInvoice) -> I
     ):
         yield Reason.SELF_BILLED()
         return
+    if "fields" not in einvoice and _is_bare_credit(printed, document):
+        yield Reason.MAYBE_SELF_BILLED()
     cites = [number for one in (printed, notes) for number in _replaced(bill, one)]
     # With negative totals, a correction states only the difference.
-    if cites or (code == _CORRECTED and (bill.gross or 0) > 0):
+    if cites or (code in _CORRECTED and (bill.gross or 0) > 0):
         numbers = [*einvoice.get("cites", ()), *cites]
         others = (one for one in numbers if one and one != bill.fields["invoicenumber"])
         yield Reason.CORRECTION(replaces=", ".join(dict.fromkeys(others)) or None)
@@ -46,6 +51,8 @@ def check_booking(bill: BillValues, document: Document, einvoice: EInvoice) -> I
 
 def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> bool:
     """A refund is also called "Gutschrift", but concerns an earlier bill and not your own work."""
+    if phrases.said("self_billing", unless=(*_NOT_MEANT, "offer")):
+        return True
     if bill.kind != "creditnote" and not _titles(phrases, "credit_title"):
         return False
     if phrases.said("self_billed", unless=_NOT_MEANT):
@@ -54,13 +61,37 @@ def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> b
     return not refunds and bool(phrases.said("your_supply", unless=_NOT_MEANT))
 
 
+def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
+    """Tell a letter called "Gutschrift" that names nothing which it takes back, and has no minus.
+
+    In law that word means a self-billed invoice (§ 14 (4) no. 10 UStG).
+    """
+    if document.is_roll or not _titles(phrases, "ambiguous_title"):
+        return False
+    # Had the bill not denied the words of `your_supply`, it would be self-billed.
+    if phrases.concepts & {"refund", "purchase", "your_supply"} or "earlier" in document.concepts:
+        return False
+    is_negative = any(one.figure.cents < 0 for one in document.totals.mentions)
+    return not is_negative and not any(_cited(phrases, key) for key in phrases.of("an_invoice"))
+
+
 def _replaced(bill: BillValues, phrases: Phrases) -> Iterator[str]:
     """Yield the number of each invoice that this one replaces, or "" where it gives none."""
     keys = [*phrases.said("replaces", unless=_NOT_MEANT), *_titles(phrases, "corrected")]
-    keys += _titles(phrases, "corrected_or_refund") if bill.kind != "creditnote" else []
-    for key in keys:
-        cited = _CITED.match(phrases.text, key.end, phrases.line(key)[1])
-        yield cited[1] if cited else ""
+    if bill.kind != "creditnote":
+        keys += _titles(phrases, "corrected_or_refund")
+        keys += [
+            key
+            for key in phrases.said("an_invoice", unless=("condition", "offer"))
+            if "void" in phrases.between(*phrases.sentence(key))
+            and _DIGIT_FOLLOWS.match(phrases.text, key.end)
+        ]
+    return (_cited(phrases, key) for key in keys)
+
+
+def _cited(phrases: Phrases, key: Key) -> str:
+    cited = _CITED.match(phrases.text, key.end, phrases.line(key)[1])
+    return cited[1] if cited else ""
 
 
 def _titles(phrases: Phrases, concept: str) -> list[Key]:
@@ -86,6 +117,7 @@ def _check_taxes(
     if not bill.is_taxed:
         return
     coded = any(map(_INSURANCE_TYPE.search, einvoice.get("taxtypes", ())))
+    coded = coded or einvoice.get("typecode") == _FROM_AN_INSURER
     noted = notes.said("insurance_tax", unless=("condition",))
     if coded or noted or _is_insurance_tax(bill, document):
         yield Reason.INSURANCE_TAX()
@@ -99,7 +131,7 @@ def _is_insurance_tax(bill: BillValues, document: Document) -> bool:
     """A car's hire may name insurance tax too, but then the bill's own tax is printed as VAT."""
     wording = wording_of(document, "booking")
     insured = [span.line for span in wording.spans["insurance_tax"]]
-    if not insured:
+    if not insured and len(wording.spans["insurer"]) < _SIGNS_OF_AN_INSURER:
         return False
     taxes = {abs(cents_of(share.tax)) for share in bill.shares} - {0}
     if any(abs(one.cents) in taxes for line in insured for one in line.amounts):

@@ -25,6 +25,7 @@ _MOST_ROWS = 14
 """A year's instalments, with their heading."""
 _MOST_LINES = 30
 _EQUAL_FROM = 4
+_ROUND_SHARES = [Decimal(part) / parts for parts in (3, 20) for part in range(1, parts)]
 _NUMBER_FOLLOWS = re.compile(r"\D{0,12}\d")
 
 
@@ -39,19 +40,31 @@ def check_instalments(bill: BillValues, document: Document, einvoice: EInvoice) 
         # Versions before 0.3.0 kept too little of the XML to tell it from a mere deposit.
         return _with_remainder(bill, bill.gross - due) if due and due < bill.gross - 1 else None
     prepaid, cites = decimal_of(einvoice.get("prepaid")), einvoice.get("cites", [])
+    if prepaid is None and due and due < bill.gross - 1:
+        prepaid = bill.gross - due
     if not prepaid or prepaid < 0:
         return None
     said = notes_of(einvoice).said("final", *_INSTALMENTS, unless=("condition",))
     shown = printed and decimal_of(printed.arguments.get("prepaid")) == prepaid
-    if cites or said or shown or einvoice.get("typecode") in _FINAL_TYPES:
+    is_final = einvoice.get("typecode") in _FINAL_TYPES or prepaid > bill.gross + 1
+    if cites or said or shown or is_final or _seems_invoiced(bill, prepaid):
         return _with_remainder(bill, prepaid, ", ".join(cites) or None)
     return None
+
+
+def _seems_invoiced(bill: BillValues, deposit: Decimal) -> bool:
+    """Tell a deposit that was worked out as an invoice is: as a round share, or from its net."""
+    if not (bill.gross and bill.has_german_tax and 0 < deposit < bill.gross):
+        return False
+    nets = (deposit * 100 / (100 + share.rate) for share in bill.shares if share.rate)
+    parts = (bill.gross * share for share in _ROUND_SHARES)
+    return any(to_cents(net) % 1 == 0 for net in nets) or deposit in map(to_cents, parts)
 
 
 def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Objection | None:
     """Find instalments that lead from the gross to a printed remainder."""
     wording = wording_of(document, "booking")
-    lines = _instalment_lines(wording)
+    lines = _instalment_lines(bill, wording)
     if not lines:
         return None
     gross, net = cents_of(total), cents_of(bill.net or total)
@@ -83,7 +96,7 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
     return Reason.FINAL_INVOICE() if any(line.amounts for line in surely) else None
 
 
-def _instalment_lines(wording: Wording) -> list[Line]:
+def _instalment_lines(bill: BillValues, wording: Wording) -> list[Line]:
     lines = [span.line for span in wording.spans["instalment"]]
     for line in (span.line for span in wording.spans["instalment_or_rebate"]):
         is_rebate = "rebate" in wording.on(line) or (
@@ -91,8 +104,15 @@ def _instalment_lines(wording: Wording) -> list[Line]:
         )
         lines += [] if is_rebate else [line]
     for line in (span.line for span in wording.spans["deposit"]):
-        if wording.spans["final"] or _cites_an_invoice(line) or "vat" in wording.on(line):
-            lines.append(line)
+        in_a_series = wording.spans["final"] or (
+            wording.spans["instalment"] and _is_deducted(line, wording)
+        )
+        is_taxed = "vat" in wording.on(line) or any(
+            _seems_invoiced(bill, from_cents(abs(one.cents))) for one in line.amounts
+        )
+        lines += [line] if in_a_series or is_taxed or _cites_an_invoice(line) else []
+    if wording.spans["final"] and wording.spans["instalment"]:
+        lines += (one.line for one in wording.spans["paid"])
     lines += (one.line for one in wording.spans["deducted"] if _cites_an_invoice(one.line))
     taxed = (one.line for one in wording.spans["vat"] if "paid" in wording.on(one.line))
     lines += (line for line in taxed if _is_deducted(line, wording))
@@ -135,7 +155,8 @@ def _balances(document: Document, instalments: list[Line], deductions: list[Line
 
 
 def _is_deducted(line: Line, wording: Wording) -> bool:
-    return "deducted" in wording.on(line) or any(one.cents < 0 for one in line.amounts)
+    is_worded = "./." in line.text or not wording.on(line).isdisjoint(("deducted", "paid"))
+    return is_worded or any(one.cents < 0 for one in line.amounts)
 
 
 def _with_remainder(bill: BillValues, prepaid: Decimal, cites: str | None = None) -> Objection:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from receiptx.bill.check.addressee import check_addressee, holds_text
+from receiptx.bill.check.addressee import check_addressee, holds_text, is_the_firm
 from receiptx.bill.check.values import BillValues, check_date, check_values
 from receiptx.firm import Creditor, Firm, compact
 from receiptx.reasons import Objection, Reason, Remedy, not_a_bill, objections_of
@@ -75,9 +75,10 @@ def is_moot(
     if objection.reason is Reason.UNKNOWN_CURRENCY:
         return bill.fields["currency"] is not None
     # Only XML tells the buyer who bills itself from the supplier to whom it writes.
+    # Some writers swap the two, so the other party must be a known supplier.
     own_bill = objection.reason is Reason.SELF_BILLED and "fields" in record.get("einvoice", {})
-    if own_bill or objection.reason in _OF_THE_BUYER:
-        return firm.is_named_in(bill.fields["buyername"] or "")
+    if (own_bill and creditor) or objection.reason in _OF_THE_BUYER:
+        return is_the_firm(bill.fields["buyername"] or "", firm)
     return False
 
 

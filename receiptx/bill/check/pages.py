@@ -13,17 +13,21 @@ from receiptx.bill.check.payee import check_payee
 from receiptx.bill.check.second_bill import second_bill
 from receiptx.bill.check.values import BillValues, check_date, check_values
 from receiptx.bill.extras.currency import may_be_abroad
+from receiptx.bill.extras.payment import is_from_till
 from receiptx.bill.listed import FirmsDocument
 from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.paging import paging_of
+from receiptx.document.separating.numbers import are_one_bill
 from receiptx.firm import Firm
 from receiptx.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.record import BILLS, FIELDS, REQUIRED, Record
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
+from receiptx.values.shares import decimal_of
 
 _SURE = 0.9
+_OUT_OF_SCALE = 50
 _OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)
 
 
@@ -41,7 +45,10 @@ def check(bill: Bill, shown: Bill, proposals: Proposals, record: Record) -> Iter
         if fields["currency"] is None and bill.origin == "text" and may_be_abroad(document):
             yield Reason.UNKNOWN_CURRENCY("currency")
         listed = firm.recognise(fields["creditorname"], fields["vatid"])
-        found = *check_booking(values, document, einvoice), *check_addressee(values, record, firm)
+        found = [
+            *check_booking(values, document, einvoice),
+            *check_addressee(values, record, firm, from_till=is_from_till(document)),
+        ]
         yield from (one for one in found if not is_moot(one, values, record, firm, listed))
     else:
         yield not_a_bill(bill.kind)
@@ -61,7 +68,7 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield Reason.LOST_MARK("grossamount")
     if bill.gross and not _taxes_add_up(bill, bill.gross, document):
         yield Reason.TAXES("netamount", gross=spelled(bill.gross))
-    if bill.items_add_up is False:
+    if bill.items_add_up is False and not _tax_confirms_totals(bill):
         yield Reason.ITEMS()
     if bill.origin == "xml":
         absent = (name for name in FIELDS if bill.fields[name].value is None)
@@ -69,14 +76,24 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield from _contradictions(bill, shown, document)
     else:
         yield from _missing_pages(document)
-    if objection := None if _is_declared(bill, document) else second_bill(proposals):
+    declared = spelled(bill.fields["invoicenumber"].value) if bill.origin == "xml" else None
+    objection = second_bill(proposals)
+    if objection and not are_one_bill(document.page_lines.values(), declared):
         yield objection
 
 
-def _is_declared(bill: Bill, document: Document) -> bool:
-    """An XML whose number the pages show is one bill. Separating tells of any other number."""
-    number = fold(str(bill.fields["invoicenumber"].value))
-    return bill.origin == "xml" and number in fold(document.text)
+def _tax_confirms_totals(bill: Bill) -> bool:
+    """Tell a printed net and tax that make the printed gross, which no misread item can shake.
+
+    Only the items show it where all three have lost their decimal mark.
+    """
+    gross, net = bill.fields["grossamount"], bill.fields["netamount"]
+    if not (isinstance(gross, Amount) and isinstance(net, Amount) and net.solution):
+        return False
+    is_taxed = any(row.tax and "tax" in row.printed for row in net.solution.rows)
+    items = sum(abs(decimal_of(item["amount"]) or 0) for item in bill.items)
+    is_to_scale = items * _OUT_OF_SCALE > abs(bill.net or 0)
+    return is_taxed and is_to_scale and bool(gross.mentions and net.mentions)
 
 
 def _order_is_open(bill: Bill, document: Document) -> bool:
@@ -117,6 +134,7 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
     # With no rate to check by, a printed net and the printed taxes must make the gross.
     rounding = 4 if "rounding" in document.concepts else 0
     sums = [sum(some) for size in range(len(taxes) + 1) for some in combinations(taxes, size)]
+    sums += [totals.tax_lines] if totals.tax_lines else []
     fits = any(abs(gross - net - tax) <= rounding for tax in sums[bool(taxes) :])
     return fits and (net in totals.printed or not totals.table.rates)
 

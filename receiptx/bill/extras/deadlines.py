@@ -53,7 +53,7 @@ def _keyed(proposals: Proposals, issued: Candidate) -> Iterator[Candidate]:
         for one in day.mentions if isinstance(day, Day) else ():
             past = isinstance(issued.value, date) and str(day.value) < str(issued.value)
             named = "due_date" in one.context.keyed and "other_date" not in one.context.left
-            if named and not past and (not one.ambiguous or one.order == order):
+            if named and not past and (not one.ambiguous or one.order in (order, "ymd")):
                 yield Candidate(day.value, [one.span])
 
 

@@ -1,5 +1,6 @@
 """The freight, and what is left to pay."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -8,9 +9,14 @@ from receiptx.bill.extras.wording import Wording, wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.mentions import Mention
 from receiptx.values.amounts import cents_of, from_cents
+from receiptx.values.payment import payment_in
 
 _NO_BALANCE = frozenset(("tax", "tip", "change", "converted", "carried", "saved"))
 _NO_PAYMENT = _NO_BALANCE | {"rounding", "discount", "net", "total"}
+_FIGURE = re.compile(r"\d[.,]\d\d(?!\.?\d)|___")
+"""An amount, or a blank for one."""
+_SHORT_SENTENCE = 80
+_LONGEST_UNIT = 12
 
 
 def freights(document: Document) -> Iterator[Candidate]:
@@ -70,14 +76,17 @@ def _settlement(
     What stands above the total belongs to the items, or to earlier bills.
     """
     top = min((span.line.index for span in gross.spans), default=0)
-    refund = isinstance(gross.value, Decimal) and gross.value < 0
+    total = cents_of(gross.value) if isinstance(gross.value, Decimal) else 0
+    # A hotel deducts the total to move it to the guest's account, and then asks for it.
+    asked = total if payment_in(wording_of(document, "booking").phrases) == "transfer" else 0
+    refund = total < 0
     stated, payments = [], []
     for one in document.totals.mentions:
         if one.span.line.index >= top and (one.figure.flaw == "grouped" or not one.loose):
             words = _concepts(one, wording)
             if _is_balance(one, words):
                 stated.append(one)
-            elif one.cents and _is_payment(one, words, refund):
+            elif one.cents and _is_payment(one, words, refund) and (words or one.cents != asked):
                 payments.append(one)
     # Of a row of net, tax and gross, the last is what was paid.
     return stated, list({one.span.line.index: one for one in payments}.values())
@@ -111,13 +120,21 @@ def _is_payment(mention: Mention, words: set[str], refund: bool) -> bool:
     if "paying" in words and mention.figure.cents > 0:
         tendered = False  # "Zahlung" may say how to pay, or that it is done.
     deducted = mention.figure.cents < 0 and context.left.isdisjoint(_NO_PAYMENT)
-    return bool(words & {"paid", "advance"} or tendered or (deducted and not refund))
+    # A deposit in the midst of a sentence, such as a tenant's, pays nothing of this bill.
+    advanced = "advance" in words and len(line.text) - mention.span.end < _LONGEST_UNIT
+    return bool("paid" in words or advanced or tendered or (deducted and not refund))
 
 
 def _says_paid(wording: Wording) -> bool:
-    """Find "Betrag dankend erhalten", but no condition, part payment or heading of a column."""
-    return any(
-        not span.line.amounts
-        and wording.on(span.line).isdisjoint(("unless", "advance", "owed", "terms"))
-        for span in wording.spans["paid"]
-    )
+    """Find "Betrag dankend erhalten", but no condition, part payment or heading of a column.
+
+    Beside terms of payment, a long sentence speaks of something else that was paid.
+    """
+    phrases = wording.phrases
+    for key in phrases.said("paid", unless=("unless", "advance", "owed", "terms", "former")):
+        start, end = phrases.sentence(key)
+        sentence = phrases.text[start:end].strip()
+        is_prose = len(sentence) > _SHORT_SENTENCE or not sentence[0].isupper()
+        if not (is_prose and "terms" in phrases.concepts) and not _FIGURE.search(sentence):
+            return True
+    return False

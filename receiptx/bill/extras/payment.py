@@ -10,19 +10,24 @@ from receiptx.values.amounts import from_cents
 from receiptx.values.payment import Payment, payment_in
 
 
+def is_from_till(document: Document) -> bool:
+    signs = document.tills or document.concepts & {"tse", "card_slip", "change"}
+    return document.is_roll and bool(signs)
+
+
 def payment_of(document: Document, fields: Mapping[str, Candidate]) -> Payment | None:
     gross, due = fields["grossamount"].value, fields["amountdue"].value
     if not isinstance(gross, Decimal) or gross <= 0 or (isinstance(due, Decimal) and due < 0):
         return None
-    at_a_till = document.is_roll and (document.tills or document.concepts & {"tse", "card_slip"})
     said = payment_in(wording_of(document, "booking").phrases)
-    if due == 0 or (at_a_till and said != "transfer"):
+    if due == 0 or (is_from_till(document) and said != "transfer"):
         return "paid"
     if said and not (said == "paid" and due not in (None, gross)):
         return said
     if fields["duedate"].value or (due and (fields["iban"].value or document.giro)):
         return "transfer"
-    return "paid" if document.is_roll and "invoice_no" not in document.concepts else None
+    on_the_spot = document.is_roll or "ticket" in document.concepts
+    return "paid" if on_the_spot and "invoice_no" not in document.concepts else None
 
 
 def with_payment(fields: Mapping[str, Candidate], payment: Candidate) -> dict[str, Candidate]:
