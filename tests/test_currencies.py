@@ -41,6 +41,8 @@ def read(place, total):
         ("Durban", "Total                   1,200.00\nCurrency: ZAR", "ZAR"),
         ("Ningbo, China", "Total           ¥1,200.00", "CNY"),
         ("Izmir, Turkey", "Total        1,200.00 EUR", "EUR"),
+        ("Durban, South Africa", "Total    R 1,200.00", "ZAR"),
+        ("Ningbo, China", "Total          ￥1,200.00", "CNY"),
         ("Lviv", "Total                 1,200.00 грн", "UAH"),
         ("Basel", "Total    1,200.00\nPrices in CHF\nEquivalent in Euro: EUR 1,260.00", "CHF"),
         ("Izmir, Turkey", "Total            1,200.00", None),

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, cast
 
-from babel import Locale
+from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.languages import get_official_languages
 from babel.localedata import exists
@@ -103,6 +104,14 @@ def country_names(languages: tuple[str, ...]) -> dict[str, str]:
 
 def currency_in(country: str) -> str | None:
     return next(reversed(get_territory_currencies(country)), None)
+
+
+def sign_in(country: str) -> str | None:
+    """Return how any country of the world writes its own currency, such as "R" for the rand."""
+    with suppress(UnknownLocaleError):
+        sign = Locale.parse(f"und_{country}").currency_symbols.get(currency_in(country), "")
+        return str(sign).rstrip(".")
+    return None
 
 
 def country_named(address: str, languages: tuple[str, ...]) -> str | None:

@@ -24,7 +24,7 @@ from receiptx.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.record import BILLS, FIELDS, REQUIRED, Record
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
-from receiptx.values.shares import decimal_of
+from receiptx.values.shares import ZERO, decimal_of
 
 _SURE = 0.9
 _OUT_OF_SCALE = 50
@@ -91,8 +91,8 @@ def _tax_confirms_totals(bill: Bill) -> bool:
     if not (isinstance(gross, Amount) and isinstance(net, Amount) and net.solution):
         return False
     is_taxed = any(row.tax and "tax" in row.printed for row in net.solution.rows)
-    items = sum(abs(decimal_of(item["amount"]) or 0) for item in bill.items)
-    is_to_scale = items * _OUT_OF_SCALE > abs(bill.net or 0)
+    items = sum(abs(decimal_of(item["amount"]) or ZERO) for item in bill.items)
+    is_to_scale = items * _OUT_OF_SCALE > abs(bill.net or ZERO)
     return is_taxed and is_to_scale and bool(gross.mentions and net.mentions)
 
 

@@ -8,7 +8,7 @@ from receiptx.bill.candidates import Candidate
 from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
-from receiptx.locales.countries import all_countries, country_named, currency_in
+from receiptx.locales.countries import all_countries, country_named, currency_in, sign_in
 from receiptx.locales.currencies import code_of, shares_sign
 
 _SIGN = r"[A-Z]{0,3}[$¥￥£]|[^\W\d_]+|[^\w\s().,:-]"
@@ -35,16 +35,21 @@ def currency_of(document: Document, gross: Candidate) -> str | None:
     printed = set(document.notation.signs)
     if not all(map(shares_sign, printed)):
         return document.currency
-    return _stated(document) or _by_country(document, printed)
+    beside = {sign for span in gross.spans[:1] for sign in _signs_beside(span)}
+    return _stated(document) or _by_country(document, printed, beside)
+
+
+def _signs_beside(amount: Span) -> Iterator[str]:
+    text = amount.line.text
+    before = _BEFORE.search(text[max(amount.start - _REACH, 0) : amount.start])
+    for match in filter(None, (_AFTER.match(text, amount.end), before)):
+        yield match[1].replace("￥", "¥")
 
 
 def _rare_codes(amount: Span) -> Iterator[str]:
     """Yield the currencies beside an amount that are too rare to be sought in the whole text."""
-    text, usual = amount.line.text, amount.line.notation.currencies.codes
-    before = _BEFORE.search(text[max(amount.start - _REACH, 0) : amount.start])
-    for match in filter(None, (_AFTER.match(text, amount.end), before)):
-        if match[1] not in usual and (code := code_of(match[1])):
-            yield code
+    usual = amount.line.notation.currencies.codes
+    return filter(None, (code_of(sign) for sign in _signs_beside(amount) if sign not in usual))
 
 
 def _stated(document: Document) -> str | None:
@@ -56,9 +61,12 @@ def _stated(document: Document) -> str | None:
     return next((code for code, count in beside.most_common(1) if count > 2), None)
 
 
-def _by_country(document: Document, printed: set[str]) -> str | None:
+def _by_country(document: Document, printed: set[str], beside: set[str]) -> str | None:
     """Heed a seller in a country without a file of facts, which the origin misses."""
     country = _far_country(document)
+    # A seller in Mexico may mean either dollar.
+    if country and sign_in(country) in beside - {"$"}:
+        return currency_in(country)
     if "¥" in printed and document.currency == "JPY":
         has_cents = _CENTS.search(document.text)  # A yen has none, and a yuan has.
         return "CNY" if country == "CN" else None if has_cents else "JPY"
