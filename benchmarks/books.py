@@ -82,7 +82,6 @@ def build(bills: int, creditors: int) -> None:
     rows = (f"Lieferant {n} GmbH;{70000 + n};4900\n" for n in range(creditors))
     Path("creditors.csv").write_text("name;account;expense\n" + "".join(rows))
     receiptx.add(records=records(bills, creditors))
-    receiptx.add("inbox")
     for month in range(1, 11):
         receiptx.handover(f"2026-{month}", "handed")
 

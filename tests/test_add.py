@@ -34,6 +34,12 @@ def arrive(name, data):
     os.utime(path, (0, 0))  # or it counts as still being written
 
 
+def run_on_a_full_disk(*arguments):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (300_000, 300_000))
+    command = [*RECEIPTX, *arguments]
+    return subprocess.run(command, preexec_fn=limit, capture_output=True, check=False)
+
+
 def test_only_what_is_new_is_read_and_a_failure_is_reported_once(run):
     arrive("a.pdf", first := receipt(1))
     arrive("broken.pdf", b"%PDF-1.4 and no more")
@@ -57,6 +63,15 @@ def test_an_idle_run_loads_no_model(run):
     done = run("add", "inbox", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert b"sqlite3" in done.stderr
     assert b"onnxruntime" not in done.stderr
+
+
+def test_a_disk_that_fills_while_documents_are_read_is_named():
+    receiptx.add()
+    for number in range(6):
+        arrive(f"{number}.pdf", receipt(number) + bytes(400_000) + b"%%EOF")
+    done = run_on_a_full_disk("add", "inbox", "--jobs", "2")
+    assert (done.returncode, done.stderr.startswith(b"receiptx: cannot write")) == (2, True)
+    assert listed("source") == []
 
 
 def test_a_file_that_is_still_being_written_waits():
@@ -108,14 +123,10 @@ def test_a_killed_run_and_two_runs_at_once_add_each_bill_once():
 
 @pytest.mark.parametrize("big", ["document", "record"])
 def test_a_full_disk_is_named_and_the_next_run_goes_on(big):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
-
     receiptx.add(records=[stored("a.pdf")])
     large = stored("b.pdf", b"%PDF" + bytes(400_000 * (big == "document")))
     Path("done.jsonl").write_bytes(lines_of(large | {"note": "x" * 400_000 * (big == "record")}))
-    command = [*RECEIPTX, "add", "done.jsonl"]
-    done = subprocess.run(command, preexec_fn=limit, capture_output=True, check=False)
+    done = run_on_a_full_disk("add", "done.jsonl")
     assert (done.returncode, done.stderr.startswith(b"receiptx: cannot ")) == (2, True)
     assert listed("source") == ["a.pdf"]
     receiptx.add("done.jsonl")

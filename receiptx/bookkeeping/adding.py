@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -131,9 +131,17 @@ class _Run:
 
     def add_records(self, records: Iterable[Record]) -> None:
         """Store records, and predict those that come straight from `ocr`."""
-        for is_bare, run in groupby(records, lambda one: not (failed(one) or "fields" in one)):
+        sources: set[str] = set()
+
+        def noted() -> Iterator[Record]:
+            for record in records:
+                sources.add(restore_name(record["source"]))
+                yield record
+
+        for is_bare, run in groupby(noted(), lambda one: not (failed(one) or "fields" in one)):
             through = self._predicted if is_bare else iter
             self.bills += self._books.enter_all(through(run))
+        self.inbox.note_known(sources)
 
     def add_log(self, path: str) -> None:
         if path == STANDARD_INPUT:
@@ -165,11 +173,15 @@ class _Run:
         good: dict[str, bool] = {}
         progress(0, len(paths))
         skip = self.inbox.documents_read()
-        with closing(ocr(paths, jobs=self._jobs, skip=skip, warn=self._books.warn)) as read:
+        read = ocr(paths, jobs=self._jobs, skip=skip, warn=self._books.warn)
+        try:
             for records in by_document(self._predicted(read)):
                 path = restore_name(records[0]["source"])
                 good[path] = self._store(records) and good.get(path, True)
                 progress(len(good), len(paths))
+        finally:
+            with suppress(ValueError):  # A thread of `predict` is within it, and ends by itself.
+                read.close()
         return good
 
     def _store(self, records: list[Record]) -> bool:

@@ -57,6 +57,14 @@ class Inbox:
         self.note(known, is_done=True)
         return unread
 
+    def note_known(self, paths: Iterable[str]) -> None:
+        """Spare the next run the files that have come as records."""
+        known = []
+        for path in self.changed(path for path in paths if path != "-" and os.path.isfile(path)):
+            with suppress(DocumentError):
+                known += [path] * self._is_known(path, read_bytes(path, limits.SECONDS_A_PAGE))
+        self.note(known, is_done=True)
+
     def note(self, paths: Iterable[str], is_done: bool) -> None:
         query = """
             INSERT INTO files VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?2,

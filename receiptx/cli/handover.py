@@ -26,10 +26,11 @@ from receiptx.cli.truth_option import books_option, config_option
 @books_option
 @config_option
 def command(month: str, **options: Any) -> int:
-    """Give the tax adviser a month's bills: a DATEV batch, the documents and new creditors.
+    """Give the tax adviser a month's bills, each once.
 
-    MONTH is written as in 2026-11. Each bill goes once. Run it again for bills that came late, and
-    for corrections, which go as a reversal and a new booking.
+    It writes a DATEV batch, the linked documents and the new creditors. MONTH is written as in
+    2026-11. Run it again for bills that came late, and for corrections, which go as a reversal and
+    a new booking.
 
     \b
     Examples:

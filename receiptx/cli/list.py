@@ -21,7 +21,7 @@ from receiptx.cli.truth_option import books_option, config_option, month_option,
 @books_option
 @config_option
 def command(books: str, config: str | None, as_json: bool, **wanted: Any) -> int:
-    """Write the bills in the books as records, or show them on a terminal.
+    """Write the bills in the books as records, or show them.
 
     A record has the values as a person corrected them, and points to the document in the books.
 
