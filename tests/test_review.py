@@ -21,7 +21,7 @@ from receiptx.review.guard import Guard
 from receiptx.review.opening import Opener
 from receiptx.review.printed import clicked
 from tests.bills import failure, hash_of
-from tests.books import MIXED, configure, invoice, listed, stored
+from tests.books import MIXED, configure, invoice, listed, stored, truth_file
 from tests.pages import page_of
 from tests.processes import started
 
@@ -144,8 +144,8 @@ def test_one_round_is_enough_for_the_handover(tmp_path):
     person.take("Service from the EU (506)", 2)
     person.type(3, tip="3", expense="4660", paidby="Anna Berg")
     assert person.confirm(3)["outcome"].splitlines() == [
-        "119.00 EUR from 4660 to 70900, tax key 9",
-        "3.00 EUR from 4660 to 70900",
+        "119.00 EUR: debit 4660, credit 70900, tax key 9",
+        "3.00 EUR: debit 4660, credit 70900",
     ]
     assert person.queue() == []
     handover("2026-11", "out")
@@ -373,3 +373,20 @@ def test_bills_are_cut_and_joined():
     assert [person.look(bill)["gross"] for bill in (first, second)] == ["1.50", "2.50"]
     [whole] = person.post(f"/bills/{second}/join", person.look(second)["previous"])["ids"]
     assert (person.queue(status="all"), len(person.look(whole)["pages"])) == ([whole], 2)
+
+
+def test_a_truth_file_that_the_page_of_0_2_0_saved_still_opens():
+    five = {"creditorname": "Linde KG", "invoicenumber": "7", "documentdate": "2026-11-04"}
+    five |= {"grossamount": "107.00", "netamount": None, "currency": "CHF"}
+    rows = [{"rate": "7", "net": "100.00", "tax": "7.00"}]
+    first, second = invoice("a.pdf", status="review"), invoice("b.pdf")
+    saved = truth_file(
+        Path("truth.jsonl"), (first, five | {"taxes": rows}), (second, {"book": False})
+    )
+    add(records=[first, second], truth=saved)
+    view = Person().look()
+    assert (listed("status"), view["gross"], view["taxes"]) == (
+        ["checked", "excluded"],
+        "107.00 CHF",
+        rows,
+    )

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 import pytest
 from selenium.webdriver import ActionChains
 
-from receiptx import add, list_bills, predict
+from receiptx import add, handover, list_bills, predict
 from receiptx.reasons import Reason
 from receiptx.review.api import serving
 from receiptx.review.opening import Opener
 from tests.bills import bill, hash_of
-from tests.books import MIXED, invoice, listed
+from tests.books import MIXED, configure, invoice, listed
 from tests.browser import MARKUP, Keys, Tab
 from tests.pages import page_of
 
@@ -138,3 +138,17 @@ def test_two_receipts_on_one_page_are_cut_apart_and_joined_again():
         page.browser.switch_to.alert.accept()
         page.wait_for(lambda: page["#source"].text == "scan.pdf")
     assert len(values("grossamount")) == 1
+
+
+def test_a_bill_that_was_handed_over_is_found_and_changed_only_on_purpose(tmp_path):
+    configure(tmp_path)
+    add(records=[invoice()])
+    handover("2026-11", "out")
+    with reviewing() as page:
+        page.control("f")
+        page.press("linde", Keys.ENTER)
+        page.press("x", Keys.CONTROL, "d")
+        assert (page["#source"].text, listed("listed")[0]["decided"]) == ("a.pdf", {})
+        page.control("1")
+        page.retype("expense", "4930", Keys.TAB)
+    assert handover("2026-11", "more").reversed == 1

@@ -56,7 +56,7 @@ def serving(opener: Opener, host: str = LOOPBACK, port: int = 0) -> Iterator[str
         opener.warn("other machines can reach the page, and the connection is not encrypted")
     name = socket.gethostname() if bound.is_unspecified else host
     guard = Guard(secrets.token_urlsafe(24), name, any_address=bound.is_unspecified)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    logging.getLogger("waitress").setLevel(logging.ERROR)
     channels: dict[int, Any] = {}
     server = create_server(
         create_app(opener, guard),
@@ -70,7 +70,7 @@ def serving(opener: Opener, host: str = LOOPBACK, port: int = 0) -> Iterator[str
     try:
         yield f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={guard.token}"
     finally:
-        server.task_dispatcher.shutdown()  # A decision that is under way is stored.
+        server.task_dispatcher.shutdown(timeout=2)  # A decision that is under way is stored.
         server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
         thread.join()
 

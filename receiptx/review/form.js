@@ -5,6 +5,7 @@ const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 class Form extends Values {
   unsettled = new Set(); // the keys whose inputs hold the person's own text
+  saved = {}; // the text of each that the books have
   clicked = {}; // where values were taken from, which may be printed in several places
 
   // `desk` has `queue`, `change`, `confirm` and `open`.
@@ -36,6 +37,7 @@ class Form extends Values {
     const key = this.keyOf(input);
     this.unsettled.add(key);
     this.complain(key, "");
+    tell("");
     if (key === "taxes" && input.value && !input.parentNode.nextSibling) this.addTaxRow();
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.saveSoon(key, input.matches("select")), PAUSE);
@@ -57,6 +59,7 @@ class Form extends Values {
       if (isFinal) this.complain(key, error.message);
       return false;
     }
+    this.saved[key] = text;
     const staysInRows = key === "taxes" && !isLeaving && byId("taxes").contains(document.activeElement);
     if (isFinal && !staysInRows && same(text, this.textOf(key))) this.forget(key);
     return true;
@@ -72,7 +75,12 @@ class Form extends Values {
     return true;
   }
 
+  get isSaved() {
+    return [...this.unsettled].every((key) => same(this.saved[key], this.textOf(key)));
+  }
+
   forget(key) {
+    delete this.saved[key];
     this.unsettled.delete(key);
     this.complain(key, "");
     this.show(this.bill);
@@ -97,8 +105,8 @@ class Form extends Values {
   async restore(input) {
     const key = this.keyOf(input);
     const isChanged = key === "taxes" ? key in this.bill.decided : this.bill.fields[key].changed;
-    if (isChanged && !this.isLocked) await this.desk.change({ undo: [key] });
     this.forget(key);
+    if (isChanged && !this.isLocked) await this.desk.change({ undo: [key] });
     this.focus(input.id);
   }
 
@@ -137,7 +145,7 @@ class Form extends Values {
   }
 
   open(bill) {
-    Object.assign(this, { clicked: {}, isUnlocked: false });
+    Object.assign(this, { clicked: {}, saved: {}, isUnlocked: false });
     this.unsettled.clear();
     for (const key of [...Object.keys(this.fields), "taxes"]) this.complain(key, "");
     super.open(bill);
@@ -152,6 +160,9 @@ class Form extends Values {
     byId("outcome").textContent = bill.outcome;
     byId("action").textContent = say(bill.action);
     byId("aside").hidden = bill.action === "set_aside" || this.isLocked;
+    byId("cut").hidden = !bill.pages.length || this.isLocked;
+    byId("join-previous").hidden = !bill.previous || this.isLocked;
+    byId("join-next").hidden = !bill.next || this.isLocked;
   }
 
   showField(name, field) {

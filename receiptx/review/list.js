@@ -40,6 +40,7 @@ class List {
     const further = (text, count, to) =>
       count > 0 ? element("button", { className: "further", tabIndex: -1, onclick: () => this.show(to) }, say(text, { count })) : "";
     byId("list").replaceChildren(
+      !ids.length && this.choice.search && this.choice.status !== "all" ? element("p", { className: "note" }, say("no_hits")) : "",
       further("earlier", from, from - AT_ONCE),
       ...entries.map((bill) => Object.assign(listEntry(bill, () => this.onPick(bill.id)), { id: `bill-${bill.id}` })),
       further("later", ids.length - from - AT_ONCE, from + AT_ONCE),

@@ -98,9 +98,6 @@ class Desk {
 
   showBill(bill) {
     this.form.open(bill);
-    byId("cut").hidden = !bill.pages.length;
-    byId("join-previous").hidden = !bill.previous;
-    byId("join-next").hidden = !bill.next;
     Object.assign(byId("download"), { hidden: !bill.hasFile, href: urlOf(`bills/${bill.id}/file`) });
     const next = this.list.beside(bill.id, 1) ?? this.list.ids[0];
     if (next && next !== bill.id) this.prefetch(next).catch(() => {});
@@ -123,7 +120,14 @@ class Desk {
   // The bills of another month, status or search.
   choose = (id) => this.move(async () => {
     await this.list.load();
-    await this.show(id || this.list.ids[0]);
+    const first = () => this.show(this.list.ids[0]);
+    await (id ? this.show(id).catch(first) : first());
+  });
+
+  find = () => this.queue(async () => {
+    await this.list.load();
+    if (!this.list.ids.length && this.list.choice.search) byId("shown").value = "all";
+    this.choose();
   });
 
   async goOn() {
@@ -182,11 +186,11 @@ class Desk {
   cut() {
     const { starts } = this.pointer;
     if (starts?.length) this.recut("cut", starts);
-    else if (this.bill?.pages.length) this.pointer.setStarts(starts ? null : []);
+    else if (this.bill?.pages.length && !this.form.isLocked) this.pointer.setStarts(starts ? null : []);
   }
 
   join(other) {
-    if (other && window.confirm(say("join_really"))) this.recut("join", other);
+    if (other && !this.form.isLocked && window.confirm(say("join_really"))) this.recut("join", other);
   }
 }
 
@@ -203,7 +207,7 @@ listenForKeys({
   "Ctrl d": once(desk.setAside),
   "Ctrl k": once(() => desk.cut()),
   "Ctrl j": once(() => desk.join(desk.bill?.previous)),
-  "Ctrl m": () => byId("month").focus(),
+  "Ctrl m": () => byId("month").showPicker?.() ?? byId("month").focus(),
   "Ctrl s": () => desk.queue(() => desk.form.flush()),
   "Ctrl z": inForm(({ shiftKey }) => (shiftKey ? redo() : undo())),
   "Ctrl y": inForm(redo),
@@ -224,7 +228,11 @@ addEventListener("keydown", (event) => {
 
 // A button or a page never takes the focus, so no later Space or Enter can press it.
 addEventListener("mousedown", (event) => event.target.closest("button, .sheet") && event.preventDefault());
-addEventListener("beforeunload", (event) => desk.form.unsettled.size && desk.form.flush() && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (desk.form.isSaved) return;
+  desk.queue(() => desk.form.flush());
+  event.preventDefault();
+});
 addEventListener("focus", () => desk.queue(async () => {
   await desk.list.load(); // `add` or a colleague may have been at work.
   if (desk.bill) desk.showList();
@@ -237,7 +245,7 @@ byId("cut").onclick = () => desk.cut();
 byId("join-previous").onclick = () => desk.join(desk.bill.previous);
 byId("join-next").onclick = () => desk.join(desk.bill.next);
 byId("month").onchange = byId("shown").onchange = () => desk.choose();
-byId("search").onkeydown = ({ key }) => void (key === "Enter" && desk.choose());
+byId("search").onkeydown = ({ key }) => void (key === "Enter" && desk.find());
 byId("search").oninput = () => {
   clearTimeout(desk.searchTimer);
   desk.searchTimer = setTimeout(() => desk.queue(() => desk.list.load().then(() => desk.list.show(0))), PAUSE);

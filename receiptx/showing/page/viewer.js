@@ -130,9 +130,9 @@ class Viewer {
       if (canvas.wanted !== wanted || canvas.page !== page) return;
       const scale = page.image.naturalWidth / page.size[0];
       const [x0, y0, x1, y1] = spot.box.map((side) => side * scale);
-      canvas.width = Math.min(x1 - x0 + 8, 4000);
+      canvas.width = Math.min(x1 - x0 + 16, 4000);
       canvas.height = Math.min(y1 - y0 + 4, 4000);
-      canvas.getContext("2d").drawImage(page.image, 4 - x0, 2 - y0);
+      canvas.getContext("2d").drawImage(page.image, 8 - x0, 2 - y0);
     }, () => {}); // decoding is called off when the next bill is opened first
   }
 
