@@ -1,8 +1,11 @@
 """receiptx.toml: the firm, its list of creditors, and its DATEV settings."""
 
+import hashlib
 import os
 import tomllib
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -21,6 +24,14 @@ DEFAULT = "receiptx.toml"
 class Config:
     firm: Firm = field(default_factory=Firm)
     datev: DatevSettings | None = None
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """What it was read from."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash that changes with the settings, and with the version of receiptx."""
+        known = ascii((version("receiptx"), self.firm.fingerprint, self.datev))
+        return hashlib.sha256(known.encode()).hexdigest()[:16]
 
 
 class _Firm(msgspec.Struct, forbid_unknown_fields=True):
@@ -50,11 +61,13 @@ def load_config(
     with reading(path) as data:
         given = _parse(decode(data))
     creditors: tuple[Creditor, ...] = ()
+    files = [path]
     if given.creditors:
         sheet = path.parent / Path(given.creditors.replace("\\", "/")).expanduser()
+        files.append(sheet)
         if not drafting or (sheet.exists() and sheet.stat().st_size):
             creditors = read_creditors(sheet, warn)
-    return Config(Firm(given.firm.name, given.firm.vatid, creditors), given.datev)
+    return Config(Firm(given.firm.name, given.firm.vatid, creditors), given.datev, tuple(files))
 
 
 def _parse(text: str) -> _File:

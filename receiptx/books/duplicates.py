@@ -5,48 +5,17 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.booking import Booking
+from receiptx.books.copies import Copy, copy_of
 from receiptx.books.corrections import Link
-from receiptx.books.printed import Printed, are_one
+from receiptx.books.printed import are_one
 from receiptx.reasons import Reason
-from receiptx.record import value_of
-from receiptx.truth.joining import origin_of
 from receiptx.truth.regions import are_same_region
 from receiptx.values.compare import fold
 from receiptx.values.names import are_alike
-from receiptx.values.shares import decimal_of
-
-
-class _Copy(NamedTuple):
-    at: int
-    label: str
-    role: str
-    turn: int
-    quality: int
-    sha256: str | None
-    region: str
-    creditor: str | None
-    vatid: str | None
-    number: str | None
-    day: str | None
-    gross: float | None
-    read_creditor: str | None
-    read_number: str | None
-    read_day: str | None
-    read_gross: float | None
-    booked: str
-    """All that its booking consists of."""
-    printed: bytes | None
-    """Only of a bill without a number."""
-    replaces: str | None
-    """The numbers of the invoices that it corrects, once it is booked."""
-    copy_of: int | None
-    """The bill of which a person has called it a copy."""
-    book: bool | None
-
 
 SCHEMA = f"""
-    CREATE TABLE copies (at INTEGER PRIMARY KEY, {", ".join(_Copy._fields[1:])});
+    CREATE TABLE copies (at INTEGER PRIMARY KEY, {", ".join(Copy._fields[1:])});
     CREATE TABLE firsts (at INTEGER, as_read, sha256, creditor, vatid, number, day, gross, folded);
     CREATE INDEX by_creditor ON firsts (folded, number, day);
     CREATE INDEX by_copy ON firsts (at);
@@ -65,14 +34,7 @@ _COMPARED = 20
 """With more bills than this of one number, day and amount, the name must be the same."""
 _TELLING = 5
 """A shorter number may be a till's, which starts again each day."""
-_TURNS = {
-    "handed": 0, "amended": 1, "corrected": 2, "checked": 3,
-    "distinct": 5, "copy": 6, "lookalike": 7, "reminder": 8,
-}  # fmt: skip
-"""Which copies become the original first. The others have turn 4. In a turn, quality decides."""
 _CHECKED = ("amended", "corrected", "checked")
-_IDENTIFYING = ("invoicenumber", "documentdate", "grossamount")
-_COMPARABLE = ("creditorname", *_IDENTIFYING)
 _NO_BILLS = ("lookalike", "reminder")
 
 
@@ -80,28 +42,6 @@ class _Match(NamedTuple):
     first: int
     role: str
     certain: bool
-
-
-def clues_of(booking: Booking) -> Iterator[tuple[str, bool]]:
-    """Yield what a bill has in common with any that it can be linked to, and if that is strong.
-
-    Two bills can bear on each other only if they share a clue that is strong for one of them.
-    """
-    yield f"bill {booking.id}", False
-    if copy_of := booking.correction.copy_of:
-        yield f"bill {copy_of}", True
-    if sha256 := origin_of(booking.record).get("sha256"):
-        yield sha256, True
-    for cited in booking.replaces or ():
-        yield f"number {fold(cited)}", True
-    looks_back = booking.kind == "reminder" or booking.replaces is not None
-    for creditor, number, day, gross in {_now(booking), _as_read(booking)}:
-        if day and gross is not None:
-            yield f"total {day} {gross}", number is None
-        if number:
-            yield f"number {number}", looks_back
-            for other in (day, gross, fold(creditor or "")):
-                yield f"number {number} {other}", True
 
 
 class Duplicates:
@@ -113,27 +53,15 @@ class Duplicates:
     def add(self, booking: Booking) -> None:
         if booking.status == "error":
             return
-        role, origin = _role(booking), origin_of(booking.record)
-        (creditor, *now), read = _now(booking), _as_read(booking)
-        shares = [(float(share.rate), float(share.gross)) for share in booking.shares]
-        corrects = booking.replaces is not None and booking.status in BOOKED
         self._run(
-            f"INSERT INTO copies VALUES ({', '.join('?' * len(_Copy._fields))})",
-            [
-                *(booking.id, booking.label, role, _TURNS.get(role, 4), _quality(booking)),
-                *(origin.get("sha256"), origin["region"], creditor, booking.vatid, *now, *read),
-                repr([now, shares, sorted(booking.correction.instructions.items())]),
-                None if now[0] and read[1] else pickle.dumps(Printed.of(booking.record)),
-                " ".join(map(fold, booking.replaces or ())) if corrects else None,
-                *(booking.correction.copy_of or None, booking.instruction("book")),
-            ],
+            f"INSERT INTO copies VALUES ({', '.join('?' * len(Copy._fields))})", copy_of(booking)
         )
 
     def links(self) -> Iterator[tuple[int, Link]]:
         in_turn = self._run("SELECT * FROM copies ORDER BY turn, quality, day, at")
-        for copy in map(_Copy._make, in_turn):
+        for copy in map(Copy._make, in_turn):
             self._settle(copy)
-        for copy in map(_Copy._make, self._run("SELECT * FROM copies WHERE replaces IS NOT NULL")):
+        for copy in map(Copy._make, self._run("SELECT * FROM copies WHERE replaces IS NOT NULL")):
             self._replace_earlier(copy)
         query = """
             SELECT at, first, certain, correction FROM copies
@@ -149,7 +77,7 @@ class Duplicates:
             else:
                 yield at, _link(self._copy(at), self._copy(first), certain)
 
-    def _settle(self, copy: _Copy) -> None:
+    def _settle(self, copy: Copy) -> None:
         match = self._same_bytes(copy) or self._named(copy) or self._similar(copy)
         if match and match.certain and self._outranks(copy, match):
             self._run("UPDATE links SET first = ? WHERE first = ?", [copy.at, match.first])
@@ -167,14 +95,14 @@ class Duplicates:
                 row = [copy.at, values != now, copy.sha256, *values, fold(values[0] or "")]
                 self._run("INSERT INTO firsts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def _same_bytes(self, copy: _Copy) -> _Match | None:
+    def _same_bytes(self, copy: Copy) -> _Match | None:
         query = "SELECT at, role, region FROM firsts f JOIN copies USING (at) WHERE f.sha256 = ?"
         for at, role, region in self._run(query, [copy.sha256]):
             if are_same_region(region, copy.region):
                 return _Match(at, role, True)
         return None
 
-    def _named(self, copy: _Copy) -> _Match | None:
+    def _named(self, copy: Copy) -> _Match | None:
         """Follow a person's word. Of two that are called each other's copy, one stays."""
         if copy.role != "copy":
             return None
@@ -185,7 +113,7 @@ class Duplicates:
         found = self._run(query, [copy.at, copy.copy_of]).fetchone()
         return _Match(found[0], found[1], True) if found else None
 
-    def _similar(self, copy: _Copy) -> _Match | None:
+    def _similar(self, copy: Copy) -> _Match | None:
         if copy.role == "reminder":
             return next(self._alike(copy, "f.number = ?", [copy.number]), None)
         if copy.role in ("lookalike", "handed", "distinct") or copy.replaces is not None:
@@ -214,7 +142,7 @@ class Duplicates:
                 return match._replace(certain=False)
         return None
 
-    def _by_print(self, copy: _Copy, matches: Iterator[_Match]) -> Iterator[_Match]:
+    def _by_print(self, copy: Copy, matches: Iterator[_Match]) -> Iterator[_Match]:
         """Sort out the receipts without a number whose print shows them to be others."""
         for match in matches:
             theirs = None if copy.number else self._copy(match.first).printed
@@ -226,7 +154,7 @@ class Duplicates:
             elif one is None and copy.role not in _CHECKED:
                 yield match._replace(certain=False)
 
-    def _alike(self, copy: _Copy, condition: str, values: Sequence[object]) -> Iterator[_Match]:
+    def _alike(self, copy: Copy, condition: str, values: Sequence[object]) -> Iterator[_Match]:
         """Yield the originals of the same creditor that meet a condition.
 
         A copy that nobody has corrected also counts where it says what the original said before
@@ -250,7 +178,7 @@ class Duplicates:
         copy = self._copy(at)
         return copy.number is None or copy.number != copy.read_number
 
-    def _outranks(self, copy: _Copy, match: _Match) -> bool:
+    def _outranks(self, copy: Copy, match: _Match) -> bool:
         """Tell a copy that is better than the checked one, and is asked for or says the same."""
         if copy.role not in ("forced", "accept", "checked"):
             return False
@@ -261,7 +189,7 @@ class Duplicates:
             return (copy.quality, copy.at) < (first.quality, first.at)
         return copy.booked == first.booked and copy.quality // 10 < first.quality // 10
 
-    def _replace_earlier(self, correction: _Copy) -> None:
+    def _replace_earlier(self, correction: Copy) -> None:
         """Let a corrected invoice take the place of the one that it cites, or of its namesake."""
         if self._run("SELECT 1 FROM links WHERE at = ?", [correction.at]).fetchone():
             return
@@ -274,11 +202,11 @@ class Duplicates:
             if is_older if earlier.replaces is not None else not earlier.book:
                 self._run("REPLACE INTO replaced VALUES (?, ?)", [earlier.at, correction.at])
 
-    def _copy(self, at: int) -> _Copy:
-        return _Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [at]).fetchone())
+    def _copy(self, at: int) -> Copy:
+        return Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [at]).fetchone())
 
 
-def _link(copy: _Copy, first: _Copy, certain: bool) -> Link:
+def _link(copy: Copy, first: Copy, certain: bool) -> Link:
     if copy.book is not None and not copy.book:
         return Link(None, None, first.label, first.at)
     if first.role == "excluded" and copy.role not in (*_NO_BILLS, "copy"):
@@ -290,53 +218,6 @@ def _link(copy: _Copy, first: _Copy, certain: bool) -> Link:
     return Link("duplicate", reason.name, first.label, first.at)
 
 
-def _has_bytes_of(copy: _Copy, other: _Copy) -> bool:
+def _has_bytes_of(copy: Copy, other: Copy) -> bool:
     same_file = copy.sha256 is not None and copy.sha256 == other.sha256
     return same_file and are_same_region(copy.region, other.region)
-
-
-_Values = tuple[str | None, str | None, str | None, float | None]
-
-
-def _now(booking: Booking) -> _Values:
-    return _comparable(*[booking.values[key] for key in _COMPARABLE])
-
-
-def _as_read(booking: Booking) -> _Values:
-    return _comparable(*[value_of(booking.record, key) for key in _COMPARABLE])
-
-
-def _comparable(
-    creditor: str | None, number: str | None, day: str | None, gross: str | None
-) -> _Values:
-    amount = decimal_of(gross)
-    return creditor, fold(number or "") or None, day, None if amount is None else float(amount)
-
-
-def _role(booking: Booking) -> str:
-    said = booking.correction
-    if said.copy_of:
-        return "copy"
-    if not booking.is_bill:
-        return "reminder" if booking.kind == "reminder" else "lookalike"
-    if booking.status == "excluded":
-        return "excluded"
-    if booking.handover or said.handed_as:  # No other copy may take its place.
-        settled = said.handed_as or said.copy_of is False or booking.instruction("book")
-        return "handed" if settled else "amended"
-    if said.copy_of is False:
-        return "distinct"
-    if booking.instruction("book"):
-        return "forced"  # It is a bill of its own, whatever it looks like a copy of.
-    if booking.status == "checked" and any(map(booking.corrects, _IDENTIFYING)):
-        return "corrected"
-    return booking.status
-
-
-def _quality(booking: Booking) -> int:
-    """Rank a copy, the best lowest: by tens XML, a PDF's text and a picture."""
-    record = booking.record
-    gross = record.get("fields", {}).get("grossamount")
-    origins = {page.get("origin") for page in record.get("pages", [])}
-    source = 0 if gross and gross["origin"] == "xml" else 2 if origins & {"ocr", None} else 1
-    return 10 * source + 2 * (record.get("status") != "accept") + ("filed_from" not in record)

@@ -4,11 +4,8 @@ A bill is judged on its own, and then beside the bills that it shares a clue wit
 or a new bill costs a few rows, however large the books are.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from importlib.metadata import version
 
 import orjson
 
@@ -17,6 +14,7 @@ from receiptx.books import duplicates, entering
 from receiptx.books.booking import BOOKED, Booking, booking_of
 from receiptx.books.choosing import Choice
 from receiptx.books.config import Config
+from receiptx.books.copies import clues_of
 from receiptx.books.corrections import HANDED_AS, Correction, Link, Status, decisions_on, summed_up
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
@@ -76,9 +74,9 @@ class Verdicts:
             SELECT bill FROM verdicts WHERE settings IS NULL UNION
             SELECT id FROM {Choice.TABLES} WHERE ({condition}) AND settings != ? AND {_NOT_HANDED}
         """
-        if self._store.value(f"{query} LIMIT 1", *values, self._settings):
+        if self._store.value(f"{query} LIMIT 1", *values, self._config.fingerprint):
             with self._store.transaction():
-                self._judge(self._store.column(query, *values, self._settings))
+                self._judge(self._store.column(query, *values, self._config.fingerprint))
 
     def statuses(self, bills: Iterable[int]) -> Counter[Status]:
         self.refresh()
@@ -97,11 +95,6 @@ class Verdicts:
             with self._store.transaction():
                 if self._store.value(f"{query} AND id = ?", judging.VERSION, bill):
                     entering.replace_record(self._store, bill, record)
-
-    @cached_property
-    def _settings(self) -> str:
-        settings = repr((version("receiptx"), self._config.firm, self._config.datev))
-        return hashlib.sha256(settings.encode(errors="replace")).hexdigest()[:16]
 
     def _record(self, bill: int) -> Record:
         return entering.record_of(self._store, bill) or {}
@@ -166,7 +159,7 @@ class Verdicts:
                 store.run("REPLACE INTO verdicts (bill, settings) VALUES (?, '')", bill)
             else:
                 yield (booking := self._alone(bill))
-                clues = set(duplicates.clues_of(booking)) if store.folder else clues
+                clues = set(clues_of(booking)) if store.folder else clues
             if clues != set(before):
                 store.run("DELETE FROM clues WHERE bill = ?", bill)
                 store.run_each("INSERT INTO clues VALUES (?, ?, ?)", [(*c, bill) for c in clues])
@@ -179,7 +172,7 @@ class Verdicts:
         is_zero = booking.status in BOOKED and booking.gross == 0 and not booking.instruction("tip")
         self._store.run(
             "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
-            *(booking.id, self._settings, booking.status, self._is_refused(booking)),
+            *(booking.id, self._config.fingerprint, booking.status, self._is_refused(booking)),
             *(day and day.isoformat(), f"{''.join(spelling_of(name))} {fold(name)}"),
             *(booking.account, searchable(words), is_zero),
         )

@@ -26,5 +26,5 @@ class Opener:
         return books
 
     def _times(self, config: Config) -> dict[Path, int]:
-        paths = (self._path or Path(DEFAULT), *getattr(config, "files", ()))
+        paths = (self._path or Path(DEFAULT), *config.files)
         return {path: os.stat(path).st_mtime_ns for path in paths if path.exists()}
