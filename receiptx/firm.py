@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections import ChainMap, defaultdict
+from collections.abc import MutableMapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import pairwise
 
 from jellyfish import levenshtein_distance
@@ -25,6 +25,11 @@ _LETTERS_A_SLIP = 5
 def compact(identifier: str) -> str:
     """Spell a VAT id or an IBAN in capitals, without spaces or dots."""
     return fold(identifier).upper()
+
+
+def name_key(name: str) -> str:
+    """Return what the spellings of one firm's name have in common."""
+    return "".join(spelling_of(name))
 
 
 def _is_printed_in(name: str, text: str) -> bool:
@@ -60,6 +65,20 @@ class Creditor:
         """Tell whether an IBAN is another than those on the list, where that has any."""
         return bool(iban and self.ibans and compact(iban) not in self.ibans)
 
+    def completed_by(self, other: "Creditor") -> "Creditor":
+        return replace(
+            self,
+            account=self.account or other.account,
+            expense=self.expense or other.expense,
+            taxkey=self.taxkey or other.taxkey,
+            ibans=tuple(dict.fromkeys(self.ibans + other.ibans)),
+        )
+
+    def clues(self) -> set[tuple[str, str]]:
+        """Return what it is found by."""
+        given = {"name": [name_key(self.name)], "vatid": self.vatids, "iban": self.ibans}
+        return {(clue, compact(value)) for clue in given for value in given[clue]}
+
 
 @dataclass(frozen=True)
 class Firm:
@@ -85,6 +104,28 @@ class Firm:
     def fingerprint(self) -> str:
         """A short hash of all that is known of the firm."""
         return hashlib.sha256(ascii(self).encode()).hexdigest()[:12]
+
+    def knowing(self, confirmed: Sequence[Creditor]) -> "Firm":
+        """Add what people confirmed of sellers, given the latest last. The list outranks it.
+
+        A confirmed IBAN is checked, but tells no seller, since it may be a factor's.
+        """
+        if not confirmed:
+            return self
+        index, creditors = ChainMap({}, self._index), list(self.creditors)
+        for seller in confirmed:
+            listed = self.recognise(seller.name)
+            clues = (listed or replace(seller, ibans=())).clues()
+            namesakes = index.get(("name", compact(name_key(seller.name))), [])
+            same = [one for one in namesakes if are_same(one.name, seller.name)]
+            earlier = [listed] if listed else same
+            whole = reduce(Creditor.completed_by, [listed, seller] if listed else [seller, *same])
+            creditors.append(whole)
+            for clue in clues:
+                index[clue] = [whole, *(one for one in index.get(clue, ()) if one not in earlier)]
+        firm = replace(self, creditors=tuple(creditors))
+        vars(firm).update(_index=index, fingerprint=f"{self.fingerprint}+")  # Both take long.
+        return firm
 
     def recognise(
         self, name: str | None = None, vatid: str | None = None, iban: str | None = None
@@ -122,22 +163,16 @@ class Firm:
     def _with_name(self, name: str | None) -> list[Creditor]:
         if not name or self.is_own_name(name):
             return []
-        same = [c for c in self._with("name", "".join(spelling_of(name))) if are_same(c.name, name)]
+        same = [c for c in self._with("name", name_key(name)) if are_same(c.name, name)]
         return [one for one in same if fold(one.name) == fold(name)] or same
 
     def _with(self, clue: str, value: str | None) -> list[Creditor]:
         return self._index.get((clue, compact(value)), []) if value and self.creditors else []
 
     @cached_property
-    def _index(self) -> dict[tuple[str, str], list[Creditor]]:
+    def _index(self) -> MutableMapping[tuple[str, str], list[Creditor]]:
         index = defaultdict(list)
         for creditor in self.creditors:
-            clues: dict[str, Iterable[str]] = {
-                "name": ["".join(spelling_of(creditor.name))],
-                "vatid": creditor.vatids,
-                "iban": creditor.ibans,
-            }
-            for clue, values in clues.items():
-                for value in set(map(compact, values)):
-                    index[clue, value].append(creditor)
+            for clue in creditor.clues():
+                index[clue].append(creditor)
         return dict(index)

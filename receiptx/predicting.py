@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from receiptx.bill import MIN_CONFIDENCE
-from receiptx.books.config import load_config
+from receiptx.books.config import Config, load_config
 from receiptx.document.separating.parts import Cutting, cutting_by
 from receiptx.errors import ReceiptxError
 from receiptx.firm import Firm
-from receiptx.predictor import Decoding, Predictor
+from receiptx.predictor import NOTHING_CONFIRMED, Confirmed, Decoding, Predictor
 from receiptx.reading.opened import words_in
 from receiptx.record import Record, Word, failed
 from receiptx.scorers.layoutlm.words import WordScorer
@@ -34,13 +34,14 @@ def predict(
     decode: Decoding = "joint",
     min_confidence: float = MIN_CONFIDENCE,
     device: str = "auto",
-    config: str | Path | None = None,
+    config: Config | str | Path | None = None,
     explain: str | None = None,
     warn: Callable[[str], None] = lambda _: None,
     separate: bool = True,
     starts: Collection[int] = (),
     every: int | None = None,
     jobs: int | None = 1,
+    confirmed: Confirmed = NOTHING_CONFIRMED,
 ) -> Iterator[Record]:
     """Yield a record for each bill, with its fields, items and verdict.
 
@@ -52,6 +53,7 @@ def predict(
 
     `config` names the firm and its creditors, and defaults to the working folder's receiptx.toml.
     `explain` is one of the five fields or "kind", for which each record gains an `explanation`.
+    `confirmed` is what the books have learned, which `add` gives.
 
     With `jobs` above 1, or None for one a core, a background thread draws the records in advance,
     and workers start when many are waiting. A LayoutLM model never has workers.
@@ -60,7 +62,8 @@ def predict(
     if jobs < 1:
         raise ReceiptxError("jobs must be above zero")
     cutting = cutting_by(load_separator(), separate, starts, every)
-    settings = min_confidence, decode, load_config(config, warn).firm, explain
+    firm = (config if isinstance(config, Config) else load_config(config, warn)).firm
+    settings = min_confidence, decode, firm, explain, confirmed
     work = _Work(Path(model) if model else None, device, settings, cutting)
     if not model:
         work.predictor  # noqa: B018 - wrong settings are refused before any input
@@ -78,7 +81,7 @@ class _Work:
 
     folder: Path | None
     device: str
-    settings: tuple[float, Decoding, Firm, str | None]
+    settings: tuple[float, Decoding, Firm, str | None, Confirmed]
     cutting: Cutting
     model_name: str | None = None
     """Of the model that the caller's process opened, if workers may use it too."""

@@ -1,7 +1,7 @@
 """From one record's words to its bill and a verdict."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -20,7 +20,7 @@ from receiptx.debugging import DEBUG
 from receiptx.document.analysis import Document
 from receiptx.document.separating.parts import Cutting, parts_to_do
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.firm import Firm
+from receiptx.firm import Creditor, Firm
 from receiptx.geometry import union
 from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
@@ -39,6 +39,7 @@ from receiptx.record import (
 from receiptx.scorers.firm.scorer import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
+from receiptx.scorers.memory import Memory, Remembered
 from receiptx.scorers.model import Model, embedded_model
 
 Decoding = Literal["joint", "argmax"]
@@ -48,6 +49,7 @@ _ONCE_OVERLOOKED = (
     Reason.NOT_ON_PAGE, Reason.UNKNOWN_CURRENCY, Reason.OTHER_IBAN,
 )  # fmt: skip
 """The doubts about a document that hold whichever values were read from it."""
+_OF_THE_CUT = (Reason.MAYBE_TWO, Reason.TWO_NUMBERS, Reason.UNSURE_CUT, Reason.XML_WITHOUT_PAGES)
 
 
 def _failed(record: Record, error: Exception) -> Record:
@@ -59,6 +61,17 @@ def _failed(record: Record, error: Exception) -> Record:
     return with_error(record, f"internal error: {type(error).__name__}: {error}")
 
 
+@dataclass(frozen=True)
+class Confirmed:
+    """What people have confirmed in the books: how sellers are booked, and how they print."""
+
+    creditors: Sequence[Creditor] = ()
+    remembered: Sequence[Remembered] = ()
+
+
+NOTHING_CONFIRMED = Confirmed()
+
+
 @dataclass
 class Predictor:
     model: Model
@@ -66,11 +79,15 @@ class Predictor:
     decoding: Decoding = "joint"
     firm: Firm = NO_FIRM
     explained: str | None = None
+    confirmed: Confirmed = NOTHING_CONFIRMED
 
     def __post_init__(self) -> None:
         if self.explained not in (None, *CHOICES):
             raise ReceiptxError(f"only these can be explained: {', '.join(CHOICES)}")
-        self._lists = [FirmsList(self.firm, self.model)] if self.firm != NO_FIRM else []
+        if later := self.confirmed.remembered:
+            self.model = replace(self.model, memory=self.model.memory.with_later(Memory(later)))
+        self._firm = self.firm.knowing(self.confirmed.creditors)
+        self._lists = [FirmsList(self._firm)] if self._firm != NO_FIRM else []
         self._network = next(
             (one for one in self.model.readers if isinstance(one, WordScorer)), None
         )
@@ -81,7 +98,7 @@ class Predictor:
             )
 
     def _analyse(self, pages: list[Page], codes: Sequence[str]) -> Document:
-        return FirmsDocument(pages, codes, self.firm) if self._lists else Document(pages, codes)
+        return FirmsDocument(pages, codes, self._firm) if self._lists else Document(pages, codes)
 
     def bills(self, record: Record, cutting: Cutting) -> Iterator[Record]:
         try:
@@ -94,6 +111,13 @@ class Predictor:
                 yield self(part.record, part.doubts, part.document)
             except Exception as error:
                 yield _failed(part.record, error)
+
+    def again(self, record: Record) -> Record:
+        """Predict a bill that was predicted before. Its boundaries stay, and the doubts of them."""
+        try:
+            return self(record, [one for one in objections_of(record) if one.reason in _OF_THE_CUT])
+        except Exception as error:
+            return _failed(record, error)
 
     def __call__(
         self, record: Record, doubts: Sequence[str] = (), document: Document | None = None
@@ -110,7 +134,7 @@ class Predictor:
         proposals = self.model.propose(document)
         shown = decode(proposals, self.model.score(proposals, self._lists))
         bill = (
-            bill_of(as_listed(einvoice, document, self.firm), shown)
+            bill_of(as_listed(einvoice, document, self._firm), shown)
             if "fields" in einvoice
             else shown
         )

@@ -121,6 +121,10 @@ class Reason(Enum):
         '"{value}", but nothing else confirms it (confidence {confidence})',
         '"{value}", aber durch nichts bestätigt (Sicherheit {confidence})',
     )
+    OTHER_LAYOUT = (
+        "not printed as on this seller's bills that were checked",
+        "anders gedruckt als auf den geprüften Belegen dieses Lieferanten",
+    )
     MAYBE_UNREADABLE = (
         "none found, but one may be unreadable (confidence {confidence})",
         "nichts gefunden, vielleicht aber unleserlich (Sicherheit {confidence})",

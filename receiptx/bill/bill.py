@@ -21,6 +21,8 @@ class Option:
     """Its probability under each scorer alone."""
     without: Mapping[str, float]
     """Its probability under all scorers but one."""
+    logits: Mapping[str, float]
+    """What each scorer gives its best mention."""
 
     @property
     def value(self) -> Value:

@@ -118,6 +118,9 @@ class Name(Candidate):
 class KnownName(Candidate):
     """A creditor's name as a user spells it, which the document bears out."""
 
+    evidence: dict[str, float] = field(default_factory=dict)
+    """What speaks for and against it as the seller, in log-odds."""
+
     @property
     def printed(self) -> list[Span]:
         return self.spans

@@ -29,8 +29,10 @@ DOUBTS = frozenset((
 TAUGHT = "taught"
 """Scorers that a user trained are named so. They may change a choice, but lend it no trust."""
 _CUT_YEAR = re.compile(r"\d[./-]\d\d?[./-]20$")
-_KNOWN = 0.99
-"""The confidence in a name that a user has given, and that the document bears out."""
+MEMORY = "memory"
+"""The scorer that knows how single creditors print their values."""
+_AS_USUAL = 3.0
+"""The most that a creditor's habits add to the log-odds of a value."""
 
 
 def _logit(probability: float) -> float:
@@ -187,7 +189,27 @@ def logistic(evidence: Evidence, weights: Mapping[str, float]) -> float:
     return 1 / (1 + exp(-sum(weights.get(name, 0.0) * value for name, value in evidence.items())))
 
 
+def _as_usual(ranking: Ranking, evidence: Evidence) -> float:
+    """Return how much better than any rival a value fits its creditor's habits.
+
+    Habits tell where a value stands. They do not tell that it is whole, or read right.
+    """
+    chosen, *rivals = (one.logits.get(MEMORY, 0.0) for one in ranking)
+    harm = sum(evidence.get(name, 0.0) for name in ("cut_by_edge", "at_side", "year_may_be_cut"))
+    harm += 3 * max(evidence.get("misread", 0.0), evidence.get("absent_and_poor_print", 0.0) / 2)
+    lead = min(2 * (chosen - max([0.0, *rivals])), _AS_USUAL)
+    return max(lead, 0.0) * max(1 - harm, 0.0)
+
+
+def effects(ranking: Ranking, document: Document, weights: Mapping[str, float]) -> Evidence:
+    """Return what each piece of evidence adds to the log-odds that the chosen value is right."""
+    if isinstance(known := ranking[0].candidate, KnownName):
+        return known.evidence
+    evidence = evidence_for(ranking, document)
+    weighed = {name: weights.get(name, 0.0) * value for name, value in evidence.items()}
+    is_name = isinstance(ranking[0].candidate, Name)
+    return weighed | {"as_usual": 0.0 if is_name else _as_usual(ranking, evidence)}
+
+
 def confidence(ranking: Ranking, document: Document, weights: Mapping[str, float]) -> float:
-    if isinstance(ranking[0].candidate, KnownName):
-        return _KNOWN
-    return logistic(evidence_for(ranking, document), weights)
+    return 1 / (1 + exp(-sum(effects(ranking, document, weights).values())))

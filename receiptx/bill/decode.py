@@ -48,6 +48,7 @@ def rank(field: str, candidates: Sequence[Candidate], scores: Scores) -> list[Op
             share,
             {name: alone[name][place] for name in each},
             {name: without[name][place] for name in each},
+            {name: float(each[name][groups == place].max()) for name in each},
         )
         for place, share in enumerate(shares(total))
         if share > 1e-5

@@ -2,7 +2,7 @@
 
 from receiptx.bill.bill import Bill, Option, Ranking
 from receiptx.bill.candidates import Amount, Candidate, Day, Kind, KnownName, spelled
-from receiptx.bill.confidence import Calibration, evidence_for
+from receiptx.bill.confidence import Calibration, effects, evidence_for
 from receiptx.bill.listed import ListedName
 from receiptx.document.analysis import Document
 from receiptx.record import Contender, Evidence, Explanation
@@ -55,12 +55,11 @@ def _note(candidate: Candidate) -> str:
 def _evidence(
     field: str, ranking: Ranking, document: Document, calibration: Calibration
 ) -> list[Evidence]:
-    """Return what moves the confidence, the strongest first. A known name's is fixed."""
-    if isinstance(ranking[0].candidate, KnownName):
-        return []
+    """Return what moves the confidence, the strongest first."""
+    values = evidence_for(ranking, document)
     weighed = (
-        Evidence(name=name, value=round(float(value), 3), effect=round(effect, 3))
-        for name, value in evidence_for(ranking, document).items()
-        if abs(effect := value * calibration[field].get(name, 0.0)) > _TELLING
+        Evidence(name=name, value=round(float(values.get(name, 1)), 3), effect=round(effect, 3))
+        for name, effect in effects(ranking, document, calibration[field]).items()
+        if abs(effect) > _TELLING
     )
     return sorted(weighed, key=lambda one: -abs(one["effect"]))

@@ -65,5 +65,19 @@ def score(proposals: Proposals, scorers: Sequence[Scorer], weights: Weights) -> 
     proposals.candidates["creditorname"][:0] = suggested
     scores = Scores({}, weights)
     for scorer in scorers:
-        scores.judges[scorer.name] = scorer.judge(proposals, scores)
+        judged = {field: list(one) for field, one in proposals.candidates.items()}
+        scores.judges[scorer.name] = _for_later_ones(scorer.judge(proposals, scores), judged)
     return scores
+
+
+def _for_later_ones(judge: Judge, judged: Mapping[str, list[Candidate]]) -> Judge:
+    """Give a candidate that a later scorer adds the lowest logit, if a judge has none for it."""
+
+    def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
+        found = judge(field, candidates)
+        if found is None or len(found) == len(candidates):
+            return found
+        own = dict(zip(judged[field], found, strict=True))
+        return np.array([own.get(one, found.min()) for one in candidates])
+
+    return logits

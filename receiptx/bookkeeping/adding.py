@@ -10,7 +10,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
-from receiptx.bookkeeping.deciding import after_confirming
 from receiptx.bookkeeping.inbox import Inbox
 from receiptx.bookkeeping.predicted import predicted
 from receiptx.books.booking import OPEN
@@ -20,6 +19,7 @@ from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.learning.api import learn, predict_again, recognise
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import STANDARD_INPUT, walk
 from receiptx.record import Record, failed, name_of
@@ -75,8 +75,9 @@ def add(
         added = Added(list(dict.fromkeys(run.bills)), waiting=run.inbox.waiting)
         if files:
             added.decided = opened.take_in(files).decided
-        if added.decided:
-            after_confirming(opened, added.decided)
+        learn(opened)
+        recognise(opened, run.predicted_elsewhere)
+        predict_again(opened)
         for booking in map(opened.bill, added.decided):
             if booking.correction.is_checked and booking.status in (*OPEN, "duplicate"):
                 warn(f"{booking.label} is ticked, and not booked: {'; '.join(booking.reasons)}")
@@ -128,6 +129,7 @@ class _Run:
         self._books, self._model, self._jobs, self._fail = books, model, jobs, fail
         self.inbox = Inbox(books)
         self.bills: list[int] = []
+        self.predicted_elsewhere: list[int] = []
 
     def add_records(self, records: Iterable[Record]) -> None:
         """Store records, and predict those that come straight from `ocr`."""
@@ -140,7 +142,8 @@ class _Run:
 
         for is_bare, run in groupby(noted(), lambda one: not (failed(one) or "fields" in one)):
             through = self._predicted if is_bare else iter
-            self.bills += self._books.enter_all(through(run))
+            self.bills += (entered := self._books.enter_all(through(run)))
+            self.predicted_elsewhere += () if is_bare else entered
         self.inbox.note_known(sources)
 
     def add_log(self, path: str) -> None:

@@ -14,6 +14,10 @@ def predicted(
     jobs: int | None = 1,
     separate: bool = True,
 ) -> Iterator[Record]:
+    from receiptx.learning.sellers import confirmed_in
     from receiptx.predicting import predict  # An idle run loads no model.
 
-    return predict(records, model, config=books.config_path, jobs=jobs, separate=separate)
+    known = confirmed_in(books.store)
+    return predict(
+        records, model, config=books.config, jobs=jobs, separate=separate, confirmed=known
+    )

@@ -4,6 +4,7 @@ A bill is judged on its own, and then beside the bills that it shares a clue wit
 or a new bill costs a few rows, however large the books are.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -21,6 +22,7 @@ from receiptx.books.datev.postings import postings_of
 from receiptx.books.documents import Documents
 from receiptx.books.scratch import database
 from receiptx.books.searching import searchable
+from receiptx.books.sellers import sellers_of, told
 from receiptx.books.store import Store
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
@@ -102,11 +104,15 @@ class Verdicts:
     def _alone(self, bill: int) -> Booking:
         decisions = decisions_on(self._store, bill)
         said, handover = summed_up(decisions), None
+        as_of = decisions[-1].id if said.get("checked") else math.inf
         for status, decision, month, number in self._store.rows(_HANDOVER, bill):
             handover = (month, number) if status else None
             if status and not any(one.id > decision for one in decisions):
-                said[HANDED_AS] = status
-        booking = booking_of(self._record(bill), Correction.of(said), self._config.firm)
+                said[HANDED_AS], as_of = status, min(as_of, decision)
+        record, firm = self._record(bill), self._config.firm
+        known = [one.creditor(as_of) for one in sellers_of(self._store, record, said, firm)]
+        booking = booking_of(record, Correction.of(said), firm.knowing(known))
+        said |= told(known, said)
         booking.id, booking.handover, booking.decided = bill, handover, said
         if booking.correction.link:
             _apply(booking.correction.link, booking)

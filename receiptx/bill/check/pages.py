@@ -8,6 +8,7 @@ from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Amount, Day, spelled
 from receiptx.bill.check.addressee import check_addressee
 from receiptx.bill.check.booking import check_booking
+from receiptx.bill.check.habits import check_habits
 from receiptx.bill.check.judging import is_moot
 from receiptx.bill.check.payee import check_payee
 from receiptx.bill.check.second_bill import second_bill
@@ -76,6 +77,7 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield from _contradictions(bill, shown, document)
     else:
         yield from _missing_pages(document)
+        yield from check_habits(bill, proposals)
     declared = spelled(bill.fields["invoicenumber"].value) if bill.origin == "xml" else None
     objection = second_bill(proposals)
     if objection and not are_one_bill(document.page_lines.values(), declared):

@@ -1,8 +1,8 @@
 """The scorer that knows the user's own firm and its listed creditors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from jellyfish import levenshtein_distance
@@ -14,15 +14,15 @@ from receiptx.bill.extras.buyer import buyer_names, stated_buyer
 from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.document.analysis import Document
 from receiptx.firm import Creditor, Firm
-from receiptx.scorers.firm.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
 from receiptx.scorers.firm.weighing import weigh
-from receiptx.scorers.model import Model
+from receiptx.scorers.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
 from receiptx.values.compare import fold
 from receiptx.values.names import spelling_of
 
-_LEAD = 6.0
-"""In logits, over all other names together."""
+_OWN = {"own_firm": 4.0}
+"""The evidence for the firm as the seller, whose bill goes to review in any case."""
 _SHUNNED = -30.0
 _MISREAD_FROM = 10
 """A name this long may have one letter misread, if the reader was unsure of it."""
@@ -31,38 +31,34 @@ _MISREAD_FROM = 10
 class FirmsList(Scorer):
     name = f"{TAUGHT} list"
 
-    def __init__(self, firm: Firm, model: Model) -> None:
-        self._firm, self._model = firm, model
-        self._recall = lru_cache(maxsize=1)(self._recognise)
-
-    def suggest(self, proposals: Proposals) -> Iterable[Candidate]:
-        seller, _ = self._recall(proposals)
-        return [seller] if seller else []
+    def __init__(self, firm: Firm) -> None:
+        self._firm = firm
 
     def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
         """Put a seller that is recognised ahead of all other names, and shun the buyer."""
-        seller, shunned = self._recall(proposals)
-        candidates = proposals.candidates[FIELD]
-        is_own = [one in shunned or self._firm.is_own_name(str(one.value)) for one in candidates]
-        own = np.where(is_own, _SHUNNED, 0.0)
-        if seller:
-            place, before = candidates.index(seller), earlier.total(FIELD, candidates)
-            others = np.delete(before + own, place)
-            own[place] = np.logaddexp.reduce(others) + _LEAD - before[place]
+        names = Names(proposals, earlier)
+        seller, shunned = self._recognise(proposals.document, names)
 
-        def logits(field: str, _: Sequence[Candidate]) -> Logits | None:
-            return own if field == FIELD and own.any() else None
+        def logit(name: Candidate) -> float:
+            return _SHUNNED * (name in shunned or self._firm.is_own_name(str(name.value)))
+
+        lead = names.put_first(seller, logit) if seller else 0.0
+
+        def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
+            if field != FIELD:
+                return None
+            own = np.array([lead if one is seller else logit(one) for one in candidates])
+            return own if own.any() else None
 
         return logits
 
-    def _recognise(self, proposals: Proposals) -> tuple[KnownName | None, list[Name]]:
+    def _recognise(self, document: Document, names: Names) -> tuple[KnownName | None, list[Name]]:
         """Return the seller, if it is known, and the prints of the firm's own name."""
-        document, names = proposals.document, Names(proposals, self._model)
         assert isinstance(document, FirmsDocument)
         own = [one for one in names.all if self._is_own(one)]
         if self._is_outgoing(document, names, own):
             shown = names.best(own)
-            return KnownName(self._firm.name, shown.spans if shown else []), []
+            return KnownName(self._firm.name, shown.spans if shown else [], "text", _OWN), []
         # What is cut from the firm's name, or holds it with a word more, is no seller either.
         places = {place for one in own for place in _places(one)}
         shunned = [one for one in names.all if not places.isdisjoint(_places(one))]
@@ -120,18 +116,18 @@ class FirmsList(Scorer):
                 yield found
 
     @cached_property
-    def _near(self) -> dict[str, set[Creditor]]:
+    def _near(self) -> dict[str, set[str]]:
         index = defaultdict(set)
         for creditor in self._firm.creditors:
             for masked in _masked(creditor.name):
-                index[masked].add(creditor)
+                index[masked].add(creditor.name)
         return dict(index)
 
     def _misread(self, name: Name) -> Creditor | None:
         if min(span.confidence for span in name.spans) > 0.95:
             return None
         near = {one for key in _masked(str(name.value)) for one in self._near.get(key, ())}
-        return near.pop() if len(near) == 1 else None
+        return self._firm.recognise(near.pop()) if len(near) == 1 else None
 
 
 def _masked(name: str) -> list[str]:

@@ -10,10 +10,19 @@ from receiptx.bill.listed import (
     iban_tells,
 )
 from receiptx.firm import Creditor
-from receiptx.scorers.firm.names import LIKELY, POSSIBLE, Names, buyer_spans, stands_in
+from receiptx.scorers.names import (
+    LIKELY,
+    POSSIBLE,
+    Names,
+    buyer_spans,
+    is_mentioned,
+    log_odds,
+    stands_in,
+)
 from receiptx.values.names import are_alike, are_same, has_legal_form
 
-_MENTIONS = frozenset(("marketplace", "third_party", "provider", "freight"))
+_CLUES = {"vatid": 4.0, "iban": 2.5, "name": 1.5}
+"""What each adds to the log-odds that a creditor is the seller."""
 
 
 def weigh(
@@ -38,14 +47,14 @@ def weigh(
         nearest = next(vat_ids(document, names.best(names.all) or Candidate(None))).value
         fits = share > LIKELY or (not holders and nearest in creditor.vatids)
     elif "vatid" in clues:
-        is_aside = is_other_firm or any(map(_is_mentioned, holders))
+        is_aside = is_other_firm or any(map(is_mentioned, holders))
         fits = not (holders and is_aside and against > LIKELY)
     elif clues == ("name",):
         is_whole = any(one.legal_form for one in prints) or not (
             has_other_vatid(creditor, vatids) or _is_cut(prints, creditor, names)
         )
         buyers = buyer_spans(document, rival) if rival and rival.legal_form else []
-        is_aside = all(_is_mentioned(one) or stands_in(one, buyers) for one in prints)
+        is_aside = all(is_mentioned(one) or stands_in(one, buyers) for one in prints)
         fits = share > LIKELY and against < POSSIBLE and is_whole and not is_aside
     elif "name" in clues:
         is_aside = is_other_firm and against > LIKELY
@@ -60,6 +69,7 @@ def weigh(
         creditor.name,
         shown.spans if shown else [],
         "text" if prints else "derived",
+        {"readers": log_odds(max(share, 0.5))} | {clue: _CLUES[clue] for clue in clues},
         creditor=creditor,
         clues=clues,
         rival=named if are_two_firms(named, creditor.name) else None,
@@ -85,9 +95,3 @@ def _is_cut(prints: list[Name], creditor: Creditor, names: Names) -> bool:
     """Tell a logo "Linde" of the Linde AG from the listed Linde GmbH."""
     logo, firms = str(prints[0].value), (str(one.value) for one in names.all if one.legal_form)
     return has_legal_form(creditor.name) and any(are_alike(logo, one) for one in firms)
-
-
-def _is_mentioned(name: Name) -> bool:
-    """Tell a name that follows words such as "Versand mit" or "bestellt über"."""
-    span = name.spans[0]
-    return any(key.concept in _MENTIONS and key.end <= span.start for key in name.cells[0].keys)

@@ -1,0 +1,1 @@
+"""The books learn a seller from each bill that a person confirms."""

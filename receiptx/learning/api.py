@@ -1,0 +1,53 @@
+"""Bring what the books know up to date. Where there is nothing to do, no model is loaded."""
+
+from collections.abc import Collection
+
+from receiptx.books.ledger import Books
+
+_UNLEARNED = """
+    SELECT bill, last FROM (
+        SELECT bill, max(decisions.id) * (retired IS NULL) AS last
+        FROM decisions JOIN bills ON bills.id = bill GROUP BY bill
+    ) LEFT JOIN lessons INDEXED BY lessons_by_bill USING (bill) WHERE decision IS NOT last
+"""
+_KNOWN_NAMES = "SELECT spelling FROM sellers UNION SELECT read_as FROM lessons WHERE seller > ''"
+_AT_ONCE = 100
+"""Other runs wait while so many bills are learned."""
+
+
+def learn(books: Books) -> None:
+    """Learn from the confirmations that are new, and forget those that no longer hold.
+
+    The bills of their sellers are judged again, and marked for `predict_again`.
+    """
+    while books.store.value(f"{_UNLEARNED} LIMIT 1"):
+        from receiptx.learning.sellers import take_lessons
+        from receiptx.learning.waiting import mark_outdated
+
+        with books.store.transaction():
+            books.verdicts.refresh()
+            news = take_lessons(books, books.store.rows(f"{_UNLEARNED} LIMIT {_AT_ONCE}"))
+            if news.names:
+                mark_outdated(books.store, news)
+    books.verdicts.refresh()
+
+
+def recognise(books: Books, bills: Collection[int]) -> None:
+    """Mark for `predict_again` the bills of known sellers that were predicted elsewhere."""
+    store = books.store
+    if bills and (known := set(store.column(_KNOWN_NAMES))):
+        with store.transaction():
+            books.verdicts.refresh()
+            for bill in bills:
+                creditor = store.value("SELECT creditor FROM verdicts WHERE bill = ?", bill) or ""
+                if creditor.partition(" ")[0] in known:
+                    store.run("REPLACE INTO outdated VALUES (?)", bill)
+
+
+def predict_again(books: Books) -> None:
+    """Predict the marked bills again. Those on which a person has decided stay as they are."""
+    if books.store.value("SELECT 1 FROM outdated LIMIT 1"):
+        from receiptx.learning.waiting import predict_outdated
+
+        predict_outdated(books)
+        books.verdicts.refresh()
