@@ -148,7 +148,7 @@ def test_a_bill_that_was_handed_over_is_found_and_changed_only_on_purpose(tmp_pa
         page.control("f")
         page.press("linde", Keys.ENTER)
         page.press("x", Keys.CONTROL, "d")
-        assert (page["#source"].text, listed("listed")[0]["decided"]) == ("a.pdf", {})
+        assert (page["#source"].text, listed("status")) == ("a.pdf", ["accept"])
         page.control("1")
         page.retype("expense", "4930", Keys.TAB)
     assert handover("2026-11", "more").reversed == 1
