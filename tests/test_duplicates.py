@@ -137,6 +137,8 @@ def ride(name, text, read="ocr"):
         ("08:12", "08:13", "pdf", "accept"),
         ("nach Flughafen", "nach Hauptbahnhof", "pdf", "accept"),
         ("nach Flughafen", "nach Hauptbahnhof", "ocr", "review"),
+        ("von Altona nach Hafen", "von Hafen nach Altona", "pdf", "accept"),
+        ("von Altona nach Hafen", "von Hafen nach Altona", "ocr", "review"),
         ("Wagen 311", "Wagen 317", "ocr", "review"),
         ("08:12", "03:12", "ocr", "review"),
         ("08:12", "", "ocr", "review"),

@@ -123,6 +123,22 @@ def test_a_copied_and_changed_row_replaces_no_bill(ticks, cleared):
         exported([C], truth=SHEET)
 
 
+@pytest.mark.parametrize("tick", ["", "x"])
+@pytest.mark.parametrize("record", [A, C])
+@pytest.mark.parametrize("word", ["excluded", "duplicate", "Ausgeschlossen"])
+def test_a_status_that_sets_a_bill_aside_is_taken_as_a_no(word, record, tick):
+    typed(exported([record]), row0={"status": word, "checked": tick})
+    receiptx.export([record], SHEET, warn=(said := []).append)
+    assert "is taken as a no under book" in said[0]
+    assert table([record], "status", "book", truth=SHEET, warn=pytest.fail) == [("excluded", "no")]
+
+
+def test_a_name_under_duplicate_counts_and_any_other_status_is_named():
+    typed(exported([A, C]), row0={"status": "accept"}, row1={"duplicate": "paper copy"})
+    assert table([A, C], "status", truth=SHEET, warn=(said := []).append) == ["review", "excluded"]
+    assert "row 2: status: 'accept' has no effect" in said[0]
+
+
 def test_a_no_counts_for_a_file_that_was_read_twice():
     typed(exported([C, C]), row0={"book": "no"})
     assert table([C, C], "status", truth=SHEET) == ["excluded", "excluded"]

@@ -13,7 +13,6 @@ from typing import BinaryIO
 from receiptx.bookkeeping.inbox import Inbox
 from receiptx.bookkeeping.predicted import predicted
 from receiptx.books.booking import OPEN
-from receiptx.books.corrections import Status
 from receiptx.books.entering import by_document
 from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER
@@ -25,6 +24,7 @@ from receiptx.reading.files.walking import STANDARD_INPUT, walk
 from receiptx.record import Record, failed, name_of
 from receiptx.shapes import checked
 from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
+from receiptx.truth.columns import Status
 from receiptx.truth.sheets import Warn
 
 _SHEETS = (".jsonl", ".json", ".csv", ".xlsx")

@@ -4,15 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
-from typing import ClassVar, Self, get_args
+from typing import ClassVar, Self
 
-from receiptx.books.corrections import Status
 from receiptx.books.searching import searchable
 from receiptx.errors import ReceiptxError
+from receiptx.truth.columns import STATUSES
 from receiptx.values.compare import fold
 from receiptx.values.names import spelling_of
-
-STATUSES: tuple[Status, ...] = get_args(Status)
 
 Condition = tuple[str, *tuple[object, ...]]
 """SQL over `Choice.TABLES`, and its values."""

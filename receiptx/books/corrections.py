@@ -10,12 +10,10 @@ from receiptx.books.entering import touch
 from receiptx.books.store import Store, now
 from receiptx.errors import ReceiptxError
 from receiptx.record import Truth
-from receiptx.truth.columns import INSTRUCTIONS
+from receiptx.truth.columns import INSTRUCTIONS, Status
 from receiptx.truth.entries import instruction_of
 from receiptx.truth.keys import CHOICES, TRUTH_KEYS, normalise
 from receiptx.truth.typed import UnreadableError, shown
-
-Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
 
 Changes = dict[str, Any]
 """What a decision sets. Its keys are those of truth, `SETTINGS`, "checked" and "duplicate"."""

@@ -22,7 +22,6 @@ from receiptx.books.config import Config, load_config
 from receiptx.books.corrections import (
     UNTAKEN,
     Decision,
-    Status,
     append,
     changes_typed,
     decisions_on,
@@ -37,6 +36,7 @@ from receiptx.firm import Firm
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Record, failed
+from receiptx.truth.columns import Status
 from receiptx.truth.joining import Join
 from receiptx.truth.listed import unlisted
 from receiptx.truth.sheets import Warn

@@ -1,9 +1,10 @@
 """Whether two receipts without a number are one, judged by all else that they print."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from jellyfish import hamming_distance
 
@@ -18,7 +19,8 @@ _MOST_WORDS = 600
 
 @dataclass(frozen=True)
 class Printed:
-    words: frozenset[str]
+    words: Mapping[str, str]
+    """Each with the word before it."""
     legible: frozenset[str]
     text: str
     """All its letters and digits, so that it does not matter where OCR saw spaces."""
@@ -34,7 +36,10 @@ class Printed:
         legible = (word["text"] for word in words if word.get("confidence", 1) >= _LEGIBLE)
         text = " ".join(word["text"] for word in words)
         return cls(
-            frozenset(fold(word["text"]) for word in words),
+            {
+                word: before
+                for before, word in pairwise(["", *filter(None, map(fold, text.split()))])
+            },
             frozenset(filter(None, map(fold, legible))),
             fold(text),
             frozenset(f"{hour:0>2}{minute}" for hour, minute in _TIME.findall(text)),
@@ -54,17 +59,23 @@ def are_one(one: Printed, other: Printed) -> bool | None:
     if one.times - other.times and other.times - one.times:
         return None  # Two rides from one start, or one receipt that was printed twice.
     own = [list(_own_words(a, b, exact)) for a, b in ((one, other), (other, one))]
-    if all(own):
+    if all(own) or _are_swapped(one, other):
         return False if exact else None
     # One says more: a stamp on a copy, or a better scan. Or the other's time was not read.
     extra = "".join(own[0] + own[1])
     is_harmless = not exact and (one.times & other.times or not any(map(str.isdigit, extra)))
-    return True if not (extra and one.text and other.text) or is_harmless else None
+    return True if is_harmless or one.text == other.text or not (one.text and other.text) else None
+
+
+def _are_swapped(one: Printed, other: Printed) -> bool:
+    """Tell two words that have changed places, as on the rides there and back."""
+    moves = {(before, other.words.get(word)) for word, before in one.words.items()}
+    return any(old != new and (new, old) in moves for old, new in moves)
 
 
 def _own_words(one: Printed, other: Printed, exact: bool) -> Iterable[str]:
     """Yield the words that the other lacks, but for what may be a misread letter or a speck."""
-    for word in one.legible - other.words if one.text != other.text else ():
+    for word in one.legible - other.words.keys() if one.text != other.text else ():
         if exact:
             yield word
         elif word.isdigit():

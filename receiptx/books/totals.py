@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking
-from receiptx.books.corrections import Status
 from receiptx.books.rows import Row, cell_of
+from receiptx.truth.columns import Status
 from receiptx.values.shares import ZERO
 
 TOTALS_COLUMNS = ("currency", "rate", "bills", "netamount", "taxamount", "grossamount")

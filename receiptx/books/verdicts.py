@@ -16,7 +16,7 @@ from receiptx.books.booking import BOOKED, Booking, booking_of
 from receiptx.books.choosing import Choice
 from receiptx.books.config import Config
 from receiptx.books.copies import clues_of
-from receiptx.books.corrections import HANDED_AS, Correction, Link, Status, decisions_on, summed_up
+from receiptx.books.corrections import HANDED_AS, Correction, Link, decisions_on, summed_up
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
 from receiptx.books.documents import Documents
@@ -27,6 +27,7 @@ from receiptx.books.store import Store
 from receiptx.errors import DocumentError
 from receiptx.reasons import Reason
 from receiptx.record import Record
+from receiptx.truth.columns import Status
 from receiptx.values.compare import fold
 from receiptx.values.names import spelling_of
 

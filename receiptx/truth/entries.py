@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from receiptx.record import DATE_FIELDS, FIELDS, Truth
-from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, TO_PAY, rate_of
+from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, STATUSES, TO_PAY, rate_of
 from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, key_of, normalise, own_values, read_value
 from receiptx.truth.objects import decode, json_values
-from receiptx.truth.seals import is_changed, is_typed, is_typed_over
+from receiptx.truth.seals import is_changed, is_intact, is_typed, is_typed_over
 from receiptx.truth.sheets import SheetRow, Warn, is_workbook, sheet_rows
 from receiptx.truth.typed import (
     UnreadableError,
@@ -25,6 +25,7 @@ _TICKS = {"x", "1", "true", "wahr", "yes", "y", "ja", "j", "ok", "checked", *"×
 _NOES = {"0", "false", "falsch", "no", "n", "nein"}
 _BLANKS = {"", "none", "-", "☐"}
 _JSON = re.compile(r'\A\s*(\[\s*)?([{\]]|\Z)|\n\{"')
+_ASIDE = ("excluded", "duplicate", "ausgeschlossen", "duplikat", "doppelt", "privat", "private")
 _PROBLEMS_SHOWN = 5
 
 
@@ -203,7 +204,28 @@ def _entry(row: SheetRow, ticked: bool, month_first: bool | None) -> Entry:
     if ticked and (entry.name.source or entry.name.sha256):
         entry.truth = _truth(row, month_first)
     entry.is_typed = ("seal" in row.values or "status" in row.values) and is_typed(row.cells)
+    if entry.is_typed and entry.is_sealed and (column := _typed_verdict(row)):
+        cell = row.values[column]
+        entry.remark = f"{row.place}: {column}: {shown(cell)} has no effect; use checked and book"
+        if "book" not in entry.instructions and (column != "status" or key_of(cell) in _ASIDE):
+            entry.instructions["book"] = False
+            entry.remark = f"{row.place}: {column}: {shown(cell)} is taken as a no under book"
     return entry
+
+
+def _typed_verdict(row: SheetRow) -> str | None:
+    """Return "status" or "duplicate" if a person has written into that column."""
+    cells, status = row.cells, row.values.get("status")
+    is_explained = bool(cells.get("reasons", True))
+    if cells.get("duplicate") and status in ("accept", "checked") and not is_explained:
+        return "duplicate"
+    if status in (None, "kept") or (status in ("accept", "checked") and is_ticked(row)):
+        return None
+    if status not in STATUSES or (status in _ASIDE and not is_explained):
+        return "status"
+    others = ({**cells, "status": other} for other in STATUSES if other != status)
+    was_other = any(is_intact(one) or is_intact(one | {"checked": None}) for one in others)
+    return "status" if was_other else None
 
 
 def instruction_of(key: str, cell: object) -> str | None:
@@ -276,7 +298,7 @@ def _merged(first: Entry, later: Entry) -> Entry:
     for copy, other in ((first, later), (later, first)):
         if copy.of_a_copy > other.of_a_copy and copy.instructions.get("book") is False:
             del copy.instructions["book"]
-            first.remark = (other.instructions.get("book") is None) * (
+            first.remark += (other.instructions.get("book") is None) * (
                 f"the no in {copy.place} is for the second reading of {copy.name.source}, which "
                 f"is not booked anyway; to leave the bill out, put it in {other.place}"
             )
