@@ -65,10 +65,11 @@ class Tab:
         return self.browser.switch_to.active_element.get_attribute("id")
 
     def wait_for(self, condition):
-        WebDriverWait(self.browser, 120, 0.02).until(lambda _: condition())
+        WebDriverWait(self.browser, 60, 0.02).until(lambda _: condition())
 
     def settle(self):
-        self.wait_for(lambda: not self.all("body[aria-busy=true]"))
+        is_busy = "return typeof desk !== 'undefined' && Boolean(desk.waiting || desk.learning)"
+        self.wait_for(lambda: not self.browser.execute_script(is_busy))
 
     def press(self, *keys):
         self.browser.switch_to.active_element.send_keys(*keys)

@@ -173,7 +173,8 @@ def test_changed_settings_count_at_once(tmp_path):
     configure(tmp_path, "name,account\nLinde Bürobedarf GmbH,70001\n")
     person = Person(invoice())
     assert person.look()["fields"]["account"]["usual"] == "70001"
-    os.utime(configure(tmp_path, "name,account\nLinde Bürobedarf GmbH,70002\n"), (1, 1))
+    (tmp_path / "creditors.csv").write_text("name,account\nLinde Bürobedarf GmbH,70002\n")
+    os.utime(tmp_path / "creditors.csv", (1, 1))
     assert person.look()["fields"]["account"]["usual"] == "70002"
 
 

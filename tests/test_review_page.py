@@ -152,3 +152,12 @@ def test_a_bill_that_was_handed_over_is_found_and_changed_only_on_purpose(tmp_pa
         page.control("1")
         page.retype("expense", "4930", Keys.TAB)
     assert handover("2026-11", "more").reversed == 1
+
+
+def test_a_confirmed_name_reaches_the_seller_s_bill_that_is_open_next():
+    text = "Kiosk am Markt\nMarktplatz 3, 20457 Hamburg\nTel. 040 123456\nBon {0}  0{0}.11.2026\n"
+    pages = [page_of(text.format(n) + f"Summe EUR  {n},50") for n in (1, 2)]
+    scans = [{"source": f"{n}.png", "sha256": hash_of(str(n)), "pages": [pages[n]]} for n in (0, 1)]
+    with reviewing(*predict(scans, min_confidence=1)) as page:
+        page.retype("creditorname", "Kiosk Özdemir", Keys.CONTROL, Keys.ENTER)
+        assert (page["#source"].text, page.value("creditorname")) == ("1.png", "Kiosk Özdemir")

@@ -15,6 +15,7 @@ from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
 from receiptx.debugging import DEBUG
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import learn, predict_again
 from receiptx.printable import printable
 from receiptx.record import Page
 from receiptx.review.changing import RefusedError, change, confirm
@@ -30,6 +31,7 @@ _FILES = ("review.html", "review.css", "form.js", "list.js", "pointing.js", "rev
 _MOST_ENTRIES = 50
 _DRAWING = threading.Lock()
 """PDFium must not be used by two threads at once."""
+_LEARNING = threading.Lock()
 
 T = TypeVar("T")
 Index = Annotated[int, msgspec.Meta(ge=0)]
@@ -162,6 +164,15 @@ def cut_bill(bill: int) -> Answer:
 @routes.post("/bills/<int:bill>/join")
 def join_bills(bill: int) -> Answer:
     return {"ids": [join(g.books, [bill, _sent(int)])]}
+
+
+@routes.post("/learn")
+def catch_up() -> Answer:
+    """Read the waiting bills again with what was confirmed. That can take seconds."""
+    with _LEARNING:
+        learn(g.books)
+        predict_again(g.books)
+    return {"hasChanged": bool(g.books.store.value("SELECT total_changes()"))}
 
 
 def _sent(shape: type[T]) -> T:

@@ -18,12 +18,10 @@ class Opener:
 
     def books(self) -> Books:
         config, times = self._loaded
-        if times != (now := self._times(config)):
+        if times != self._times(config):
             config = load_config(self._path, self.warn)
-            self._loaded = config, now
-        books = Books(self._folder, config, warn=self.warn)
-        books.config_path = self._path
-        return books
+            self._loaded = config, self._times(config)
+        return Books(self._folder, config, warn=self.warn)
 
     def _times(self, config: Config) -> dict[Path, int]:
         paths = (self._path or Path(DEFAULT), *config.files)

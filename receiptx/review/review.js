@@ -94,7 +94,26 @@ class Desk {
     if (bill) this.showBill(bill);
     else await this.showEnd();
     this.showList();
+    this.learning ??= this.learn().finally(() => (this.learning = null));
   }
+
+  // What a confirmation teaches may settle other bills, the open one too. Nothing waits for that.
+  async learn() {
+    const { hasChanged } = await ask("learn", {}, null).catch(() => ({}));
+    if (hasChanged) this.refresh();
+  }
+
+  refresh = () => this.queue(async () => {
+    await this.list.load();
+    if (!this.bill) return this.show(this.list.ids[0]);
+    const { pages: _, ...now } = await ask(`bills/${this.bill.id}`);
+    // A confirmation that already waits is for the values that were on the screen.
+    if (!this.isMoving) {
+      if (now.digest !== this.bill.digest) tell(say("changed_meanwhile"), "problem");
+      this.form.show(Object.assign(this.bill, now));
+    }
+    this.showList();
+  });
 
   showBill(bill) {
     this.form.open(bill);
@@ -233,11 +252,7 @@ addEventListener("beforeunload", (event) => {
   desk.queue(() => desk.form.flush());
   event.preventDefault();
 });
-addEventListener("focus", () => desk.queue(async () => {
-  await desk.list.load(); // `add` or a colleague may have been at work.
-  if (desk.bill) desk.showList();
-  else await desk.show(desk.list.ids[0]);
-}));
+addEventListener("focus", desk.refresh); // `add` or a colleague may have been at work.
 
 byId("confirm").onclick = once(desk.confirm);
 byId("aside").onclick = once(desk.setAside);
