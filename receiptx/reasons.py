@@ -87,6 +87,11 @@ class Reason(Enum):
         "berechtigt laut Beleg nicht zum Vorsteuerabzug; Steuerschlüssel 0 eintragen",
         Remedy.TAXKEY,
     )
+    FOREIGN_TAX = (
+        "a German rate, but a seller in {country}; set taxkey 9 if it is input tax, or else 0",
+        "deutscher Steuersatz, aber Verkäufer in {country}; Steuerschlüssel 9 oder 0 eintragen",
+        Remedy.TAXKEY,
+    )
     OTHER_BUYER = (
         'it is made out to "{buyer}" and does not name {firm}, so it gives no input tax',
         'lautet auf "{buyer}" und nennt {firm} nicht, also kein Vorsteuerabzug',

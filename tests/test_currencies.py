@@ -56,3 +56,13 @@ def test_the_currency_is_read_or_asked_for(place, total, currency):
 
 def test_every_country_of_the_eu_is_known():
     assert {code.upper() for code in MEMBER_STATES} - {"XI"} <= set(all_countries())
+
+
+@pytest.mark.parametrize(
+    ("place", "asked"),
+    [("Limassol, Cyprus", True), ("Tunis, Tunisia", True), ("Kiel, Germany", False)],
+)
+def test_a_german_rate_from_abroad_is_not_taken_for_input_tax(place, asked):
+    text = INVOICE.replace("20%", "19%").replace("200.00", "190.00")
+    [record] = predict([record_of(text.format(place=place, total="Total       1,190.00 EUR"))])
+    assert ("foreign_tax" in [one["code"] for one in record["objections"]]) == asked

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from receiptx.bill.check.instalments import check_instalments
 from receiptx.bill.check.values import BillValues
 from receiptx.bill.einvoice import notes_of, phrases_in
+from receiptx.bill.extras.currency import countries_named
 from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.locales.phrases import Phrases
@@ -125,6 +126,14 @@ def _check_taxes(
         one.said("no_input_tax", unless=("condition",)) for one in (wording.phrases, notes)
     ):
         yield Reason.NO_INPUT_TAX()
+    elif bill.has_german_tax and not bill.fields["vatid"] and (country := _abroad(document)):
+        yield Reason.FOREIGN_TAX(country=country)
+
+
+def _abroad(document: Document) -> str | None:
+    """Return the seller's country, unless that may be Germany. Cyprus too charges 19 %."""
+    country = next(countries_named(document), "DE")
+    return None if country == "DE" or document.notation.languages[0] == "de" else country
 
 
 def _is_insurance_tax(bill: BillValues, document: Document) -> bool:

@@ -79,18 +79,18 @@ def _by_country(document: Document, printed: set[str], beside: set[str]) -> str 
 
 
 def _far_country(document: Document) -> str | None:
-    """Return such a country where it ends an address other than the buyer's."""
+    return next((code for code in countries_named(document) if code not in all_countries()), None)
+
+
+def countries_named(document: Document) -> Iterator[str]:
+    """Yield the countries that end an address other than the buyer's, if no VAT id tells more."""
     if any(not one.buyers for one in document.vat_ids) or document.tills:
-        return None
+        return
     buyers = {cell.span.line.index for cell in document.buyer}
     for line in document.lines:
-        if line.amounts or line.index in buyers:
-            continue
-        for cell in document.blocks.cells(line):
-            code = country_named(cell.span.text, document.notation.languages)
-            if code and code not in all_countries():
-                return code
-    return None
+        for cell in () if line.amounts or line.index in buyers else document.blocks.cells(line):
+            if code := country_named(cell.span.text, document.notation.languages):
+                yield code
 
 
 def may_be_abroad(document: Document) -> bool:
