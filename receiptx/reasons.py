@@ -145,7 +145,7 @@ class Reason(Enum):
     FUTURE = "{date} is in the future", "{date} liegt in der Zukunft"
     LOST_MARK = "its decimal mark was not read", "das Komma wurde nicht gelesen"
     MAYBE_SELF_BILLED = (
-        'a "Gutschrift" that cites no invoice may be self-billed, and so your income',
+        "it credits you and cites no invoice, so it may be self-billed income",
         "Gutschrift ohne Bezug auf eine Rechnung, vielleicht also eine eigene Einnahme",
     )
     OPEN_SIGN = (

@@ -45,11 +45,14 @@ UBL = """<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
 CITES = "<BillingReference><InvoiceDocumentReference><ID>R-7</ID></InvoiceDocumentReference></BillingReference>"  # noqa: E501
 
 
-def objections(text="", title="Rechnung", item="Regalwand", tax="USt. 19 %", kind="invoice"):
+def objections(
+    text="", title="Rechnung", item="Regalwand", tax="USt. 19 %", kind="invoice", due=None
+):
     """Check a letter given its right values, so that no model has a say."""
     document = Document([page_of(LETTER.format(text=text, title=title, item=item, tax=tax))])
     fields = dict.fromkeys((*FIELDS, *EXTRA_FIELDS))
     fields |= {"grossamount": "1190.00", "netamount": "1000.00", "documentdate": "2026-03-02"}
+    fields["amountdue"] = due
     found = check_booking(BillValues(kind, fields, []), document, {})
     return {one.coded()["code"]: one.arguments for one in found}
 
@@ -93,6 +96,20 @@ def test_a_final_invoice_names_what_its_instalments_leave(title, text):
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("deduction", "found"),
+    [
+        ("Hierauf angefordert", ["final_remainder"]),
+        ("Neuer Abschlag ab April\nBereits gezahlt", ["final_remainder"]),
+        ("Gutschein", []),
+        ("Sicherheitseinbehalt", []),
+        ("Anzahlung", []),
+    ],
+)
+def test_a_deduction_is_an_instalment_unless_the_bill_calls_it_something_else(deduction, found):
+    assert list(objections(f"{deduction}      500,00\nRest       690,00", due="690.00")) == found
+
+
 def test_a_yearly_settlement_can_leave_a_credit():
     found = objections("Geleistete Abschläge       1.309,00\nIhr Guthaben        119,00")
     assert found["final_remainder"]["remainder"] == "-119.00"
@@ -124,6 +141,12 @@ def test_a_yearly_settlement_can_leave_a_credit():
         ({"title": "Gutschrift", "item": "Programmierung März"}, "maybe_self_billed"),
         ({"title": "Schlussrechnung", "text": "./. Ihre Zahlungen    500,00"}, "final_invoice"),
         ({"text": "Unsere Rechnung R-17 vom 02.02.2026 ist damit hinfällig."}, "correction"),
+        ({"text": "Hiermit korrigieren wir unsere Rechnung R-17."}, "correction"),
+        ({"text": "Die alte Rechnung verliert ihre Gültigkeit."}, "correction"),
+        ({"title": "2. korrigierte Rechnung"}, "correction"),
+        ({"title": "Schlussrechnung", "text": "Abschlagszahlungen: siehe Anlage"}, "final_invoice"),
+        ({"title": "Gutschrift", "item": "Bonus und Provision"}, "maybe_self_billed"),
+        ({"title": "Abrechnung", "text": "Wir überweisen Ihnen den Betrag."}, "maybe_self_billed"),
         ({"text": "Please disregard invoice 17. This one cancels and replaces it."}, "correction"),
         (
             {"title": "Beitragsrechnung", "tax": "Steuer 19 %", "text": "Versicherungsschein 47"},

@@ -17,6 +17,9 @@ _TOKEN = re.compile(rf"{TOKEN.pattern}|[=§]")
 _SENTENCE_END = re.compile(
     r"(?:(?<=[^\W\d_]{5})|(?<=\d{4})|(?<=\d{4} \d\d)|(?<= ein| ist)|(?<= ab))\.(?=\s)|[!?;](?=\s)"
 )
+_SMALL_WORD = re.compile(r"\b[a-zäöü]{2,}\b")
+_ORDINAL = re.compile(r"\d\. ?")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.\d])")
 _RUNS_ON = re.compile(r".{44}[^\d.:€]$|.* [a-zäöü]+,?$")
 """A line whose sentence goes on below: a long one, or one that ends in a small word."""
 
@@ -72,6 +75,18 @@ class Phrases:
         """Return the keys of some concepts, but for those whose sentence takes them back."""
         keys = self.of(*concepts)
         return [key for key in keys if set(unless).isdisjoint(self.between(*self.sentence(key)))]
+
+    def titles(self, concept: str) -> list[Key]:
+        """Return the keys that stand as a title does: in no sentence, and in no row of items."""
+        titles = []
+        for key in self.said(concept, unless=("negation", "condition", "offer")):
+            start, end = self.line(key)
+            before, after = self.text[start : key.start], self.text[key.end : end]
+            prose = _SMALL_WORD.search(before) or len(_SMALL_WORD.findall(after)) > 3
+            begins = self.text[key.start].isupper() or _ORDINAL.fullmatch(before)
+            if begins and not (prose or _AMOUNT.search(after)):
+                titles.append(key)
+        return titles
 
     @cached_property
     def _line_starts(self) -> list[int]:

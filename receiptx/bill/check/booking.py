@@ -20,11 +20,8 @@ _FROM_AN_INSURER = "575"
 _SELF_BILLED = ("261", "389", "471", "473", "500", "501", "502", "527")
 """Type codes of UNTDID 1001."""
 _INSURANCE_TYPE = re.compile("INS|VERS|VST|IPT|OTH")
-_SIGNS_OF_AN_INSURER = 2
 _NOT_MEANT = ("negation", "condition")
-_SMALL_WORD = re.compile(r"\b[a-zäöü]{2,}\b")
-_AMOUNT = re.compile(r"\d[.,]\d\d(?![.\d])")
-_DIGIT_FOLLOWS = re.compile(r"[^\d\n]{0,12}\d")
+_NUMBER_FOLLOWS = re.compile(r"[^\d\n]{0,12}\d(?![\d.]*,\d\d| Tage| days)")
 _CITED = re.compile(r"\D{0,25}?(?<![\w/-])(?!\d\d?\.\d\d?\.)([\w/-]*\d[\w/-]*)")
 
 
@@ -54,7 +51,7 @@ def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> b
     """A refund is also called "Gutschrift", but concerns an earlier bill and not your own work."""
     if phrases.said("self_billing", unless=(*_NOT_MEANT, "offer")):
         return True
-    if bill.kind != "creditnote" and not _titles(phrases, "credit_title"):
+    if bill.kind != "creditnote" and not phrases.titles("credit_title"):
         return False
     if phrases.said("self_billed", unless=_NOT_MEANT):
         return True
@@ -63,14 +60,15 @@ def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> b
 
 
 def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
-    """Tell a letter called "Gutschrift" that names nothing which it takes back, and has no minus.
+    """Tell a letter that credits or pays out a sum, has no minus, and does not say what it refunds.
 
-    In law that word means a self-billed invoice (§ 14 (4) no. 10 UStG).
+    In law "Gutschrift" means a self-billed invoice (§ 14 (4) no. 10 UStG).
     """
-    if document.is_roll or not _titles(phrases, "ambiguous_title"):
+    credits = phrases.titles("ambiguous_title") or phrases.said("payout", unless=_NOT_MEANT)
+    if not credits or document.is_roll or "earlier" in document.concepts:
         return False
-    # Had the bill not denied the words of `your_supply`, it would be self-billed.
-    if phrases.concepts & {"refund", "purchase", "your_supply"} or "earlier" in document.concepts:
+    is_explained = not phrases.concepts.isdisjoint(("refund", "purchase", "your_supply"))
+    if is_explained and not phrases.said("your_supply", unless=_NOT_MEANT):
         return False
     is_negative = any(one.figure.cents < 0 for one in document.totals.mentions)
     return not is_negative and not any(_cited(phrases, key) for key in phrases.of("an_invoice"))
@@ -78,14 +76,15 @@ def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
 
 def _replaced(bill: BillValues, phrases: Phrases) -> Iterator[str]:
     """Yield the number of each invoice that this one replaces, or "" where it gives none."""
-    keys = [*phrases.said("replaces", unless=_NOT_MEANT), *_titles(phrases, "corrected")]
+    keys = [*phrases.said("replaces", unless=_NOT_MEANT), *phrases.titles("corrected")]
     if bill.kind != "creditnote":
-        keys += _titles(phrases, "corrected_or_refund")
+        keys += phrases.titles("corrected_or_refund")
         keys += [
             key
-            for key in phrases.said("an_invoice", unless=("condition", "offer"))
-            if "void" in phrases.between(*phrases.sentence(key))
-            and _DIGIT_FOLLOWS.match(phrases.text, key.end)
+            for key in phrases.said("an_invoice", "old_invoice", unless=("condition", "offer"))
+            if "correcting" in phrases.between(*phrases.sentence(key))
+            and (key.concept == "old_invoice" or _NUMBER_FOLLOWS.match(phrases.text, key.end))
+            and _cited(phrases, key) != bill.fields["invoicenumber"]
         ]
     return (_cited(phrases, key) for key in keys)
 
@@ -93,18 +92,6 @@ def _replaced(bill: BillValues, phrases: Phrases) -> Iterator[str]:
 def _cited(phrases: Phrases, key: Key) -> str:
     cited = _CITED.match(phrases.text, key.end, phrases.line(key)[1])
     return cited[1] if cited else ""
-
-
-def _titles(phrases: Phrases, concept: str) -> list[Key]:
-    """Return the keys that stand as a title does: in no sentence, and in no row of items."""
-    titles = []
-    for key in phrases.said(concept, unless=(*_NOT_MEANT, "offer")):
-        start, end = phrases.line(key)
-        before, after = phrases.text[start : key.start], phrases.text[key.end : end]
-        prose = _SMALL_WORD.search(before) or len(_SMALL_WORD.findall(after)) > 3
-        if phrases.text[key.start].isupper() and not (prose or _AMOUNT.search(after)):
-            titles.append(key)
-    return titles
 
 
 def _check_taxes(
@@ -140,7 +127,8 @@ def _is_insurance_tax(bill: BillValues, document: Document) -> bool:
     """A car's hire may name insurance tax too, but then the bill's own tax is printed as VAT."""
     wording = wording_of(document, "booking")
     insured = [span.line for span in wording.spans["insurance_tax"]]
-    if not insured and len(wording.spans["insurer"]) < _SIGNS_OF_AN_INSURER:
+    # An insurer rarely prints a VAT id, and a workshop may name its customer's policy.
+    if not insured and len(wording.spans["insurer"]) <= bool(bill.fields["vatid"]):
         return False
     taxes = {abs(cents_of(share.tax)) for share in bill.shares} - {0}
     if any(abs(one.cents) in taxes for line in insured for one in line.amounts):

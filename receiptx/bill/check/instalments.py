@@ -21,6 +21,7 @@ from receiptx.values.shares import decimal_of
 _FINAL_TYPES = ("875", "876", "877")
 """The partial and final invoices of building work."""
 _INSTALMENTS = ("instalment", "instalment_or_rebate")
+_NOT_MEANT = ("negation", "condition")
 _MOST_ROWS = 14
 """A year's instalments, with their heading."""
 _MOST_LINES = 30
@@ -65,8 +66,6 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
     """Find instalments that lead from the gross to a printed remainder."""
     wording = wording_of(document, "booking")
     lines = _instalment_lines(bill, wording)
-    if not lines:
-        return None
     gross, net = cents_of(total), cents_of(bill.net or total)
     deducted = [line for line in lines if _is_deducted(line, wording)]
     top = min((one.span.line.index for one in document.totals.printed.get(gross, ())), default=0)
@@ -90,10 +89,26 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
         return None  # The gross is the remainder itself.
     is_final = bool(wording.spans["final"])
     due = decimal_of(bill.fields["amountdue"])
-    if is_final and due and due != total:
+    if due and due < total - 1 and (is_final or _is_unexplained(bill, document, wording)):
         return _with_remainder(bill, total - due)
     surely = (line for line in deducted if is_final or "instalment" in wording.on(line))
-    return Reason.FINAL_INVOICE() if any(line.amounts for line in surely) else None
+    phrases = wording.phrases
+    is_worded = phrases.titles("final") and phrases.said("instalment", unless=_NOT_MEANT)
+    return Reason.FINAL_INVOICE() if is_worded or any(one.amounts for one in surely) else None
+
+
+def _is_unexplained(bill: BillValues, document: Document, wording: Wording) -> bool:
+    """Tell that less than the gross is due, and no voucher, card or mere deposit says why.
+
+    Sellers have too many words for an instalment to list them all.
+    """
+    if document.is_roll or not bill.has_german_tax:
+        return False
+    # Where instalments are charged, a deposit is one of them.
+    charged = any(wording.spans[concept] for concept in _INSTALMENTS)
+    causes = ("rebate", "set_off", "on_the_spot") + ("deposit",) * (not charged)
+    lines = (span.line for cause in causes for span in wording.spans[cause])
+    return not any(line.amounts or line.rates for line in lines)
 
 
 def _instalment_lines(bill: BillValues, wording: Wording) -> list[Line]:

@@ -25,10 +25,8 @@ from receiptx.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.record import BILLS, FIELDS, REQUIRED, Record
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
-from receiptx.values.shares import ZERO, decimal_of
 
 _SURE = 0.9
-_OUT_OF_SCALE = 50
 _OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)
 
 
@@ -85,17 +83,12 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
 
 
 def _tax_confirms_totals(bill: Bill) -> bool:
-    """Tell a printed net and tax that make the printed gross, which no misread item can shake.
-
-    Only the items show it where all three have lost their decimal mark.
-    """
+    """Tell a printed net and tax that make the printed gross, which no misread item can shake."""
     gross, net = bill.fields["grossamount"], bill.fields["netamount"]
     if not (isinstance(gross, Amount) and isinstance(net, Amount) and net.solution):
         return False
     is_taxed = any(row.tax and "tax" in row.printed for row in net.solution.rows)
-    items = sum(abs(decimal_of(item["amount"]) or ZERO) for item in bill.items)
-    is_to_scale = items * _OUT_OF_SCALE > abs(bill.net or ZERO)
-    return is_taxed and is_to_scale and bool(gross.mentions and net.mentions)
+    return is_taxed and bool(gross.mentions and net.mentions)
 
 
 def _order_is_open(bill: Bill, document: Document) -> bool:
