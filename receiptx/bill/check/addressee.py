@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from receiptx.bill.check.values import BillValues
-from receiptx.bill.einvoice import phrases_in
 from receiptx.firm import Firm
+from receiptx.locales.phrases import Phrases
 from receiptx.reasons import Objection, Reason
 from receiptx.record import Record
 from receiptx.values.names import has_legal_form, spelling_of
@@ -14,6 +15,8 @@ SMALL_BILL = Decimal(250)
 """Up to this many euros a bill need name no buyer (§ 33 UStDV). Nor need a ticket (§ 34)."""
 _FEWEST_WORDS = 8
 _NEAR_WORDS = 12
+_SPELLINGS = 256
+"""Most bills spell the firm in one of a few ways, so each is compared once."""
 
 
 def holds_text(record: Record) -> bool:
@@ -34,10 +37,10 @@ def check_addressee(
         return
     if not firm.name:
         is_named = bool(buyer) or not (bill.kind == "receipt" or from_till)
-    elif _is_sister(buyer, firm.name):
-        is_named = False
     else:
-        is_named = firm.is_named_in(buyer) or _names_firm(_words_of(record), firm)
+        is_named = is_the_firm(buyer, firm) or (
+            not _is_sister(buyer, firm.name) and _names_firm(_words_of(record), firm)
+        )
     if not is_named and (has_legal_form(buyer) or not _is_for_travel(record)):
         yield (
             Reason.OTHER_BUYER(buyer=buyer, firm=firm.name)
@@ -47,7 +50,12 @@ def check_addressee(
 
 
 def is_the_firm(buyer: str, firm: Firm) -> bool:
-    return firm.is_named_in(buyer) and not _is_sister(buyer, firm.name or "")
+    return _is_spelling_of(buyer, firm.name, firm.vatid)
+
+
+@lru_cache(maxsize=_SPELLINGS)
+def _is_spelling_of(buyer: str, name: str | None, vatid: str | None) -> bool:
+    return Firm(name, vatid).is_named_in(buyer) and not _is_sister(buyer, name or "")
 
 
 def _is_sister(buyer: str, name: str) -> bool:
@@ -79,4 +87,4 @@ def _words_of(record: Record) -> list[str]:
 
 
 def _is_for_travel(record: Record) -> bool:
-    return bool(phrases_in([" ".join(_words_of(record))]).said("travel_ticket"))
+    return "travel_ticket" in Phrases(" ".join(_words_of(record)), ("de",), "booking").concepts
