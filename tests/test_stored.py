@@ -1,10 +1,13 @@
 """What users have stored keeps opening. The files in stored/ are never written again."""
 
 import gzip
+import shutil
 from pathlib import Path
 
 import receiptx
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import FIELDS, value_of
+from tests.books import configure, postings, table
 
 STORED = Path(__file__).parent / "stored"
 
@@ -28,3 +31,22 @@ def test_a_model_of_format_1_keeps_what_it_was_taught():
     taught = receiptx.score(receiptx.predict(records, STORED / "model-1-taught"))
     assert taught.dip >= 0.95
     assert receiptx.score(receiptx.predict(records)).dip < 0.1
+
+
+def test_books_of_format_1_have_their_bills_decisions_and_handovers(in_a_folder):
+    """November was handed over. Then b.pdf was corrected, and late.pdf arrived."""
+    shutil.copytree(STORED / "books-1", "books")
+    configure(Path(), "name;account;expense\nLinde Bürobedarf GmbH;70001;4930")
+    records = list(receiptx.list_bills())
+    assert table(records, "source", "status", "invoicenumber") == [
+        ("a.pdf", "checked", "A-7"), ("b.pdf", "checked", "B"), ("copy.pdf", "duplicate", "B"),
+        ("private.pdf", "excluded", "PRIVATE"), ("scan.pdf", "accept", "R-1"),
+        ("scan.pdf", "review", "R-3"), ("torn.pdf", "error", ""), ("late.pdf", "accept", "LATE"),
+    ]  # fmt: skip
+    assert document_bytes(records[0]) == b"%PDF-a.pdf"
+    assert len(list(receiptx.list_bills(search="summe 357,00"))) == 1
+    first, second = (receiptx.handover("2026-11", "out", again=a).files[0] for a in (True, False))
+    assert postings(first.read_bytes())[0] == "119,00 S 4980 70002 9"
+    assert postings(second.read_bytes()) == [
+        "119,00 H 4930 70001 9", "238,00 S 4930 70001 9", "119,00 S 4930 70001 9",
+    ]  # fmt: skip
