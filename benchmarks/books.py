@@ -18,11 +18,11 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir
 from pathlib import Path
 
-from builds.corpus import RECEIPTX
 from rich.console import Console
 from rich.table import Table
 
 import receiptx
+from builds.corpus import RECEIPTX
 from receiptx.bill.check.judging import stamp_of
 from receiptx.bookkeeping.deciding import decide
 from receiptx.books.choosing import Choice

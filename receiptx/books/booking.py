@@ -176,7 +176,8 @@ def _open_points(booking: Booking) -> Iterator[str]:
     new_kind = said.truth.get("kind", record.get("kind")) != record.get("kind")
     if not said.is_checked:
         new_taxes = said.truth.get("taxes", record.get("taxes")) != record.get("taxes")
-        if new_kind or new_taxes or any(map(booking.corrects, booking.values)):
+        typed = said.truth.keys() & booking.values.keys()
+        if new_kind or new_taxes or any(map(booking.corrects, typed)):
             yield Reason.NOT_CHECKED()
     elif new_kind and booking.kind == "creditnote" and (booking.gross or 0) > 0:
         yield Reason.CREDIT_SIGN("grossamount")

@@ -66,7 +66,6 @@ class Books:
         self.store = Store(self.folder, create)
         self.documents = Documents(self.folder) if self.folder else None
         self.warn = warn
-        self.config_path = Path(config) if config and not isinstance(config, Config) else None
         self.without_document = 0
         """How many records were entered whose document could not be kept."""
         self._config = config
