@@ -132,6 +132,15 @@ def test_a_number_that_no_rule_proposes_is_found_by_its_shape(books):
     assert (later.values["invoicenumber"], later.status) == ("26 / 187", "accept")
 
 
+def test_the_order_of_day_and_month_is_learned(books):
+    text = LETTER.replace("2{month}.0{month}.2026", "0{month}/08/2026").replace(
+        "01.0{month}.2026", " " * 10
+    )
+    confirm(books, letter(1, text), **right(1) | {"documentdate": "2026-01-08"})
+    later = add(books, letter(2, text))
+    assert (later.values["documentdate"], later.status) == ("2026-02-08", "accept")
+
+
 def test_a_changed_layout_goes_to_review(books):
     confirm(books, letter(1), **right(1))
     head, _, _, *rest = LETTER.split("\n\n")

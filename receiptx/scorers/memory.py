@@ -1,19 +1,20 @@
 """The scorer that knows single creditors: their names, and how they print their values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from heapq import nlargest
 
 import numpy as np
 
-from receiptx.bill.candidates import Candidate, KnownName, Number
+from receiptx.bill.candidates import Candidate, KnownName
 from receiptx.bill.confidence import MEMORY
-from receiptx.bill.proposals import Proposals
+from receiptx.bill.proposals import CHOICES, Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
-from receiptx.scorers.habits import prints_of, propose_numbers, shape_of
 from receiptx.scorers.marks import digest, legal_names, marks_of, name_digest
 from receiptx.scorers.names import FIELD, LIKELY, Names, is_mentioned, log_odds, stands_in
+from receiptx.scorers.remembered import Remembered as Remembered
 from receiptx.values.compare import fold
 from receiptx.values.names import are_alike
 
@@ -22,48 +23,9 @@ _SURE = 3
 _MOST, _SOME = 0.6, 0.3
 """The shares of its marks that a creditor's own document has, and that of another branch."""
 _CONTENDERS = 4
-_LOGITS = {
-    "invoicenumber": 7.0, "creditorname": 7.0, "documentdate": 4.0, "grossamount": 3.0,
-    "netamount": 3.0, "kind": 12.0,
-}  # fmt: skip
-"""What a wording that was always right adds."""
-_USUAL = 0.3
-"""A value that fits the habits less is not printed as on the bills that a person confirmed."""
-_CLEAR, _OVERRULING = 0.5, 15.0
-"""Where a person corrected a field, a value that fits this well gains so many logits."""
-
-
-@dataclass(frozen=True)
-class Remembered:
-    """One seller: a branch that trades under its own name is one, and its chain is none."""
-
-    name: str | None
-    """As the user spells it."""
-    name_is_printed: bool
-    legal_names: list[str]
-    """The firms that its documents name. A document that another seems to sell is not its own."""
-    marks: dict[str, int]
-    usual_weight: float
-    """What the marks of one of its documents weigh."""
-    wordings: dict[str, float]
-    """For each trait, how far it speaks for a value: about 1 if it was always right."""
-    shapes: dict[str, bool] = field(default_factory=dict)
-    """The shapes of its numbers, and whether one must be searched for, since no rule finds it."""
-    corrected: list[str] | None = None
-    """Set if people confirmed its bills in the books: the fields that they had to correct."""
-
-    def logit(self, field: str, candidate: Candidate, proposals: Proposals, is_own: bool) -> float:
-        """Favour its habits. On a bill that is surely its own, doubt what departs from them."""
-        prints = prints_of(field, candidate, proposals).values()
-        each = (sum(one[key] * self.wordings.get(key, 0.0) for key in one) for one in prints)
-        fit = max(each, default=0.0)
-        if self.corrected is None or not is_own or field == FIELD:
-            return _LOGITS[field] * fit
-        is_scanned = isinstance(candidate, Number) and not candidate.spans[0].line.digital
-        if is_scanned and shape_of(str(candidate.value)) not in self.shapes:
-            fit = min(fit, _USUAL) / 2  # It may have lost or gained a sign.
-        overrules = field in self.corrected and fit >= _CLEAR
-        return _LOGITS[field] * (fit - _USUAL) + _OVERRULING * overrules
+_NAME = 2
+"""What a confirmed seller's printed name weighs beside its marks."""
+_THIRD_PARTY = -7.0
 
 
 @dataclass(frozen=True)
@@ -84,26 +46,30 @@ class Memory(Scorer):
         """The names that several creditors print and that are none's: the user's own, above all."""
         self.creditors = list(creditors)
         self._by_mark: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, int] = {}
         for number, creditor in enumerate(self.creditors):
+            if creditor.corrected is not None:
+                self._by_name[name_digest(creditor.name)] = number
             for mark in creditor.marks:
                 self._by_mark[mark].append(number)
 
     def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
         """Put a known seller's name first, favour its habits, and shun third parties."""
         names = Names(proposals, earlier)
-        creditor, known = self._recognise(proposals, names)
-        for shape in filter(creditor.shapes.get, creditor.shapes) if creditor else ():
-            propose_numbers(shape, proposals)
+        match, known = self._recognise(proposals, names)
+        is_own = bool(match and known and match.weight > _SURE)
+        if match:
+            match.creditor.add_to(proposals)
 
         def logit(field: str, candidate: Candidate) -> float:
-            own = creditor.logit(field, candidate, proposals, bool(known)) if creditor else 0.0
+            own = match.creditor.logit(field, candidate, proposals, is_own) if match else 0.0
             is_third = field == FIELD and name_digest(candidate.value) in self.third_parties
-            return own or -_LOGITS[FIELD] * is_third
+            return own or _THIRD_PARTY * is_third
 
         lead = names.put_first(known, partial(logit, FIELD)) if known else 0.0
 
         def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
-            if (creditor and field in _LOGITS) or (self.third_parties and field == FIELD):
+            if (match and field in CHOICES) or (self.third_parties and field == FIELD):
                 return np.array([lead if one is known else logit(field, one) for one in candidates])
             return None
 
@@ -119,28 +85,32 @@ class Memory(Scorer):
 
     def _recognise(
         self, proposals: Proposals, names: Names
-    ) -> tuple[Remembered | None, KnownName | None]:
+    ) -> tuple[_Match | None, KnownName | None]:
         """Return the seller with its name, or else the creditor of whose chain it is a branch."""
-        matches = self._matches(marks_of(proposals.document)) if self.creditors else []
+        matches = list(self._matches(proposals, names)) if self.creditors else []
         for match in matches:
             if known := self._name_of(match, proposals, names):
-                return match.creditor, known
-        branches = (one.creditor for one in matches if one.weight >= _SURE and one.share >= _SOME)
-        return next((one for one in branches if _may_sell(one, names)), None), None
+                return match, known
+        branches = (one for one in matches if one.weight >= _SURE and one.share >= _SOME)
+        return next((one for one in branches if _may_sell(one.creditor, names)), None), None
 
-    def _matches(self, marks: dict[str, int]) -> list[_Match]:
-        """Return the best matches. Of those that are about as good, the latest is first."""
+    def _matches(self, proposals: Proposals, names: Names) -> Iterator[_Match]:
+        """Yield the best matches. Of those that are about as good, the latest is first."""
+        marks = marks_of(proposals.document)
         shared, total = self._shared(marks), sum(marks.values())
+        named = {self._by_name.get(name_digest(one.value), -1) for one in names.all} - {-1}
         good = 0.8 * max(shared.values(), default=0)
-        ranked = sorted(shared, key=lambda number: (min(shared[number], good), number))
-        found = ((self.creditors[number], shared[number]) for number in ranked[::-1][:_CONTENDERS])
-        return [
-            _Match(
-                one, weight, min(weight / max(min(one.usual_weight, total), 1), 1), total - weight
-            )
-            for one, weight in found
-            if weight > 1
-        ]
+
+        def rank(number: int) -> tuple[float, int]:
+            return min(shared[number], good), number
+
+        for number in sorted(named.union(nlargest(_CONTENDERS, shared, rank)), key=rank)[::-1]:
+            creditor, name = self.creditors[number], _NAME * (number in named)
+            weight, usual = shared[number] + name, min(creditor.usual_weight, total) + name
+            if weight > 1:
+                yield _Match(
+                    creditor, weight, min(weight / max(usual, 1), 1), total - shared[number]
+                )
 
     def _name_of(self, match: _Match, proposals: Proposals, names: Names) -> KnownName | None:
         """Weigh the marks against the readers. A creditor can also be a buyer or a carrier."""

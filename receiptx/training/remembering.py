@@ -5,6 +5,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from receiptx.bill.candidates import Day
 from receiptx.bill.proposals import Proposals
 from receiptx.record import Truth
 from receiptx.scorers.habits import prints_of, propose_numbers, shape_of
@@ -28,6 +29,7 @@ class Lesson:
     traits: dict[str, float]
     """The share of the prints with a trait that are right."""
     shapes: dict[str, bool]
+    order: str | None
 
 
 def lesson_of(example: Example, name: str) -> Lesson:
@@ -45,6 +47,7 @@ def lesson_of(example: Example, name: str) -> Lesson:
         marks_of(proposals.document),
         dict(ChainMap(*(_traits(example, field) for field in example.right))),
         shapes,
+        _order(example),
     )
 
 
@@ -58,6 +61,17 @@ def _unproposed_shape(proposals: Proposals, truth: Truth) -> str | None:
         if printed := re.search(spaced, proposals.document.text, re.IGNORECASE):
             return shape_of(printed[0])
     return None
+
+
+def _order(example: Example) -> str | None:
+    """Return the order in which the right date is printed, if its figures tell that."""
+    judged = zip(
+        example.candidates["documentdate"], example.right.get("documentdate", ()), strict=False
+    )
+    days = (day for day, is_true in judged if is_true and isinstance(day, Day))
+    in_figures = (one for day in days for one in day.mentions if fold(one.span.text).isdigit())
+    orders = {one.order for one in in_figures} & {"dmy", "mdy"}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _traits(example: Example, field: str) -> dict[str, float]:
@@ -95,6 +109,7 @@ def remembered(
         usual_weight=sum(sum(one.values()) for one in own) / len(own),
         wordings={trait: share for trait, share in shares.items() if share >= 0.1},
         shapes=dict(sorted(item for one in lessons for item in one.shapes.items())),
+        order=next((one.order for one in reversed(lessons) if one.order), None),
     )
 
 
