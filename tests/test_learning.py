@@ -221,6 +221,7 @@ def test_the_list_outranks_what_was_learned_and_listed_bills_keep_both(in_a_fold
         decide(books, first, {"account": "70002", "expense": "4930", "checked": True})
     batch = exported(receiptx.list_bills(), format="datev")
     assert postings(batch) == ["119,00 S 4930 70002 9", "119,00 S 4930 70001 9"]
+    assert b"70001" in exported(receiptx.list_bills(), creditors_found=True)
 
 
 def test_a_ticked_sheet_teaches_too_and_so_do_records_that_were_predicted_before(books, tmp_path):
@@ -247,3 +248,24 @@ def test_a_remembered_firm_is_not_the_creditor_where_it_has_another_role(books):
     for month, text in enumerate(roles, 2):
         bill = add(books, letter(month, text))
         assert (bill.values["creditorname"], bill.record["reasons"]) == ("Holzbau Kranich GmbH", [])
+
+
+def test_a_copy_of_a_bill_that_was_handed_over_is_known_under_a_new_name(in_a_folder, tmp_path):
+    configure(tmp_path)
+    text = INVOICE.replace("Software AG", "Software GmbH").replace("0042", "004{month}")
+    receiptx.add(records=[letter(1, text)])
+    assert not receiptx.handover("2026-03", "march").left_out
+    with Books() as books:
+        confirm(books, letter(2, text), creditorname="Schreiner")
+        copy = add(books, letter(1, f"{text}\nKopie") | {"source": "again.pdf"})
+        assert (copy.values["creditorname"], copy.duplicate) == ("Schreiner", "1.pdf")
+
+
+def test_a_supplier_that_is_listed_checked_and_trained_is_accepted(in_a_folder, tmp_path):
+    configure(tmp_path, f"name,account,iban\n{NAME},70012,{LINDE_IBAN}\n")
+    receiptx.train([letter(1) | {"truth": right(1)}], "model", arch="trees")
+    [record] = receiptx.predict([letter(2)], "model")
+    assert ({name: value_of(record, name) for name in right(2)}, record["reasons"]) == (
+        right(2),
+        [],
+    )

@@ -77,7 +77,7 @@ def add(
             added.decided = opened.take_in(files).decided
         learn(opened)
         recognise(opened, run.predicted_elsewhere)
-        predict_again(opened)
+        predict_again(opened, model)
         for booking in map(opened.bill, added.decided):
             if booking.correction.is_checked and booking.status in (*OPEN, "duplicate"):
                 warn(f"{booking.label} is ticked, and not booked: {'; '.join(booking.reasons)}")

@@ -39,7 +39,10 @@ def creditor_rows(bookings: Iterable[Booking], firm: Firm, german: bool) -> Iter
         if not name or firm.is_own_name(name) or firm.is_own_vatid(vatid):
             continue
         vatid, namesakes = compact(vatid or ""), by_name["".join(spelling_of(name)) or fold(name)]
-        found = listed[booking.creditor] if booking.creditor else by_vatid.get(vatid)
+        row = booking.creditor
+        if row and row not in listed:  # The books have learned of it.
+            row = firm.recognise(row.name)
+        found = listed[row] if row else by_vatid.get(vatid)
         found = found or next(
             (f for f in namesakes if any(are_same(name, n) for n in f.names)), None
         )

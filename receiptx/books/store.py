@@ -41,6 +41,17 @@ _TABLES = """
     CREATE INDEX handed_by_bill ON handed (bill);
     CREATE INDEX handed_by_document ON handed (document);
     CREATE INDEX handed_by_handover ON handed (handover);
+
+    -- What each bill taught at its last decision, the sum by seller, and the bills to predict anew.
+    CREATE TABLE lessons (bill INTEGER PRIMARY KEY, decision INTEGER, read_as TEXT, seller TEXT,
+                          facts BLOB, lesson BLOB);
+    CREATE INDEX lessons_by_bill ON lessons (bill, decision);
+    CREATE INDEX lessons_by_seller ON lessons (seller, decision);
+    CREATE TABLE sellers (seller TEXT PRIMARY KEY, spelling TEXT, vatid TEXT, decision INTEGER,
+                          facts BLOB, memory BLOB);
+    CREATE INDEX sellers_by_spelling ON sellers (spelling);
+    CREATE INDEX sellers_by_vatid ON sellers (vatid);
+    CREATE TABLE outdated (bill INTEGER PRIMARY KEY);
 """
 _DERIVED_TABLES = """
     -- These only save time, and follow from the tables above and from the settings.
@@ -55,17 +66,6 @@ _DERIVED_TABLES = """
                         PRIMARY KEY (clue, strong, bill)) WITHOUT ROWID;
     CREATE INDEX clues_by_bill ON clues (bill);
     CREATE TABLE texts (bill INTEGER PRIMARY KEY, text TEXT);
-
-    -- What each bill taught at its last decision, the sum by seller, and the bills to predict anew.
-    CREATE TABLE lessons (bill INTEGER PRIMARY KEY, decision INTEGER, read_as TEXT, seller TEXT,
-                          facts BLOB, lesson BLOB);
-    CREATE INDEX lessons_by_bill ON lessons (bill, decision);
-    CREATE INDEX lessons_by_seller ON lessons (seller, decision);
-    CREATE TABLE sellers (seller TEXT PRIMARY KEY, spelling TEXT, vatid TEXT, decision INTEGER,
-                          facts BLOB, memory BLOB);
-    CREATE INDEX sellers_by_spelling ON sellers (spelling);
-    CREATE INDEX sellers_by_vatid ON sellers (vatid);
-    CREATE TABLE outdated (bill INTEGER PRIMARY KEY);
 """
 
 

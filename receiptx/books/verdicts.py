@@ -35,7 +35,7 @@ LAST_HANDED = """
     h.id = (SELECT max(id) FROM handed WHERE bill = bills.id) AND h.status IS NOT NULL
 """
 """Joins a bill to the row `h` of the table `handed` by which the tax adviser has it."""
-_NOT_HANDED = f"""NOT EXISTS (
+NOT_HANDED = f"""NOT EXISTS (
     SELECT 1 FROM handed h WHERE {LAST_HANDED}
     AND NOT EXISTS (SELECT 1 FROM decisions d WHERE d.bill = bills.id AND d.id > h.decision)
 )"""
@@ -75,7 +75,7 @@ class Verdicts:
         self.renew_records()
         query = f"""
             SELECT bill FROM verdicts WHERE settings IS NULL UNION
-            SELECT id FROM {Choice.TABLES} WHERE ({condition}) AND settings != ? AND {_NOT_HANDED}
+            SELECT id FROM {Choice.TABLES} WHERE ({condition}) AND settings != ? AND {NOT_HANDED}
         """
         if self._store.value(f"{query} LIMIT 1", *values, self._config.fingerprint):
             with self._store.transaction():
@@ -88,9 +88,7 @@ class Verdicts:
 
     def renew_records(self) -> None:
         """Have today's check read the records that an earlier version predicted."""
-        query = (
-            f"SELECT id FROM bills WHERE check_version < ? AND retired IS NULL AND {_NOT_HANDED}"
-        )
+        query = f"SELECT id FROM bills WHERE check_version < ? AND retired IS NULL AND {NOT_HANDED}"
         for bill in self._store.column(query, judging.VERSION):
             from receiptx.predictor import renewed
 

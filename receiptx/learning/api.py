@@ -1,6 +1,7 @@
 """Bring what the books know up to date. Where there is nothing to do, no model is loaded."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 from receiptx.books.ledger import Books
 
@@ -44,10 +45,10 @@ def recognise(books: Books, bills: Collection[int]) -> None:
                     store.run("REPLACE INTO outdated VALUES (?)", bill)
 
 
-def predict_again(books: Books) -> None:
+def predict_again(books: Books, model: str | Path | None = None) -> None:
     """Predict the marked bills again. Those on which a person has decided stay as they are."""
     if books.store.value("SELECT 1 FROM outdated LIMIT 1"):
         from receiptx.learning.waiting import predict_outdated
 
-        predict_outdated(books)
+        predict_outdated(books, Path(model) if model else None)
         books.verdicts.refresh()
