@@ -124,12 +124,16 @@ class Memory(Scorer):
         if not prints and (creditor.name_is_printed or not (is_certain and is_familiar)):
             return None
         own = {*names.like(prints), *(one for one in names.all if _bears(creditor, one))}
+        # The books know what was read in place of a name that is not printed. A model does not.
+        is_any_usual = not prints and creditor.corrected is None
         strangers = [
             one
             for one in names.all
             if one not in own
             and name_digest(one.value) not in self.third_parties
-            and not (agrees and (_has_printed(creditor, one) or not (prints or one.legal_form)))
+            and not (
+                agrees and (_has_printed(creditor, one) or (is_any_usual and not one.legal_form))
+            )
         ]
         if names.share(one for one in strangers if one.legal_form) > LIKELY:
             return None
