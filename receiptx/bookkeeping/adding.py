@@ -18,7 +18,8 @@ from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.learning.api import learn, predict_again, recognise
+from receiptx.learning.api import learn, predict_again
+from receiptx.learning.marking import mark_known
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import STANDARD_INPUT, walk
 from receiptx.record import Record, failed, name_of
@@ -76,7 +77,7 @@ def add(
         if files:
             added.decided = opened.take_in(files).decided
         learn(opened)
-        recognise(opened, run.predicted_elsewhere)
+        mark_known(opened, run.predicted_elsewhere)
         predict_again(opened, model)
         for booking in map(opened.bill, added.decided):
             if booking.correction.is_checked and booking.status in (*OPEN, "duplicate"):

@@ -1,9 +1,10 @@
 """Bring what the books know up to date. Where there is nothing to do, no model is loaded."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from receiptx.books.ledger import Books
+from receiptx.learning.marking import mark_outdated
 
 _UNLEARNED = """
     SELECT bill, last FROM (
@@ -11,7 +12,6 @@ _UNLEARNED = """
         FROM decisions JOIN bills ON bills.id = bill GROUP BY bill
     ) LEFT JOIN lessons INDEXED BY lessons_by_bill USING (bill) WHERE decision IS NOT last
 """
-_KNOWN_NAMES = "SELECT spelling FROM sellers UNION SELECT read_as FROM lessons WHERE seller > ''"
 _AT_ONCE = 100
 """Other runs wait while so many bills are learned."""
 
@@ -23,7 +23,6 @@ def learn(books: Books) -> None:
     """
     while books.store.value(f"{_UNLEARNED} LIMIT 1"):
         from receiptx.learning.sellers import take_lessons
-        from receiptx.learning.waiting import mark_outdated
 
         with books.store.transaction():
             books.verdicts.refresh()
@@ -33,22 +32,12 @@ def learn(books: Books) -> None:
     books.verdicts.refresh()
 
 
-def recognise(books: Books, bills: Collection[int]) -> None:
-    """Mark for `predict_again` the bills of known sellers that were predicted elsewhere."""
-    store = books.store
-    if bills and (known := set(store.column(_KNOWN_NAMES))):
-        with store.transaction():
-            books.verdicts.refresh()
-            for bill in bills:
-                creditor = store.value("SELECT creditor FROM verdicts WHERE bill = ?", bill) or ""
-                if creditor.partition(" ")[0] in known:
-                    store.run("REPLACE INTO outdated VALUES (?)", bill)
-
-
-def predict_again(books: Books, model: str | Path | None = None) -> None:
-    """Predict the marked bills again. Those on which a person has decided stay as they are."""
+def predict_again(
+    books: Books, model: str | Path | None = None, pause: Callable[[], object] = lambda: None
+) -> None:
+    """Predict the marked bills again. `pause` is called before each, and may wait."""
     if books.store.value("SELECT 1 FROM outdated LIMIT 1"):
         from receiptx.learning.waiting import predict_outdated
 
-        predict_outdated(books, Path(model) if model else None)
+        predict_outdated(books, Path(model) if model else None, pause)
         books.verdicts.refresh()

@@ -1,6 +1,6 @@
 """Keep each seller's knowledge in step with the decisions on its bills."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import msgspec
 
@@ -10,6 +10,7 @@ from receiptx.books.sellers import Seller, seller_in
 from receiptx.books.store import Store
 from receiptx.firm import name_key
 from receiptx.learning.lessons import Taught, taught_by
+from receiptx.learning.marking import News
 from receiptx.predictor import Confirmed
 from receiptx.record import value_of
 from receiptx.scorers.memory import Remembered
@@ -20,19 +21,6 @@ _MOST_LESSONS = 24
 """Only so many of a seller's latest bills tell how it prints."""
 _RECENCY = 3.0
 """A confirmation outweighs all earlier ones that it contradicts."""
-
-
-@dataclass
-class News:
-    """Which bills a round of lessons bears on. A name is a `name_key`."""
-
-    names: set[str] = field(default_factory=set)
-    """Of the sellers of which anything new is known, and what they were read as."""
-    rebooked: set[str] = field(default_factory=set)
-    """Those with another account, key or IBAN."""
-    doubted: set[str] = field(default_factory=set)
-    """Those whose accepted bills may be wrong, since a person corrected or took something back."""
-    marks: list[dict[str, int]] = field(default_factory=list)
 
 
 def teaches(booking: Booking, books: Books) -> bool:
