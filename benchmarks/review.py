@@ -30,14 +30,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="with books/ and receiptx.toml in it")
     parser.add_argument("--bills", type=int, default=20)
-    given, times = parser.parse_args(), []
+    given, times, costs = parser.parse_args(), [], []
     with chdir(given.folder), serving(Opener("books")) as address, Tab(address) as page:
         for _ in range(given.bills):
             time.sleep(1)
+            start = time.process_time()
             times.append(page.browser.execute_async_script(NEXT_BILL))
-    median = statistics.median(times)
-    print(f"median {median:.3f} s, fastest {min(times):.3f} s, slowest {max(times):.3f} s")
-    return 0 if median < LIMIT else 1
+            costs.append(time.process_time() - start)
+            page.settle()
+    for name, seconds in (("on the clock", times), ("the server's CPU", costs)):
+        low, middle, high = min(seconds), statistics.median(seconds), max(seconds)
+        print(f"{name}: median {middle:.2f} s, from {low:.2f} to {high:.2f} s")
+    return 0 if statistics.median(times) < LIMIT else 1
 
 
 if __name__ == "__main__":
