@@ -37,7 +37,6 @@ def main() -> int:
             start = time.process_time()
             times.append(page.browser.execute_async_script(NEXT_BILL))
             costs.append(time.process_time() - start)
-            page.settle()
     for name, seconds in (("on the clock", times), ("the server's CPU", costs)):
         low, middle, high = min(seconds), statistics.median(seconds), max(seconds)
         print(f"{name}: median {middle:.2f} s, from {low:.2f} to {high:.2f} s")

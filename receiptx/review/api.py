@@ -14,6 +14,7 @@ from waitress import create_server, wasyncore
 from receiptx.books.store import DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import learn
 from receiptx.review.app import create_app
 from receiptx.review.guard import Guard
 from receiptx.review.opening import Opener
@@ -73,6 +74,8 @@ def serving(opener: Opener, host: str = LOOPBACK, port: int = 0) -> Iterator[str
         server.task_dispatcher.shutdown(timeout=2)  # A decision that is under way is stored.
         server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
         thread.join()
+        with opener.books() as books:
+            learn(books)  # in case the page was closed on its last confirmation
 
 
 def _listen(host: str, port: int) -> socket.socket:

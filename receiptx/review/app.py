@@ -15,11 +15,11 @@ from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
 from receiptx.debugging import DEBUG
 from receiptx.errors import ReceiptxError
-from receiptx.learning.api import learn, predict_again
 from receiptx.printable import printable
 from receiptx.record import Page
 from receiptx.review.changing import RefusedError, change, confirm
 from receiptx.review.guard import HEADERS, Guard
+from receiptx.review.learner import Learner
 from receiptx.review.opening import Opener
 from receiptx.review.printed import clicked
 from receiptx.review.views import pages_view, queued_view, review_view
@@ -31,7 +31,6 @@ _FILES = ("review.html", "review.css", "form.js", "list.js", "pointing.js", "rev
 _MOST_ENTRIES = 50
 _DRAWING = threading.Lock()
 """PDFium must not be used by two threads at once."""
-_LEARNING = threading.Lock()
 
 T = TypeVar("T")
 Index = Annotated[int, msgspec.Meta(ge=0)]
@@ -46,6 +45,7 @@ class _Change(msgspec.Struct, forbid_unknown_fields=True):
 def create_app(opener: Opener, guard: Guard) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.register_blueprint(routes)
+    learner = Learner()
 
     @app.before_request
     def admit() -> Answer | None:
@@ -53,7 +53,8 @@ def create_app(opener: Opener, guard: Guard) -> Flask:
             return Response(refusal, 403, mimetype="text/plain")
         asked = [request.args.get("language", ""), *request.accept_languages.values()]
         g.wording = Wording(next((tag[:2] for tag in asked if tag[:2] in LANGUAGES), "en"))
-        g.books = opener.books()
+        learner.give_way()
+        g.books, g.learner = opener.books(), learner
         return None
 
     @app.after_request
@@ -168,11 +169,7 @@ def join_bills(bill: int) -> Answer:
 
 @routes.post("/learn")
 def catch_up() -> Answer:
-    """Read the waiting bills again with what was confirmed. That can take seconds."""
-    with _LEARNING:
-        learn(g.books)
-        predict_again(g.books)
-    return {"hasChanged": bool(g.books.store.value("SELECT total_changes()"))}
+    return {"hasChanged": g.learner.catch_up(g.books)}
 
 
 def _sent(shape: type[T]) -> T:

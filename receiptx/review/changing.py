@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection
-from functools import partial
 from typing import Literal
 
 from receiptx.bookkeeping.deciding import decide
@@ -18,8 +17,6 @@ from receiptx.truth.keys import TRUTH_KEYS
 
 Action = Literal["confirm", "set_aside", "go_on"]
 
-_decide = partial(decide, predict_later=True)
-"""The page asks for the new predictions once it shows the next bill."""
 _OF_INCOME = (Reason.OWN_FIRM, Reason.SELF_BILLED)
 _PROBLEMS = {
     "taxes": "no_tax_row",
@@ -42,7 +39,7 @@ def change(books: Books, bill: int, typed: Changes, undo: Collection[str] = ()) 
     altered = {key for key, value in typed.items() if _read(key, value) != shown.get(key)}
     if not altered.union(undo).isdisjoint(TRUTH_KEYS):
         typed = {"checked": None, **typed}
-    return _decide(books, bill, typed, undo)
+    return decide(books, bill, typed, undo, predict_later=True)
 
 
 def confirm(books: Books, bill: int, seen: str) -> Booking:
@@ -52,10 +49,10 @@ def confirm(books: Books, bill: int, seen: str) -> Booking:
         raise RefusedError("changed_meanwhile")
     action = action_for(before)
     if action != "confirm":
-        return _decide(books, bill, {"book": False}) if action == "set_aside" else before
+        return change(books, bill, {"book": False}) if action == "set_aside" else before
     if any(recall(one).reason in OF_COPIES for one in before.reasons):
         raise RefusedError("copy_or_not")
-    return _decide(books, bill, {"checked": True})
+    return books.decide(bill, {"checked": True})  # The `Learner` follows it up.
 
 
 def action_for(bill: Booking) -> Action:

@@ -25,6 +25,7 @@ class Desk {
   work = Promise.resolve();
   waiting = 0;
   moves = 0;
+  learning = 0; // how often it was asked for, and is not done
 
   get isMoving() {
     return this.moves > 0;
@@ -94,13 +95,18 @@ class Desk {
     if (bill) this.showBill(bill);
     else await this.showEnd();
     this.showList();
-    this.learning ??= this.learn().finally(() => (this.learning = null));
+    this.learn();
   }
 
   // What a confirmation teaches may settle other bills, the open one too. Nothing waits for that.
   async learn() {
-    const { hasChanged } = await ask("learn", {}, null).catch(() => ({}));
-    if (hasChanged) this.refresh();
+    if (this.learning++) return;
+    while (this.learning) {
+      const asked = this.learning;
+      const { hasChanged } = await ask("learn", {}, null).catch(() => ({}));
+      if (hasChanged) this.refresh();
+      this.learning -= asked;
+    }
   }
 
   refresh = () => this.queue(async () => {
@@ -163,6 +169,7 @@ class Desk {
     }
     if (!this.bill.isOpen) return this.goOn();
     this.form.focus(this.bill.focus);
+    this.learn();
     throw new Error(say("still_open"));
   });
 
