@@ -22,7 +22,7 @@ class Learner:
         """Learn, read the waiting bills again, and tell whether that has changed the books."""
         with self._lock:
             learn(books)
-            predict_again(books, self._pause)
+            predict_again(books, pause=self._pause)
         return bool(books.store.value("SELECT total_changes()"))
 
     def _pause(self) -> None:
