@@ -57,6 +57,13 @@ def test_only_what_is_new_is_read_and_a_failure_is_reported_once(run):
     assert document_bytes(next(receiptx.list_bills())) == first
 
 
+def test_the_books_may_lie_in_the_folder_that_is_added():
+    arrive("a.pdf", receipt(1))
+    for _ in range(2):
+        receiptx.add("inbox", books="inbox", jobs=1)
+    assert listed("source", books="inbox") == ["inbox/a.pdf"]
+
+
 def test_an_idle_run_loads_no_model(run):
     arrive("a.pdf", receipt(1))
     receiptx.add("inbox", jobs=1)

@@ -219,7 +219,7 @@ def test_the_same_sheet_again_undoes_no_later_decision(books):
     receiptx.add(truth=truth)
     decide(books, bill, {"invoicenumber": "8"})
     assert receiptx.add(truth=truth).decided == []
-    truth_file(truth, (A, {"invoicenumber": "7", "expense": 4930}))
+    truth_file(truth, (A, {"invoicenumber": "7", "tip": None, "expense": 4930}))
     receiptx.add(truth=truth)
     assert books.bill(bill).decided == {"invoicenumber": "8", "checked": True, "expense": "4930"}
     truth_file(truth, (A, {"invoicenumber": "9"}))
@@ -247,6 +247,37 @@ def test_a_scan_is_cut_and_joined_and_its_other_bills_keep_their_decisions(books
 
     receiptx.add(records=receiptx.predict([scan], separate=False), warn=(said := []).append)
     assert (len(books.ids()), "a later cut" in said[0]) == (3, True)
+
+
+def test_a_truth_file_takes_back_only_what_it_names(books):
+    [bill] = receiptx.add(records=[A]).bills
+
+    def decided_after(**said):
+        receiptx.add(truth=truth_file(Path("t.jsonl"), (A, said)))
+        return books.bill(bill).decided
+
+    decided_after(book=False)
+    decided_after(invoicenumber="7")
+    corrected = {"book": False, "invoicenumber": "7", "checked": True, "expense": "4930"}
+    assert decided_after(expense=4930) == corrected
+    corrected["documentdate"] = "2026-11-04"
+    assert decided_after(checked=True, documentdate="2026-11-04") == corrected
+    assert decided_after(checked=False, book=None, expense=4930) == {"expense": "4930"}
+
+
+def test_a_tick_without_values_and_a_yes_that_books_nothing_are_named():
+    receiptx.add(records=[A])
+    truth = truth_file(Path("t.jsonl"), (A, {"checked": True, "book": True}))
+    receiptx.add(truth=truth, warn=(said := []).append)
+    assert "a tick needs a value" in said[0]
+    assert said[1].startswith("a.pdf is still not booked")
+
+
+def test_a_narrow_terminal_gets_whole_names_and_the_bills_by_date():
+    later = invoice("c.pdf", documentdate="2026-12-01", creditorname="Wendelin Eisenwaren GmbH")
+    receiptx.add(records=[later, B])
+    _, shown = on_terminal(f"COLUMNS=70 {IN_SHELL} list")
+    assert shown.index("Linde Bürobedarf GmbH") < shown.index("Wendelin Eisenwaren GmbH")
 
 
 def test_a_terminal_gets_a_table():

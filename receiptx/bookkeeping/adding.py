@@ -13,9 +13,10 @@ from typing import BinaryIO
 from receiptx.bookkeeping.inbox import Inbox
 from receiptx.bookkeeping.predicted import predicted
 from receiptx.books.booking import OPEN
+from receiptx.books.documents import DOCUMENTS
 from receiptx.books.entering import by_document
 from receiptx.books.ledger import Books
-from receiptx.books.store import DEFAULT_FOLDER
+from receiptx.books.store import DATABASE, DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.learning.api import learn, predict_again
@@ -80,8 +81,9 @@ def add(
         mark_known(opened, run.predicted_elsewhere)
         predict_again(opened, model)
         for booking in map(opened.bill, added.decided):
-            if booking.correction.is_checked and booking.status in (*OPEN, "duplicate"):
-                warn(f"{booking.label} is ticked, and not booked: {'; '.join(booking.reasons)}")
+            is_wanted = booking.correction.is_checked or booking.instruction("book")
+            if is_wanted and booking.status in (*OPEN, "duplicate"):
+                warn(f"{booking.label} is still not booked: {'; '.join(booking.reasons)}")
         if added.bills:
             added.statuses = opened.verdicts.statuses(added.bills)
     return added
@@ -159,8 +161,7 @@ class _Run:
 
     def add_documents(self, paths: list[str], progress: Progress) -> None:
         assert self._books.folder and self._books.documents
-        own = os.path.join(os.path.realpath(self._books.folder), "")
-        found = [file for path in paths for file in _outside(own, path)]
+        found = [file for path in paths for file in _walk_around(self._books.folder, path)]
         if not (changed := self.inbox.changed(found)):
             return
         with self._books.lock("add"):  # Another run may be reading the same files.
@@ -212,10 +213,11 @@ class _Run:
             raise ReceiptxError(f"{name}{error}") from None
 
 
-def _outside(books: str, path: str) -> Iterator[str]:
-    """Walk a path, and pass over the books where they lie within it."""
-    top = os.path.join(os.path.realpath(path), "")
-    if not books.startswith(top):
+def _walk_around(books: Path, path: str) -> Iterator[str]:
+    """Walk a path, and pass over the books' own files where they lie within it."""
+    top, folder = (os.path.join(os.path.realpath(each), "") for each in (path, books))
+    if not folder.startswith(top):
         return walk([path])
-    within = os.path.join(path, books.removeprefix(top))
-    return (file for file in walk([path]) if not file.startswith(within))
+    within = os.path.join(path, folder.removeprefix(top))
+    own = within + DATABASE, within + os.path.join(DOCUMENTS, "")
+    return (file for file in walk([path]) if not file.startswith(own))

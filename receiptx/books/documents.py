@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from receiptx.errors import ReceiptxError
@@ -13,7 +14,7 @@ from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.record import Record
 from receiptx.replacing import replacing
 
-FOLDER = "documents"
+DOCUMENTS = "documents"
 SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)
 _ABANDONED_SECONDS = 3600
 _HASH = re.compile(r"[0-9a-f]{64}")
@@ -36,9 +37,17 @@ def sync(folder: Path) -> None:
     os.close(descriptor)
 
 
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ReceiptxError(f"cannot write to {folder}: {error.strerror}") from None
+
+
 class Documents:
     def __init__(self, books: Path) -> None:
-        self._folder = books.absolute() / FOLDER
+        self._folder = books.absolute() / DOCUMENTS
 
     def find(self, sha256: str | None) -> str | None:
         """Return the path of a document's copy, spelled as in a record."""
@@ -58,7 +67,7 @@ class Documents:
         sha256 = hashlib.sha256(data).hexdigest()
         named = SUFFIX.search(own_name(record))
         path = self._folder / sha256[:2] / (sha256 + (named[0].lower() if named else ""))
-        try:
+        with writing_to(self._folder):
             if not path.parent.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 sync(self._folder)
@@ -66,8 +75,6 @@ class Documents:
                 os.fchmod(file.fileno(), mode_of(record))
                 file.write(data)
             sync(path.parent)
-        except OSError as error:
-            raise ReceiptxError(f"cannot write to {self._folder}: {error.strerror}") from None
         return sha256
 
     def remove_drafts(self) -> None:

@@ -107,9 +107,8 @@ class TruthFiles:
         last = summed_up(one for one in earlier if one.origin == origin)
         said = self._said(bill, document, before, any(one.origin != origin for one in earlier))
         changes = {key: value for key, value in said.items() if (key, value) not in last.items()}
-        undone = [key for key in last if key not in said and before.get(key) == last[key]]
-        if any(row.is_copied for _, row in rows):
-            undone.clear()
+        dropped = [key for key in last if key not in said and before.get(key) == last[key]]
+        undone = [key for key in dropped if _is_taken_back(key, [row for _, row in rows])]
         for join, row in rows if before and not last else ():
             if row.is_sealed and row.is_typed and _names(row, bill.record):
                 emptied, staying = emptied_in(row, before.keys() - said.keys(), before)
@@ -218,6 +217,17 @@ def _join(bills: list[_Bill], join: Join) -> None:
             # The doubt outlasts an export, which gives the bill a row of its own.
             statuses = {own.row.values.get("status") for own in bill.rows[join]}
             bill.is_in_doubt |= statuses <= {"review"}
+
+
+def _is_taken_back(key: str, rows: list[Entry]) -> bool:
+    """Tell what a person has deleted from a file, from what a file of that name is silent about."""
+    if any(row.is_copied for row in rows):
+        return False
+    column = key if key in SETTINGS else "checked"
+    return key == UNTAKEN or any(
+        row.is_sealed or (column in row.row.values and (key in SETTINGS or not row.truth))
+        for row in rows
+    )
 
 
 def _names(row: Entry, record: Record) -> bool:

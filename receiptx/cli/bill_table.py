@@ -1,10 +1,10 @@
-"""What `list` shows on a terminal: a line for each bill, and the sums of those that are booked."""
+"""What `list` shows on a terminal: the bills by date, and the sums of those that are booked."""
 
 import io
 from collections.abc import Iterable
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
@@ -14,57 +14,84 @@ from receiptx.cli.verdicts import STYLES, counted
 from receiptx.printable import printable
 
 _HEADINGS = ("date", "creditor", "number", "gross", "", "status", "handed")
-_WIDTHS = (10, 0, 16, 12, 3, 9, 7)
-"""The creditor takes what the others leave."""
+_CREDITOR, _NUMBER, _GROSS, _STATUS, _HANDED = 1, 2, 3, 5, 6
+_NARROWEST = 4
 _GAP = "  "
+_NONE = "–"
+
+
+class _Line(NamedTuple):
+    cells: list[str]
+    remark: str
+    """Why the bill waits, or what it is a copy of."""
 
 
 def print_bills(bills: Iterable[Booking], output: BinaryIO) -> None:
-    console = Console(file=io.StringIO(), force_terminal=True, highlight=False)
-    spare = min(console.width, 110) - sum(_WIDTHS) - len(_GAP) * (len(_WIDTHS) - 1)
-    widths = [width or max(spare, 8) for width in _WIDTHS]
-    totals = MonthTotals()
+    totals, lines = MonthTotals(), []
+    for bill in bills:
+        totals.add(bill)
+        lines.append(_line_of(bill))
+    lines.sort(key=lambda line: line.cells[0])  # The dash of a missing date comes last.
 
-    def write(line: Text) -> None:
-        line.rstrip()
+    console = Console(file=io.StringIO(), force_terminal=True, highlight=False)
+
+    def write(text: Text) -> None:
+        text.rstrip()
         with console.capture() as capture:
-            console.print(line)
+            console.print(text)
         output.write(capture.get().encode())
 
-    for bill in bills:
-        if not totals.statuses:
-            write(Text(_GAP.join(_cells(_HEADINGS, widths)), "bold"))
-        totals.add(bill)
-        cells = [Text(cell) for cell in _cells(_texts(bill), widths)]
-        cells[_HEADINGS.index("status")].stylize(STYLES[bill.status])
+    headings = list(_HEADINGS)
+    if not any(line.cells[_HANDED] for line in lines):
+        headings[_HANDED] = ""
+    widths = _widths([headings, *(line.cells for line in lines)], console.width)
+    if lines:
+        write(Text(_GAP.join(_fitted(headings, widths)), "bold"))
+    for line in lines:
+        cells = [Text(cell) for cell in _fitted(line.cells, widths)]
+        cells[_STATUS].stylize(STYLES[line.cells[_STATUS]])
         write(Text(_GAP).join(cells))
-        if bill.status in OPEN or (bill.duplicate and bill.reasons):
-            remark = printable(f"{bill.label}: {'; '.join(bill.reasons)}")
-            for line in Text(remark, "dim").wrap(console, max(console.width - len(_GAP), 20)):
-                write(Text(_GAP) + line)
-    write(Text(f"\n{counted(totals.statuses)}" if totals.statuses else "no bills"))
+        if line.remark:
+            for part in Text(line.remark, "dim").wrap(console, max(console.width - len(_GAP), 20)):
+                write(Text(_GAP) + part)
+    write(Text(f"\n{counted(totals.statuses)}" if lines else "no bills"))
     for currency, total in sorted(totals.by_currency.items()):
-        write(Text(printable(f"booked: {total.gross:,.2f} {currency}")))
+        write(Text(printable(f"accepted or checked: {total.gross:,.2f} {currency}")))
     output.flush()
 
 
-def _texts(bill: Booking) -> list[str]:
-    values = (
-        bill.values[name] or "–" for name in ("documentdate", "creditorname", "invoicenumber")
-    )
-    gross = "–" if bill.gross is None else f"{bill.gross:,.2f}"
-    handed = bill.handover[0] if bill.handover else ""
-    return [*values, gross, bill.values["currency"] or "", bill.status, handed]
+def _line_of(bill: Booking) -> _Line:
+    names = ("documentdate", "creditorname", "invoicenumber")
+    cells = [
+        *(bill.values[name] or _NONE for name in names),
+        _NONE if bill.gross is None else f"{bill.gross:,.2f}",
+        bill.values["currency"] or "",
+        bill.status,
+        bill.handover[0] if bill.handover else "",
+    ]
+    needs_remark = bill.status in OPEN or (bill.duplicate and bill.reasons)
+    remark = f"{bill.label}: {'; '.join(bill.reasons)}" if needs_remark else ""
+    return _Line([printable(cell) for cell in cells], printable(remark))
 
 
-def _cells(texts: Iterable[str], widths: list[int]) -> list[str]:
-    """Fit each text to its column. An amount is never cut."""
-    cells = []
-    for heading, text, width in zip(_HEADINGS, map(printable, texts), widths, strict=True):
-        if heading == "gross":
-            cells.append(text.rjust(width))
-        elif (fitted := set_cell_size(text, width)).startswith(text):
-            cells.append(fitted)
-        else:
-            cells.append(f"{set_cell_size(text, width - 1)}…")
-    return cells
+def _widths(rows: list[list[str]], room: int) -> list[int]:
+    """Give each column what it needs. If room is short, names and numbers give way."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    gaps = len(_GAP) * (len(widths) - (1 if widths[_HANDED] else 2))
+    for _ in range(sum(widths) + gaps - room):
+        wider = max(_CREDITOR, _NUMBER, key=widths.__getitem__)
+        if widths[wider] > _NARROWEST:
+            widths[wider] -= 1
+    return widths
+
+
+def _fitted(cells: list[str], widths: list[int]) -> list[str]:
+    fitted = list(map(_cut_or_padded, cells, widths))
+    fitted[_GROSS] = cells[_GROSS].rjust(widths[_GROSS])
+    return fitted
+
+
+def _cut_or_padded(text: str, width: int) -> str:
+    if cell_len(text) > width:
+        return f"{set_cell_size(text, width - 1)}…"
+    return set_cell_size(text, width)

@@ -203,6 +203,8 @@ def _entry(row: SheetRow, ticked: bool, month_first: bool | None) -> Entry:
             entry.instructions[key] = said
     if ticked and (entry.name.source or entry.name.sha256):
         entry.truth = _truth(row, month_first)
+        if not entry.truth and "checked" in row.values:
+            entry.remark = f"{row.place}: a tick needs a value to confirm, such as grossamount"
     entry.is_typed = ("seal" in row.values or "status" in row.values) and is_typed(row.cells)
     if entry.is_typed and entry.is_sealed and (column := _typed_verdict(row)):
         cell = row.values[column]

@@ -16,7 +16,7 @@ from receiptx.books.datev.package import Package, document_of, guid_of
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.entering import touch
 from receiptx.books.handover import outstanding
-from receiptx.books.handover.delivery import Delivery
+from receiptx.books.handover.delivery import Delivery, make_folder
 from receiptx.books.handover.outstanding import Change, month_of, obstacles_of
 from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER, now
@@ -97,13 +97,14 @@ class _Run:
         books.verdicts.refresh()
 
     def hand_over(self, month: str) -> None:
+        make_folder(self._folder)
         reversals: dict[str, list[Change]] = {}
         for change in outstanding.changes(self._books, self._settings):
             if change.status:
                 line = _Line(change.bill, change.status, change.sent.lines)
                 self._record_lines(change.sent.handover, [line])
             elif month in change.months and change.obstacles:
-                self._leave_out(change.label, change.obstacles)
+                self._leave_out(f"the change to {change.label}", change.obstacles)
             elif month in change.months:
                 reversals.setdefault(change.sent.month, []).append(change)
         # A line's date has no year, so a reversal goes into the month that its booking went into.

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from receiptx.books.documents import sync
+from receiptx.books.documents import sync, writing_to
 from receiptx.errors import ReceiptxError
 
 
@@ -41,12 +41,11 @@ class Delivery:
 
     @contextmanager
     def drafting(self, path: Path) -> Iterator[BinaryIO]:
-        with self._naming_errors():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with _draft_of(path).open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
+        make_folder(self.folder)
+        with writing_to(self.folder), _draft_of(path).open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
 
     def draft(self, path: Path, data: bytes) -> None:
         if data:
@@ -58,19 +57,17 @@ class Delivery:
             _draft_of(path).unlink()
 
     def publish(self) -> list[Path]:
-        with self._naming_errors():
+        with writing_to(self.folder):
             paths = [path for path in self._paths if _draft_of(path).exists()]
             for path in paths:
                 _draft_of(path).replace(path)
             sync(self.folder)
         return paths[::-1]
 
-    @contextmanager
-    def _naming_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise ReceiptxError(f"cannot write to {self.folder}: {error.strerror}") from None
+
+def make_folder(folder: Path) -> None:
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def _draft_of(path: Path) -> Path:
