@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from receiptx.document.analysis import Document
 from receiptx.values.amounts import find_amounts, format_amount, parse_amount
 from receiptx.values.compare import is_right
 from receiptx.values.dates import find_dates, parse_date
+from tests.pages import page_of
 
 amounts = st.decimals("-9999999.99", "9999999.99", places=2)
 days = st.dates(date(2000, 1, 1), date(2049, 12, 31))
@@ -99,3 +101,21 @@ def test_a_missing_key_is_not_judged_null_means_absent_and_a_list_means_any():
     assert not is_right("invoicenumber", "7", truth)
     assert is_right("creditorname", "CAFE SUD G.m.b.H.", truth)
     assert not is_right("creditorname", "Café", truth)
+
+
+def test_a_figure_before_a_month_is_not_its_day():
+    [found] = find_dates("$193.16 Jan 24, 2024, 18:35")
+    assert found.value == date(2024, 1, 24)
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("Handling 1,250.000\nVAT 0.000\nTotal USD 1,250.000", ["1250.00", "0.00", "1250.00"]),
+        ("Invoice total KWD 12.345\nAmount paid by you -2.500", ["12.345", "-2.50"]),
+        ("Rechnung über 1.250 Stück\nund 2.000 Stück\nSumme 80,00", ["80.00"]),
+    ],
+)
+def test_amounts_have_three_decimals_only_where_the_document_shows_it(text, amounts):
+    lines = Document([page_of(text)]).lines
+    assert [str(one.value) for line in lines for one in line.amounts] == amounts

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from receiptx.document.concepts import MONEY, NUMBER_KEYS, TOTALS
 from receiptx.locales.currencies import Currencies
-from receiptx.values.amounts import Figure, find_amounts
+from receiptx.values.amounts import Figure, find_amounts, find_mills
 
 if TYPE_CHECKING:
     from receiptx.document.lines import Line
@@ -53,6 +53,8 @@ def read_figures(line: "Line") -> list[Figure]:
     if not any(map(str.isdigit, line.text)):
         return []
     figures = [one for one in find_amounts(line.text, line.notation.currencies) if _fits(line, one)]
+    if mark := line.notation.mills:
+        return sorted(figures + find_mills(line.text, mark), key=lambda one: one.start)
     marked = bool(figures)
     ends_well = marked and figures[-1].end > line.last_cell
     if ends_well and not _GLUED.search(line.text, figures[-1].end):

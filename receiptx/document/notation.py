@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from babel.numbers import get_decimal_symbol
+
 from receiptx.locales.countries import countries_speaking
 from receiptx.locales.currencies import Currencies, currencies_of, is_paid_whole
 from receiptx.locales.languages import languages_of
 from receiptx.locales.vocabulary import Vocabulary, vocabulary_of
+from receiptx.values.amounts import MILLS
 
 _ENOUGH = 30_000
 """This many characters tell a document's notation."""
@@ -25,6 +28,8 @@ class Notation:
     """Its currency has no small coins, so a total may lack decimals."""
     whole: bool
     """All its amounts lack them."""
+    mills: str | None
+    """The decimal mark, if its amounts have three decimals."""
 
 
 def notation_of(text: str) -> Notation:
@@ -36,4 +41,16 @@ def notation_of(text: str) -> Notation:
     likely += [country.currency for country in countries_speaking(languages[0])]
     paid_whole = any(map(is_paid_whole, likely[:1]))
     whole = paid_whole and len(_DECIMALS.findall(text)) < 2
-    return Notation(languages, vocabulary_of(languages), currencies, signs, paid_whole, whole)
+    mills = None if paid_whole else _mark_of_mills(text, languages[0])
+    vocabulary = vocabulary_of(languages)
+    return Notation(languages, vocabulary, currencies, signs, paid_whole, whole, mills)
+
+
+def _mark_of_mills(text: str, language: str) -> str | None:
+    """Tell "1.250" with three decimals from thousands, by "1,250.000", "0.000" or the language."""
+    found = list(MILLS.finditer(text))
+    if len(found) < 2 or len(_DECIMALS.findall(text)) > len(found) // 3:
+        return None
+    plain = (one["mark"] for one in found if len(one["whole"]) > 3 or one["whole"] == "0")
+    usual = get_decimal_symbol(language)
+    return next(plain, usual if all(one["mark"] == usual for one in found) else None)

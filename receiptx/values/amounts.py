@@ -17,6 +17,10 @@ Flaw = Literal["spaced", "grouped", "whole", "glued", "smudged", "pointless", "n
 
 _MINUS = r"\-−–"
 _HAS_MARK = re.compile(rf"[.,:] ?[\d{_MINUS}]")
+MILLS = re.compile(
+    rf"(?<![\w.,/])(?P<minus>[{_MINUS}])?(?P<whole>\d{{1,3}}(?P<group>[.,'])\d{{3}}|\d{{1,7}})"
+    r"(?!(?P=group))(?P<mark>[.,])\d{3}(?![.,/]?\d| ?%)"
+)
 _THOUSANDS_BEFORE = re.compile(rf"(?<![^ €$£:(])([{_MINUS}]?)([1-9]\d{{0,2}}(?: \d{{3}})*) $")
 _TYPED = re.compile(
     rf"(?P<before>[{_MINUS}+(]?)(?P<number>\d[\d.,]{{0,30}}|[.,]\d{{1,2}})"
@@ -33,10 +37,12 @@ class Figure:
     end: int
     flaw: Flaw | None = None
     sign: Sign | None = None
+    mill: int = 0
+    """A third decimal, with the sign of the cents."""
 
     @property
     def value(self) -> Decimal:
-        return from_cents(self.cents)
+        return from_cents(self.cents) + (Decimal(self.mill).scaleb(-3) if self.mill else 0)
 
 
 @cache
@@ -95,6 +101,18 @@ def find_amounts(text: str, currencies: Currencies | None = None) -> list[Figure
         ):
             sign, cents = "minus" if lead[1] else sign, int(lead[2].replace(" ", "") + digits)
             found.append(Figure(-cents if sign else cents, lead.start(), end, "grouped", sign))
+    return found
+
+
+def find_mills(text: str, mark: str) -> list[Figure]:
+    """Find the amounts in a line of a document that prints three decimals after `mark`."""
+    found = []
+    for match in MILLS.finditer(text):
+        if match["mark"] == mark:
+            cents, mill = divmod(int(re.sub(r"\D", "", match[0])), 10)
+            sign: Sign | None = "minus" if match["minus"] else None
+            way = -1 if sign else 1
+            found.append(Figure(way * cents, match.start(), match.end(), None, sign, way * mill))
     return found
 
 

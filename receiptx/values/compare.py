@@ -22,7 +22,7 @@ def canonical(field: str, value: object) -> str | Decimal | None:
     if value is None:
         return None
     text = str(value)
-    if field in ("creditorname", "description"):
+    if field in ("creditorname", "buyername", "description"):
         return fold(text)
     if field in _SPACELESS:
         return "".join(text.casefold().split())
