@@ -5,8 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import receiptx
 from receiptx.document.codes.girocode import GiroCode, parse_girocode
+from receiptx.document.codes.national import Stated, parse_stated
 from receiptx.document.codes.tse import Payment, parse_tse
+from tests.pages import record_of
 
 GIRO = "BCD\n002\n1\nSCT\n\nWendelin GmbH\nDE89 3704 0044 0532 0130 00\nEUR12.3\n\n\nRe. W-0042"
 
@@ -85,3 +88,46 @@ def test_no_text_in_any_field_breaks_a_parser(place, text):
 def test_any_buckets_are_read_back(buckets, commas):
     printed = "_".join(format(bucket, ",f" if commas else "f") for bucket in buckets)
     assert list(parse_tse(tse(f"Beleg^{printed}^")).buckets) == buckets
+
+
+def swiss(amount="1949.75", billing="//S1/10/R\\/26-17/11/260512/30/106017086"):
+    lines = ["SPC", "0200", "1", "CH44 3199 9123 0008 8901 2", "S", "Gartenbau Zumwald AG"]
+    lines += [""] * 12 + [amount, "CHF", "S", "Nordlicht GmbH"] + [""] * 5
+    return "\r\n".join([*lines, "NON", "", "", "EPD", billing])
+
+
+def test_a_swiss_code_gives_the_parties_the_amount_due_and_the_billing_details():
+    assert parse_stated(swiss()) == Stated(
+        number="R/26-17", day=date(2026, 5, 12), seller="Gartenbau Zumwald AG",
+        buyer="Nordlicht GmbH", due=Decimal("1949.75"), iban="CH4431999123000889012",
+    )  # fmt: skip
+    bare = parse_stated(swiss(amount="", billing=""))
+    assert (bare.due, bare.number, bare.day) == (None, None, None)
+
+
+def test_an_austrian_till_code_gives_the_day_and_the_totals():
+    code = "_R1-AT1_K1_882_2026-03-07T12:01:02_12,00_5,50_0,00_0,25_0,00_aa_bb_cc_dd"
+    stated = Stated(day=date(2026, 3, 7), gross=Decimal("17.75"), net=Decimal("15.25"))
+    assert parse_stated(code) == stated
+    assert parse_stated(code.replace("0,25_0,00", "0,25_1,00")).net is None
+
+
+def test_a_portuguese_code_gives_number_day_and_totals():
+    code = "A:500000000*B:999999990*C:PT*D:FT*E:N*F:20260419*G:FT A1/52*H:0*N:2.30*O:12.30"
+    assert parse_stated(code) == Stated(
+        "FT A1/52", date(2026, 4, 19), gross=Decimal("12.30"), net=Decimal("10.00")
+    )
+
+
+@given(st.sampled_from(["", "SPC\n" + "\n" * 29, "_R1-AT1_", "A:*D:*F:*G:*O:"]), st.text())
+def test_no_text_breaks_the_national_codes(start, rest):
+    assert isinstance(parse_stated(start + rest), Stated | None)
+
+
+def test_a_code_decides_between_numbers_that_the_page_leaves_open():
+    text = "Gartenbau Zumwald AG\nBern, 12.05.2026\n\n4471-02     {}\n\nTotal CHF   1949.75"
+    for number in ("4471-02", "5588-31"):
+        record = record_of(text.format("5588-31"), codes=[swiss(billing=f"//S1/10/{number}")])
+        [found] = receiptx.predict([record], explain="invoicenumber")
+        ranked = [one["value"] for one in found["explanation"]["candidates"] if one["value"]]
+        assert ranked[0] == number

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from receiptx.document.blocks import Blocks, Cell
 from receiptx.document.codes.girocode import GiroCode, parse_girocode
+from receiptx.document.codes.national import Stated, parse_stated
 from receiptx.document.codes.tse import Tse, parse_tse
 from receiptx.document.headings import Headings, find_headings
 from receiptx.document.origin import Whereabouts, currency_of, origin_of
@@ -22,6 +23,7 @@ class Document(Text):
         super().__init__(pages)
         self.tills: list[Tse] = [code for code in map(parse_tse, dict.fromkeys(codes)) if code]
         self.giro: GiroCode | None = next(filter(None, map(parse_girocode, codes)), None)
+        self.stated: Stated | None = next(filter(None, map(parse_stated, codes)), None)
         self.blocks = Blocks(self)
 
     @cached_property

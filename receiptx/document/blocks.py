@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from receiptx.document.lines import Line, Span
 from receiptx.document.text import Text
-from receiptx.geometry import overlap_x, overlap_y
+from receiptx.geometry import height, overlap_x, overlap_y
 from receiptx.locales.vocabulary import Key, Vocabulary
 from receiptx.record import Box
 
@@ -15,6 +15,9 @@ _POSTCODE = re.compile(
     r"(?:[A-Z]{2},? )?[A-ZÄÖÜ][^\W\d]{2}"
     r"|\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
+_LEADING = 1.05
+"""A gap of more than this many type sizes ends a block."""
+_OPEN_BLOCKS = 40
 _HOUSE = re.compile(r"[^\W\d]{2}[.,]? ?\d{1,3} ?(?:[a-zA-Z]|[-/] ?\d{1,3})?$|^\d{1,5},? [A-Z]\w\w")
 
 
@@ -56,6 +59,23 @@ class Blocks:
             ]
         return self._cells[line.index]
 
+    def cell_of(self, span: Span) -> Cell:
+        return next(cell for cell in self.cells(span.line) if span.start <= cell.span.end)
+
+    @cached_property
+    def all(self) -> list[list[Cell]]:
+        """Every cell in its block, from the top: an address, a paragraph, a column of a footer."""
+        blocks: list[list[Cell]] = []
+        for lines in self._document.page_lines.values():
+            growing: list[list[Cell]] = []
+            for cell in (cell for line in lines for cell in self.cells(line)):
+                near = [block for block in growing if _continues(block[-1], cell)]
+                block = min(near, key=lambda one: _misalignment(one[-1].box, cell.box), default=[])
+                blocks += [] if block else [block]
+                block.append(cell)
+                growing = [*(one for one in growing[-_OPEN_BLOCKS:] if one is not block), block]
+        return blocks
+
     def column(self, cell: Cell, step: int, most: int) -> list[Cell]:
         """Return the cells that follow down (1) or up (-1), as far as the next wide gap."""
         key = cell.span.line.index, cell.span.start, step, most
@@ -74,6 +94,21 @@ class Blocks:
             if overlap_x(nearest.box, cell.box) > 0:
                 found.append(last := nearest)
         return found
+
+
+def _continues(above: Cell, cell: Cell) -> bool:
+    upper, line = above.span.line, cell.span.line
+    if upper is line or upper.turned != line.turned:
+        return False
+    if line.turned:
+        return upper.paragraph == line.paragraph
+    size = min(height(above.box), height(cell.box))
+    return overlap_x(above.box, cell.box) > 0 and cell.box[1] - above.box[3] < _LEADING * size
+
+
+def _misalignment(a: Box, b: Box) -> float:
+    left, right = a[0] - b[0], a[2] - b[2]
+    return min(abs(left), abs(right), abs(left + right) / 2)
 
 
 def _cell(line: Line, places: range, box: Box) -> Cell:

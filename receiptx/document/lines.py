@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from receiptx.document.figures import read_figures
 from receiptx.document.notation import Notation, notation_of
-from receiptx.geometry import height, union
+from receiptx.geometry import height, level_box, union
 from receiptx.layout import arrange
 from receiptx.locales.vocabulary import Key
 from receiptx.record import Box, Page, Word
@@ -38,7 +38,9 @@ class Line:
         self.text = " ".join(texts)
         self.starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
         self.box = union(word["box"] for word in self.words)
-        self.height = sorted(height(word["box"]) for word in self.words)[len(texts) // 2]
+        self.height = sorted(height(level_box(word)) for word in self.words)[len(texts) // 2]
+        self.turned = "turn" in self.words[0]
+        """It runs up or down a margin."""
 
     @cached_property
     def cells(self) -> list[range]:
@@ -46,7 +48,7 @@ class Line:
         cuts = [
             place
             for place, (a, b) in enumerate(pairwise(self.words), 1)
-            if b["box"][0] - a["box"][2] > _CELL_GAP * min(_em(a), _em(b))
+            if level_box(b)[0] - level_box(a)[2] > _CELL_GAP * min(_em(a), _em(b))
         ]
         return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
 
@@ -111,6 +113,8 @@ class Line:
         """Return the box of a span of `text`, which may begin or end within a word."""
         places = self.words_in(start, end)
         first, last = self.words[places[0]]["box"], self.words[places[-1]]["box"]
+        if self.turned:
+            return union((first, last))
         top, bottom = min(first[1], last[1]), max(first[3], last[3])
         return [self._x(places[0], start), top, self._x(places[-1], end), bottom]
 
@@ -122,7 +126,7 @@ class Line:
 
 def _em(word: Word) -> float:
     """Return a word's type size: its height, or more in type that is set wide."""
-    box = word["box"]
+    box = level_box(word)
     return max(height(box), 1.6 * (box[2] - box[0]) / max(len(word["text"]), 1))
 
 
@@ -149,6 +153,11 @@ class Span:
     @property
     def words(self) -> list[Word]:
         return [self.line.words[place] for place in self.places]
+
+    def within(self, pattern: re.Pattern[str]) -> "Span | None":
+        """Return the first stretch of this one that a pattern matches."""
+        match = pattern.search(self.line.text, self.start, self.end)
+        return Span(self.line, *match.span()) if match else None
 
     @property
     def confidence(self) -> float:

@@ -1,10 +1,12 @@
 """Candidates for the gross amount, and for the net amount that goes with one. All in cents."""
 
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 from itertools import combinations
 
 from receiptx.bill.candidates import Amount, Candidate, NoNet, Source
 from receiptx.document.analysis import Document
+from receiptx.document.codes.national import Stated
 from receiptx.document.codes.tse import Tse
 from receiptx.document.taxes import Solution, tax_within
 from receiptx.values.amounts import cents_of, from_cents
@@ -29,8 +31,9 @@ def _amount(
     ways = frozenset(name for name in sums if cents in sums[name])
     named = sorted(mentions, key=lambda one: "net" not in one.roles if gross else not one.is_total)
     origin: Source = "text" if mentions else "qr" if "qr" in ways and not gross else "derived"
+    value = abs(named[0].figure.value) if named else from_cents(cents)
     return Amount(
-        from_cents(cents), [one.span for one in named], origin, cents=cents, mentions=mentions,
+        value, [one.span for one in named], origin, cents=cents, mentions=mentions,
         sums=ways, solution=solution, gross=gross,
     )  # fmt: skip
 
@@ -41,15 +44,19 @@ def _sale(till: Tse, tips: Collection[int]) -> int:
     return abs(cents_of(till.total) - untaxed * (untaxed in tips))
 
 
+def _stated(amount: Decimal | None) -> set[int]:
+    return {abs(cents_of(amount))} if amount else set()
+
+
 def gross_candidates(document: Document, item_sums: Collection[int]) -> list[Candidate]:
     """`item_sums` are what the items could add up to."""
-    totals = document.totals
+    totals, code = document.totals, document.stated or Stated()
     paid, changes = totals.with_role("cash", "card"), totals.with_role("change")
     tips, nets = totals.with_role("tip"), totals.with_role("net", "subtotal")
     keyed = totals.with_role("total", "payable", "gross", "card", "balance")
     taxes = sums_of(totals.taxes)
     sums = {
-        "qr": {_sale(till, tips) for till in document.tills},
+        "qr": {_sale(till, tips) for till in document.tills} | _stated(code.gross),
         "paid_less_change": {given - change for given in paid for change in changes},
         "paid_less_tip": {given - tip for given in totals.printed for tip in tips},
         "net_plus_tax": {net + tax for net in nets for tax in taxes},
@@ -83,11 +90,14 @@ def net_candidates(document: Document, gross: int | None) -> list[Candidate]:
         "less_tax": {gross - tax for tax in taxes},
         "less_some_taxes": {gross - tax for tax in sums_of(taxes)},
         "less_all_taxes": {gross - sum(taxes)} if taxes else set(),
+        "less_firm_row": {gross - tax for tax in totals.table.firm_taxes},
         "sum_of_nets": sums_of(nets) - set(nets),
         "gross_less_tax_lines": {gross - totals.tax_lines},
         "by_only_rate": {gross - tax_within(gross, rate) for rate in rates if len(rates) == 1},
         "qr": {_net_of(till, gross) for till in document.tills if _sale(till, tips) == gross},
     }
+    if (code := document.stated) and gross in _stated(code.gross):
+        sums["qr"] |= _stated(code.net)
     keyed = totals.with_role("net", "subtotal", "tax_base", "turnover", "total")
     amounts = {solution.net for solution in solutions[:6]}.union(*sums.values(), keyed, [gross])
     amounts |= set(sorted(cents for cents in totals.printed if cents < gross)[-6:])
