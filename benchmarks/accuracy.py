@@ -1,25 +1,27 @@
 """DIP on creditors that the model has never seen, through the real `predict`.
 
-    python -m benchmarks.accuracy [--only folds|verdict|corrections|blind] [--model DIR]
+    python -m benchmarks.accuracy [--only blind|folds|scorers|verdict|corrections]
 
-The folds' models are those that `builds.model` left in .cache/. `blind` needs a `--model` that
-was built `--without travel`.
+The folds' models are those that `builds.model` left in .cache/.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from rich.console import Console
 from rich.table import Table
 
 import receiptx
-from builds.corpus import FOLDS, MODELS, SETS, fold_of, records_of, run
-from builds.damage import damaged_records
-from fixtures.typed import typed_records
+from builds.corpus import BLIND, BLIND_SETS, FOLDS, MODELS, SETS, fold_of, records_of, run
+from builds.lessons import Lessons
+from receiptx.bill.proposals import CHOICES
 from receiptx.creditors import creditor_groups
 from receiptx.predictor import Predictor
 from receiptx.record import BILLS, FIELDS, Record, value_of
@@ -43,17 +45,20 @@ def predicted(records: list[Record], model: Path) -> list[Record]:
     ]
 
 
+def model_of(fold: int) -> Path:
+    if not (folder := MODELS / f"fold{fold}").exists():
+        raise SystemExit("the folds have no models yet: run python -m builds.model")
+    return folder
+
+
 @cache
 def out_of_fold() -> list[tuple[Path, list[Record]]]:
     """Return each fold's model and its predictions for the creditors that it has not seen."""
-    folders = [MODELS / f"fold{fold}" for fold in range(FOLDS)]
-    if not folders[-1].exists():
-        raise SystemExit("the folds have no models yet: run python -m builds.model")
-    records = [record for name in SETS for record in records_of(name)]
-    records += [*damaged_records(), *typed_records()]
+    lessons = Lessons(SETS)
+    records = [*lessons.real, *lessons.damaged, *lessons.some_pages]
     return [
-        (folder, predicted([one for one in records if fold_of(one) == k], folder))
-        for k, folder in enumerate(folders)
+        (model_of(k), predicted([one for one in records if fold_of(one) == k], model_of(k)))
+        for k in range(FOLDS)
     ]
 
 
@@ -79,7 +84,7 @@ def by_date(records: Iterable[Record]) -> list[list[Record]]:
 
 def folds() -> Rows:
     yield from ((name, held_out(name)) for name in SETS)
-    yield "invented", [one for one in held_out("") if one["truth"].get("kind", "invoice") in BILLS]
+    yield "layouts", [one for one in held_out("pages") if one["truth"]["kind"] in BILLS]
     yield "damaged, and right before", damaged()
 
 
@@ -88,14 +93,22 @@ def damaged() -> list[Record]:
     return [record for record in held_out("damaged") if record["truth"]["damaged"] in right]
 
 
-def blind(model: Path) -> Rows:
-    sets = {name: records_of(name) for name in ("travel", "../photos/receipts")}
-    found = {name: predicted(sets[name], model) for name in sets}
-    everything = [record for records in found.values() for record in records]
-    if any(record.get("trained_on") for record in everything):
-        raise SystemExit("the model has seen the blind set: build one --without travel")
-    yield from found.items()
-    yield "blind set", everything
+def blind() -> Rows:
+    for name in (*BLIND_SETS, "../photos/receipts"):
+        yield name.removeprefix("../"), predicted(records_of(name), model_of(BLIND))
+
+
+def scorers() -> Rows:
+    """Let each reader choose alone. The verdict is fitted for both, so it says little here."""
+    model = load_model(model_of(BLIND))
+    trees, _ = model.readers
+    alone = {
+        "trees": replace(model, readers=[trees], weights={}),
+        # The encoder cannot tell rival readings of the same words apart, so trees break its ties.
+        "encoder": replace(model, weights={"trees": dict.fromkeys(CHOICES, 0.01)}),
+    }
+    for name, (reader, own) in product(BLIND_SETS, alone.items()):
+        yield f"{name}, {reader}", list(map(Predictor(own), records_of(name)))
 
 
 def corrections() -> Rows:
@@ -124,7 +137,7 @@ def corrections() -> Rows:
 
 def figures(rows: Rows) -> Table:
     headings = "n", "number", "date", "name", "gross", "net", "dip", "accepted", "their dip"
-    table = Table("documents", *headings, "by creditor", box=None)
+    table = Table("documents", *headings, "by creditor", "buyer", box=None)
     for title, records in rows:
         found = receiptx.score(records).as_json()
         found |= {field: one["accuracy"] for field, one in found["fields"].items()}
@@ -132,7 +145,13 @@ def figures(rows: Rows) -> Table:
         cells = ("–" if found.get(key) is None else f"{found[key]:.3f}" for key in keys)
         mean = over_creditors(by_creditor(records))
         spread = f"{mean.value:.2f} ({mean.low:.2f} to {mean.high:.2f})"
-        table.add_row(title, str(len(records)), *cells, spread)
+        buyers = [
+            is_right("buyername", value_of(one, "buyername"), one["truth"])
+            for one in records
+            if "buyername" in one["truth"]
+        ]
+        buyer = f"{fmean(buyers):.3f}" if buyers else "–"
+        table.add_row(title, str(len(records)), *cells, spread, buyer)
     return table
 
 
@@ -170,13 +189,13 @@ def main() -> None:
         "folds": lambda: figures(folds()),
         "verdict": verdict,
         "corrections": lambda: figures(corrections()),
-        "blind": lambda: figures(blind(options.model)),
+        "blind": lambda: figures(blind()),
+        "scorers": lambda: figures(scorers()),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--model", type=Path)
     options = parser.parse_args()
-    for name in options.only or [name for name in parts if name != "blind" or options.model]:
+    for name in options.only or parts:
         Console(width=140).print(parts[name](), "")
 
 

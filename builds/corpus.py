@@ -19,7 +19,11 @@ DATA = Path(os.environ.get("RECEIPTX_DATA", ROOT.parent / "shared" / "data"))
 CACHE = ROOT / ".cache"
 MODELS = CACHE / "models"
 SETS = ("de", "intl", "sroie", "travel")
+BLIND_SETS = ("invoices", "abroad")
 FOLDS = 4
+BLIND, WHOLE = FOLDS, FOLDS + 1
+"""A model has the number of the fold that it holds out. The blind sets are a fold of their own,
+which only the whole model learns from."""
 RECEIPTX = [sys.executable, "-m", "receiptx"]
 _STARTED = time.monotonic()
 
@@ -44,11 +48,17 @@ def run(records: Iterable[Record], *arguments: object) -> list[Record]:
 
 def fold_of(record: Record) -> int | None:
     """Return the fold that holds a record's creditor out. Most invented ones are in none."""
+    if Path(record["source"]).parent.name in BLIND_SETS:
+        return BLIND
     number = int(hashlib.sha256(fold(record["truth"]["creditor"]).encode()).hexdigest(), 16)
     if not record.get("generated"):
         return number % FOLDS
     written_out = not record["source"].startswith("generated/")
     return number % FOLDS if written_out and number // FOLDS % 5 == 0 else None
+
+
+def may_learn(model: int, fold: int | None) -> bool:
+    return model == WHOLE or fold not in (model, BLIND)
 
 
 def teaches_reading(record: Record) -> bool:

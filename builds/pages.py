@@ -69,9 +69,11 @@ def _print(layouts: list[Layout], count: int, files: Path | None) -> None:
         cached(_name_in_cache(layout, count), read[layout.name].copy)
 
 
-def page_records(count: int = FILLINGS, files: Path | None = None) -> Iterator[Record]:
-    """Yield the records of each layout. Their `creditor` is the layout's name."""
-    layouts = all_layouts()
+def page_records(
+    most: int | None = None, count: int = FILLINGS, files: Path | None = None
+) -> Iterator[Record]:
+    """Yield the records of the first layouts. Their `creditor` is the layout's name."""
+    layouts = sorted(all_layouts(), key=lambda one: one.name.split("-")[1])[:most]
     new = [one for one in layouts if not is_cached(_name_in_cache(one, count))]
     for start in range(0, len(new), _AT_ONCE):
         _print(new[start : start + _AT_ONCE], count, files)
@@ -84,7 +86,7 @@ def main() -> None:
     parser.add_argument("--fillings", type=int, default=FILLINGS)
     parser.add_argument("--files", type=Path, help="keep the newly printed files, with their truth")
     options = parser.parse_args()
-    say(f"{sum(1 for _ in page_records(options.fillings, options.files))} documents")
+    say(f"{sum(1 for _ in page_records(None, options.fillings, options.files))} documents")
 
 
 if __name__ == "__main__":

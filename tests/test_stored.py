@@ -4,6 +4,8 @@ import gzip
 import shutil
 from pathlib import Path
 
+import pytest
+
 import receiptx
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import FIELDS, value_of
@@ -50,3 +52,11 @@ def test_books_of_format_1_have_their_bills_decisions_and_handovers(in_a_folder)
     assert postings(second.read_bytes()) == [
         "119,00 H 4930 70001 9", "238,00 S 4930 70001 9", "119,00 S 4930 70001 9",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("model", ["model-2", "model-2-scratch"])
+def test_a_model_of_format_2_keeps_the_name_that_it_was_taught(model):
+    [stored] = receiptx.read_records(STORED / "record-2.jsonl")
+    [again] = receiptx.predict([stored], STORED / model)
+    values = ["8740", "2021-12-04", "Mein Laden", "7.40", None]
+    assert [value_of(again, field) for field in FIELDS] == values

@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import Literal
 
 from receiptx.bill.candidates import Candidate, Value
-from receiptx.record import REQUIRED as REQUIRED
 from receiptx.record import Item, Tax
 
 

@@ -63,6 +63,10 @@ class Number(Candidate):
     on_card_slip: bool = False
 
     @property
+    def printed(self) -> list[Span]:
+        return self.spans
+
+    @property
     def wordings(self) -> list[str]:
         span = self.spans[0]
         outline = re.sub(r"(.)\1+", r"\1", _shape(span.text))

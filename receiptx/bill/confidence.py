@@ -4,11 +4,12 @@ Beating its rivals is not enough, since the right value may be cut off, stained 
 """
 
 import re
-from collections.abc import Mapping
-from math import exp, log
+from collections.abc import Collection, Mapping
+from math import exp, log, prod
 
 from receiptx.bill.bill import Option, Ranking
 from receiptx.bill.candidates import Amount, Day, Kind, KnownName, Name, Number
+from receiptx.bill.parties import is_clean, party_of
 from receiptx.document.analysis import Document
 from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS
 from receiptx.document.lines import Span
@@ -21,13 +22,16 @@ Calibration = Mapping[str, Mapping[str, float]]
 UNCALIBRATED = {"margin": 0.7, "misread": -3.0, "cut_by_edge": -4.0, "year_may_be_cut": -5.0}
 """The weights that calibration starts from, and keeps where it has few cases."""
 DOUBTS = frozenset((
-    "abroad", "at_end", "at_side", "bottom_cut", "cut_by_edge", "disagreement", "harm_around",
+    "unmarked", "at_end", "at_side", "bottom_cut", "cut_by_edge", "disagreement", "harm_around",
     "loose", "may_be_missing", "misread", "odd_height", "other_years", "poor_lines", "poor_print",
     "side_cut", "top_cut", "year_may_be_cut",
 ))  # fmt: skip
 """Evidence that never speaks for a value, whatever chance makes it seem to."""
+ALL, AS_PRODUCT = "document", {"margin": 1.0}
+"""The calibration of the values together, and its start: the product of their confidences."""
 TAUGHT = "taught"
 """Scorers that a user trained are named so. They may change a choice, but lend it no trust."""
+_READERS = ("trees", "encoder", "layoutlm")
 _CUT_YEAR = re.compile(r"\d[./-]\d\d?[./-]20$")
 MEMORY = "memory"
 """The scorer that knows how single creditors print their values."""
@@ -46,20 +50,23 @@ def _trust(option: Option) -> float:
 
 
 def _margins(ranking: Ranking) -> Evidence:
-    chosen, alike = ranking[0], []
-    if isinstance(chosen.candidate, Name):
-        # A seller has several right names, so one that shares the chosen one's words is no rival.
-        key = fold(str(chosen.value))
-        others = ((fold(str(one.value or "")), one) for one in ranking[1:])
-        alike = [one for other, one in others if other and (key in other or other in key)]
-    readers = [name for name in chosen.by_scorer if not name.startswith((TAUGHT, "memory"))]
-    known = chosen.probability > chosen.without.get("memory", 1.0) + 0.01
-    alone = [sum(one.by_scorer[name] for one in (chosen, *alike)) for name in readers]
-    margin = _logit(_trust(chosen) + sum(map(_trust, alike)))
+    chosen, is_name = ranking[0], isinstance(ranking[0].candidate, Name)
+    # A seller has several right names, so another name of the same firm is no rival.
+    alike = party_of(chosen, ranking) if is_name else [chosen]
+    readers = [name for name in chosen.by_scorer if name in _READERS]
+    known = any(
+        chosen.probability > share + 0.01
+        for name, share in chosen.without.items()
+        if name not in _READERS and not name.startswith(TAUGHT)
+    )
+    alone = [sum(one.by_scorer[name] for one in alike) for name in readers]
+    margin = _logit(sum(map(_trust, alike)))
+    whole = [chosen, *(one for one in alike[1:] if is_clean(one))]
     return {
-        "margin": _logit(_trust(chosen)),
-        "margin_with_alike": margin if isinstance(chosen.candidate, Name) else 0.0,
+        "margin": _logit(sum(map(_trust, whole))),
+        "margin_with_alike": margin if is_name else 0.0,
         "disagreement": 0.0 if known else max(margin - _logit(min(alone, default=1.0)), 0.0) / 2,
+        "unmarked": 0.0 if known else min(abs(chosen.logits.get("encoder", 0.0)), 9.0) ** 0.5,
         "may_be_missing": sum(one.probability for one in ranking[1:] if one.value is None) ** 0.25,
     }
 
@@ -162,9 +169,8 @@ def evidence_for(ranking: Ranking, document: Document) -> Evidence:
     evidence = {"bias": 1.0, **_margins(ranking)}
     if isinstance(chosen, Kind):
         return evidence
-    harm, country = _harm(document), document.origin.country
-    # Most of the real documents that a model has learned from are German.
-    evidence["abroad"] = not (country and country.code == "DE")
+    harm = _harm(document)
+    evidence["on_a_roll"] = document.is_roll
     if chosen.value is None:
         concepts = document.concepts & {"tax", "net", "receipt_no", "invoice_no", "voucher_no"}
         evidence |= {f"absent_with:{concept}": 1.0 for concept in concepts}
@@ -183,6 +189,19 @@ def evidence_for(ranking: Ranking, document: Document) -> Evidence:
     # Harm matters less to a value that is printed twice.
     weight = 0.4 if evidence.get("repeated") else 1.0
     return evidence | {name: weight * value for name, value in harm.items()}
+
+
+def evidence_for_all(confidences: Collection[float], document: Document) -> Evidence:
+    """Describe a document's values together. Their errors come in bunches, as on a poor scan."""
+    together = _logit(prod(confidences))
+    return {
+        "bias": 1.0,
+        "margin": together,
+        "beyond_weakest": _logit(min(confidences)) - together,
+        "digital": all(line.digital for line in document.lines if line.amounts),
+        "on_a_roll": document.is_roll,
+        "poor_print": document.poor_print**0.5,
+    }
 
 
 def logistic(evidence: Evidence, weights: Mapping[str, float]) -> float:

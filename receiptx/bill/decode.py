@@ -7,14 +7,15 @@ from math import log
 
 import numpy as np
 
-from receiptx.bill.bill import REQUIRED, Bill, Option, Ranking
+from receiptx.bill.bill import Bill, Option, Ranking
 from receiptx.bill.candidates import Amount, Candidate, Kind
 from receiptx.bill.extras import further_fields
 from receiptx.bill.items.table import settle
+from receiptx.bill.parties import seller_among
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Logits, Scores, softmax
 from receiptx.document.taxes import Solution
-from receiptx.record import BILLS, EXTRA_FIELDS, FIELDS, LOOK_ALIKES, Tax
+from receiptx.record import BILLS, EXTRA_FIELDS, FIELDS, LOOK_ALIKES, REQUIRED, Tax
 from receiptx.values.amounts import from_cents
 from receiptx.values.compare import canonical
 
@@ -87,6 +88,10 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
         rival = next(filter(_can_stand_in, others), None)
         if rival and best.value is None and best.probability < _NONE_FROM:
             rankings[field] = _first(rival, rankings[field])
+    buyers = proposals.further.get("buyername")
+    names = rankings["creditorname"]
+    seller = seller_among(names, rank("buyername", buyers, scores) if buyers else ())
+    rankings["creditorname"] = _first(seller, names)
     grosses, kinds = rankings["grossamount"], rankings["kind"]
     contenders = [
         grosses[0],
@@ -114,7 +119,7 @@ def decode(proposals: Proposals, scores: Scores) -> Bill:
     chosen = fields["netamount"]
     return Bill(
         kind,
-        fields | further_fields(proposals, fields),
+        fields | further_fields(proposals, fields) | _further(proposals, scores),
         _taxes(chosen.solution if isinstance(chosen, Amount) else None, sign),
         table.items,
         table.adds_up,
@@ -123,9 +128,13 @@ def decode(proposals: Proposals, scores: Scores) -> Bill:
     )
 
 
+def _further(proposals: Proposals, scores: Scores) -> dict[str, Candidate]:
+    return {name: rank(name, one, scores)[0].candidate for name, one in proposals.further.items()}
+
+
 def _signed(candidate: Candidate, sign: int) -> Candidate:
-    if isinstance(candidate, Amount):
-        return replace(candidate, value=from_cents(sign * candidate.cents))
+    if isinstance(candidate.value, Decimal):
+        return replace(candidate, value=sign * candidate.value + 0)
     return candidate
 
 

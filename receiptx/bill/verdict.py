@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import prod
 
 from receiptx.bill.bill import Bill, Ranking
 from receiptx.bill.candidates import Candidate, spelled
-from receiptx.bill.confidence import Calibration, confidence
+from receiptx.bill.confidence import (
+    ALL,
+    AS_PRODUCT,
+    Calibration,
+    confidence,
+    evidence_for_all,
+    logistic,
+)
 from receiptx.document.analysis import Document
 from receiptx.reasons import Objection, Reason
 from receiptx.record import BILLS
@@ -38,8 +44,13 @@ def verdict_on(
     confidences = {name: _uncalibrated(name, one) for name, one in bill.fields.items()} | sure
     if len(sure) == 1:  # It has no values.
         confidences = dict.fromkeys(confidences, 0.0)
-    overall, reasons = 0.0 if objections else round(prod(sure.values()), 4), list(objections)
-    while bill.kind in BILLS and sure and round(prod(sure.values()), 4) < min_confidence:
+
+    def together() -> float:
+        evidence = evidence_for_all(sure.values(), document)
+        return round(logistic(evidence, calibration.get(ALL, AS_PRODUCT)), 4)
+
+    overall, reasons = 0.0 if objections else together() if sure else 1.0, list(objections)
+    while bill.kind in BILLS and sure and together() < min_confidence:
         name = min(sure, key=sure.__getitem__)
         if not any(objection.field == name for objection in objections):
             reasons.append(_doubt(name, bill.rankings[name], sure[name]))

@@ -11,7 +11,7 @@ import orjson
 
 from receiptx.errors import ReceiptxError
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "model.json"
 EMBEDDED = Path(__file__).parent / "embedded"
 _LAYOUTLM_FILES_OF_FORMAT_1 = (

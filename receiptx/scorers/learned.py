@@ -32,6 +32,8 @@ class Learned:
     arch: str = "trees"
     """With "layoutlm", the folder holds a network too."""
     settings: Mapping[str, Any] = field(default_factory=dict)
+    format: int = FORMAT
+    """That of the folder which it was read from."""
 
     def save(self, folder: Path) -> None:
         """Write the forests and the manifest. Whatever the folder holds becomes the model's own."""
@@ -76,6 +78,7 @@ class Learned:
                 frozenset(manifest["trained_on"]),
                 manifest["arch"],
                 manifest["settings"],
+                manifest["format"],
             )
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise ReceiptxError(f"the model in {folder} is damaged ({error}): {_ADVICE}") from None

@@ -10,6 +10,7 @@ from receiptx.bill.confidence import TAUGHT, Calibration
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Scorer, Scores, Weights, score
 from receiptx.document.analysis import Document
+from receiptx.scorers.codes import Codes
 from receiptx.scorers.encoder import NETWORK
 from receiptx.scorers.folder import EMBEDDED, MANIFEST
 from receiptx.scorers.layoutlm import require_extra
@@ -37,7 +38,7 @@ class Model:
         return Proposals(document, self.tables.read(document))
 
     def score(self, proposals: Proposals, further: Sequence[Scorer] = ()) -> Scores:
-        return score(proposals, [*self.readers, self.memory, *further], self.weights)
+        return score(proposals, [*self.readers, Codes(), self.memory, *further], self.weights)
 
 
 def assemble(learned: Learned, base: Model | None = None, others: Sequence[Scorer] = ()) -> Model:
@@ -72,7 +73,8 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     """Open a model folder of any format and kind. `device` is where a LayoutLM network runs."""
     learned = Learned.load(folder)
     others: list[Scorer] = []
-    if (folder / NETWORK).exists():
+    # Before format 3, only the embedded model had an encoder, which read a page in another way.
+    if (folder / NETWORK).exists() and learned.format >= 3:
         from receiptx.scorers.encoder.scorer import Encoder
 
         others.append(Encoder.load(folder))

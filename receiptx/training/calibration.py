@@ -1,12 +1,21 @@
 """Weigh the scorers and calibrate the confidences, on documents that they have not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from receiptx.bill.confidence import DOUBTS, UNCALIBRATED, Evidence, evidence_for
+from receiptx.bill.confidence import (
+    ALL,
+    AS_PRODUCT,
+    DOUBTS,
+    UNCALIBRATED,
+    Evidence,
+    evidence_for,
+    evidence_for_all,
+    logistic,
+)
 from receiptx.bill.decode import choose
 from receiptx.bill.proposals import CHOICES
 from receiptx.bill.scores import Scores, Weights, softmax
@@ -54,25 +63,41 @@ def fit_weights(trials: Sequence[Trial], scorers: Sequence[str]) -> dict[str, di
 
 
 def fit_calibration(trials: Sequence[Trial], weights: Weights) -> dict[str, dict[str, float]]:
-    rows: dict[str, list[tuple[Evidence, bool, float]]] = {field: [] for field in CHOICES}
-    for trial in trials:
-        example, trial.scores.weights = trial.example, weights
-        for field, ranking in choose(example.proposals, trial.scores).items():
-            if field in example.right:
-                evidence = evidence_for(ranking, example.proposals.document)
-                right = example.is_right(field, ranking[0].candidate)
-                rows[field].append((evidence, right, example.weight**0.5))
-    return {field: _fit_with_doubts(found) for field, found in rows.items()}
+    """Fit each field's confidence, and then that of all together."""
+    judged = [(trial.example, dict(_judged(trial, weights))) for trial in trials]
+    fitted = {
+        field: _fit_with_doubts(
+            [(*own[field], one.weight**0.5) for one, own in judged if field in own], UNCALIBRATED
+        )
+        for field in CHOICES
+    }
+    rows = []
+    for example, own in ((one, own) for one, own in judged if len(own) > 1):
+        confidences = [logistic(evidence, fitted[field]) for field, (evidence, _) in own.items()]
+        evidence = evidence_for_all(confidences, example.proposals.document)
+        rows.append((evidence, all(right for _, right in own.values()), example.weight**0.5))
+    return fitted | {ALL: _fit_with_doubts(rows, AS_PRODUCT)}
 
 
-def _fit_with_doubts(rows: Sequence[tuple[Evidence, bool, float]]) -> dict[str, float]:
+def _judged(trial: Trial, weights: Weights) -> Iterator[tuple[str, tuple[Evidence, bool]]]:
+    """Yield each field with the evidence for its choice, and whether that is right."""
+    example, trial.scores.weights = trial.example, weights
+    for field, ranking in choose(example.proposals, trial.scores).items():
+        if field in example.right:
+            evidence = evidence_for(ranking, example.proposals.document)
+            yield field, (evidence, example.is_right(field, ranking[0].candidate))
+
+
+def _fit_with_doubts(
+    rows: Sequence[tuple[Evidence, bool, float]], start: Mapping[str, float]
+) -> dict[str, float]:
     """Fit again without each doubt that came out as speaking for a value."""
-    weights = fit_logistic(rows)
+    weights = fit_logistic(rows, start)
     while wrong := {
         n for n in weights if weights[n] > 0 and n.removeprefix("absent_and_") in DOUBTS
     }:
         rows = [({n: one[n] for n in one.keys() - wrong}, ok, w) for one, ok, w in rows]
-        weights = fit_logistic(rows)
+        weights = fit_logistic(rows, start)
     return weights
 
 

@@ -1,7 +1,7 @@
 """A document whose right values are known, with its candidates judged."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -10,6 +10,7 @@ from jellyfish import levenshtein_distance
 
 from receiptx.bill.candidates import Candidate, group_of
 from receiptx.bill.proposals import Proposals
+from receiptx.bill.scores import Scorer
 from receiptx.creditors import creditor_groups
 from receiptx.document.analysis import Document
 from receiptx.record import BILLS, FIELDS, KINDS, LOOK_ALIKES, Page, Record, Truth
@@ -25,6 +26,33 @@ _MISREAD, _UNLIKE = 0.2, 0.5
 """The shares of wrong characters up to which a text is the right one, and from which it is not."""
 
 
+def _amounts(truth: Truth, field: str) -> list[Decimal | None]:
+    values = (canonical(field, value) for value in accepted_values(truth, field))
+    return [one for one in values if not isinstance(one, str)]
+
+
+def _gross(truth: Truth) -> Decimal | None:
+    return next(iter(_amounts(truth, "grossamount")), None)
+
+
+def right_kinds(truth: Truth) -> list[str]:
+    """Return the kinds that the truth allows. The sign of its gross overrules its `kind`."""
+    stated, gross = truth.get("kind"), _gross(truth)
+    if gross and gross < 0:
+        return ["creditnote"]
+    if stated in KINDS and not (gross and stated == "creditnote"):
+        return [stated]
+    return [kind for kind in BILLS if kind != "creditnote"] if gross else []
+
+
+def judged_values(truth: Truth) -> Truth:
+    """Keep what teaches a field. The truth of what is no bill may hold null for every field."""
+    if truth.get("kind") in LOOK_ALIKES:
+        return {field: value for field, value in truth.items() if value is not None}
+    kinds = right_kinds(truth)
+    return {} if kinds and kinds[0] not in BILLS else truth
+
+
 @dataclass(eq=False)
 class Example:
     proposals: Proposals
@@ -35,39 +63,23 @@ class Example:
 
     def __post_init__(self) -> None:
         self.candidates = {name: list(one) for name, one in self.proposals.candidates.items()}
-        gross = next(iter(self._amounts("grossamount")), None)
+        gross = _gross(self.truth)
         self.candidates["netamount"] = self.proposals.nets(
             None if gross is None else abs(cents_of(gross))
         )
-        kinds = self._kinds()
-        judged = [field for field in FIELDS if field in self.truth]
-        if self.truth.get("kind") in LOOK_ALIKES:  # Their truth may hold null for every field.
-            judged = [field for field in judged if self.truth[field] is not None]
-        elif kinds and kinds[0] not in BILLS:
-            judged = []
+        kinds, judged = right_kinds(self.truth), judged_values(self.truth)
         self.right = {
-            field: [self.is_right(field, one) for one in self.candidates[field]] for field in judged
+            field: [self.is_right(field, one) for one in self.candidates[field]]
+            for field in FIELDS
+            if field in judged
         } | ({"kind": [one.value in kinds for one in self.candidates["kind"]]} if kinds else {})
-
-    def _amounts(self, field: str) -> list[Decimal | None]:
-        values = (canonical(field, value) for value in accepted_values(self.truth, field))
-        return [one for one in values if not isinstance(one, str)]
-
-    def _kinds(self) -> list[str]:
-        """Return the kinds that the truth allows. The sign of its gross overrules its `kind`."""
-        stated, gross = self.truth.get("kind"), next(iter(self._amounts("grossamount")), None)
-        if gross and gross < 0:
-            return ["creditnote"]
-        if stated in KINDS and not (gross and stated == "creditnote"):
-            return [stated]
-        return [kind for kind in BILLS if kind != "creditnote"] if gross else []
 
     def is_right(self, field: str, candidate: Candidate) -> bool:
         """Judge a candidate. Amounts have no sign until the kind is chosen."""
         if field == "kind":
-            return group_of(str(candidate.value)) in map(group_of, self._kinds())
+            return group_of(str(candidate.value)) in map(group_of, right_kinds(self.truth))
         if field.endswith("amount"):
-            return candidate.value in [one and abs(one) for one in self._amounts(field)]
+            return candidate.value in [one and abs(one) for one in _amounts(self.truth, field)]
         return is_right(field, candidate.value, self.truth)
 
     @cached_property
@@ -105,7 +117,7 @@ class Example:
 
     def cropped(self) -> "Example | None":
         """Return the same receipt torn off above its total, to teach that none is guessed."""
-        document, gross = self.proposals.document, next(iter(self._amounts("grossamount")), None)
+        document, gross = self.proposals.document, _gross(self.truth)
         printed = document.totals.printed.get(abs(cents_of(gross))) if gross else None
         if not printed:
             return None
@@ -126,20 +138,28 @@ def proposals_of(document: Document) -> Proposals:
     return Proposals(document, TableTrees().read(document))
 
 
-def examples_of(records: Sequence[Record]) -> list[Example]:
-    """Return an example for each record. A creditor with many counts little more than others."""
+def weights_of(records: Sequence[Record]) -> list[float]:
+    """Weigh the records, so that a creditor with many counts little more than others."""
     creditors = creditor_groups(records)
     documents = Counter(creditors)
     return [
-        Example(
-            proposals_of(Document(record["pages"], record.get("codes", ()))),
-            record["truth"],
-            creditor,
-            record.get("generated", False),
-            _GENERATED_WEIGHT if record.get("generated") else documents[creditor] ** -0.5,
-        )
+        _GENERATED_WEIGHT if record.get("generated") else documents[creditor] ** -0.5
         for record, creditor in zip(records, creditors, strict=True)
     ]
+
+
+def each_example(records: Sequence[Record], readers: Sequence[Scorer] = ()) -> Iterator[Example]:
+    """Yield an example for each record, with the candidates that the readers suggest."""
+    each = zip(records, creditor_groups(records), weights_of(records), strict=True)
+    for record, creditor, weight in each:
+        proposals = proposals_of(Document(record["pages"], record.get("codes", ())))
+        for reader in readers:
+            reader.suggest(proposals)
+        yield Example(proposals, record["truth"], creditor, record.get("generated", False), weight)
+
+
+def examples_of(records: Sequence[Record], readers: Sequence[Scorer] = ()) -> list[Example]:
+    return list(each_example(records, readers))
 
 
 def torn_copies(examples: Sequence[Example]) -> list[Example]:

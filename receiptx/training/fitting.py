@@ -29,7 +29,7 @@ def fit_model(
     """Fit a model from nothing, or what to add to a base. The records' order does not matter."""
     records = sorted(records, key=lambda record: (bill_key(record) or "", record["source"]))
     report("finding candidates")
-    examples = examples_of(records)
+    examples = examples_of(records, base.readers if base else ())
     memory = remember([example for example in examples if not example.generated])
     examples += torn_copies(examples)
     report("fitting the fields")

@@ -8,11 +8,15 @@ from receiptx.bill.candidates import Candidate, Name, Spelling
 from receiptx.bill.proposing.name_spans import NamePrint, find_stretches
 from receiptx.bill.proposing.spelling import WordCounts, closed_up, tidy
 from receiptx.document.analysis import Document
+from receiptx.document.legal_forms import legal_forms
 from receiptx.document.lines import Span
 from receiptx.values.compare import fold
 
 _MOST_NAMES = 70
 _MOST_MENTIONS = 3
+_WRAPPED = re.compile(r"[\w(&+].*")
+_NAME = re.compile(r"(?:.*[\w)!])(?:(?<!\w{5})\.)?")
+"""A name may end in the dot of an abbreviation, but not in that of a sentence."""
 
 
 def joined(spans: list[Span]) -> str:
@@ -34,6 +38,17 @@ def _spellings(stretch: NamePrint, words: WordCounts) -> Iterator[Name]:
             text, stretch.spans, cells=stretch.cells, legal_form=stretch.legal_form,
             spelling=spelling, respelled_as=None if spelling == furthest else furthest,
         )  # fmt: skip
+
+
+def names_at(document: Document, spans: list[Span], words: WordCounts) -> Iterator[Name]:
+    """Yield the readings of a stretch that a scorer has marked."""
+    parts = [part for span in spans if (part := span.within(_WRAPPED))]
+    if parts and (last := parts[-1].within(_NAME)):
+        parts[-1] = last
+        cells = [document.blocks.cell_of(part) for part in parts]
+        forms = (form.end for form in legal_forms(cells[-1]))
+        legal = any(last.end - 1 <= end <= last.end for end in forms)
+        yield from _spellings(NamePrint(parts, cells, legal), words)
 
 
 def name_candidates(document: Document, words: WordCounts) -> list[Candidate]:

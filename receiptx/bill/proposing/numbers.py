@@ -13,6 +13,7 @@ from receiptx.locales.vocabulary import Key
 
 _CODE_KEYS = frozenset(("order_no", "booking_no", "invoice_no"))
 """After these, a code of letters alone is a number too."""
+_NAME_A_NUMBER = frozenset(("invoice_no", "receipt_no", "voucher_no"))
 _TOKEN = re.compile(r"[^\W_](?:[\w/.'-]*[^\W_])?")
 _DIGIT = re.compile(r"\d")
 _NO_NUMBER = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)|\d+(?:[.,]\d+)? ?%")
@@ -21,7 +22,8 @@ _PAIRED_KEYS = re.compile(r"[^\W\d][\w.-]* ?(/) ?[^\W\d][\w.-]*\W*$")
 _CODE = re.compile(r"[A-Z]{5,8}")
 _PART = re.compile(r"[A-Z]{1,4}|[-/]|[A-Z\d/.-]*\d[A-Z\d/.-]*")
 _ZERO_AS_LETTER = re.compile(r"(?<=\d\d)[Oo](?=\d\d)")
-_LONGEST = 32
+_FROM_FIRST, _TO_LAST = re.compile(r"[^\W_].*"), re.compile(r".*[^\W_]")
+_LONGEST = 40
 _MOST_UNKEYED = 40
 _PREFIX = re.compile(r"(?<![\w./-])[A-Z]{1,4}(?: ?[-/] ?| )$")
 _LABELLED = re.compile(r"[^\W\d]\.? ?[:#]")
@@ -38,10 +40,17 @@ def _masked(line: Line) -> str:
         inside = re.search(r"\w-$", text[: found.start]) or re.match(r"-\w", text[found.end :])
         if not found.loose and not inside:
             spans.append((found.start, found.end))
+    spans = [one for one in spans if not _follows_own_key(line, one[0])]
     spans += [(key.start, key.end) for key in naming(line.keys) if not _is_part(text, key)]
     for start, end in spans:
         text = text[:start] + "\0" * (end - start) + text[end:]
     return text
+
+
+def _follows_own_key(line: Line, start: int) -> bool:
+    """After "Rechnung Nr.", even what looks like an amount or a date can be the number."""
+    ends = (key.end for key in line.keys if key.concept in _NAME_A_NUMBER and key.end <= start)
+    return any(not line.text[end:start].strip(" .:#") for end in ends)
 
 
 def _is_part(text: str, key: Key) -> bool:
@@ -146,6 +155,19 @@ def _with_rivals(document: Document, number: Number) -> Iterator[Number]:
         tidied = _ZERO_AS_LETTER.sub("0", one.spans[0].text)
         if tidied != one.value and not line.digital:
             yield replace(one, value=tidied, spelling="tidied")
+
+
+def numbers_at(document: Document, spans: list[Span]) -> Iterator[Number]:
+    """Yield the number in a stretch that a scorer has marked. It may wrap."""
+    first, last = spans[0].within(_FROM_FIRST), spans[-1].within(_TO_LAST)
+    if first and last:
+        parts = [first, *spans[1:-1], last]
+        parts = parts if spans[1:] else [Span(first.line, first.start, last.end)]
+        text = "".join(part.text for part in parts)
+        yield Number(
+            text, parts, context=context_of(document, parts[0]), parts=len(text.split()),
+            on_card_slip=document.on_card_slip(first.line),
+        )  # fmt: skip
 
 
 def number_candidates(document: Document) -> list[Candidate]:

@@ -1,209 +1,107 @@
-"""What the encoder reads of a document: its heading, and the lines of the likeliest candidates."""
+"""A document as the encoder reads it, and the way from a stretch of text to its tokens."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from math import log
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from receiptx.bill.candidates import Candidate, Name
-from receiptx.bill.proposals import Proposals
-from receiptx.bill.scores import Logits
 from receiptx.document.analysis import Document
-from receiptx.document.lines import Line, Span
-from receiptx.scorers.encoder import SPAN_FIELDS
+from receiptx.document.lines import Span
+from receiptx.scorers.encoder import LONGEST
+from receiptx.scorers.encoder.relations import relations_of
+from receiptx.scorers.encoder.tokens import Token, tokens_of
+from receiptx.scorers.encoder.traits import traits_of
 
-MOST_TOKENS = 128
-LAYOUT = 24
-"""The numbers that describe a token's place and type."""
-_BEST = {"creditorname": 12, "invoicenumber": 4, "documentdate": 2}
-_HEADING_LINES = 4
-_AROUND = 28
-"""Of a long line, this many characters are read before a candidate, and half as many after it."""
-_MOST_LINE_TOKENS = 26
+PIECES_A_TOKEN = 8
+PADDING, START, UNKNOWN = range(3)
+"""The numbers of the pieces that are no text. The vocabulary's own start at the last."""
 _ATOM = re.compile(r"[^\W\d_]+|\d+|([^\w\s])\1*")
-_TIME = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d)")
-_FIGURES = {"amount": "€", "date": "2019", "time": "Uhr"}
+_TIME = re.compile(r"[0-2]?\d:[0-5]\d(?::[0-5]\d)?")
 _DIGITS = ("2", "12", "120", "1200", "10000", "000")
 """One piece stands for any number of each length, since its digits mean nothing."""
 
 Tokenizer = Callable[[str], Sequence[int]]
+"""Gives a word's pieces, padded to the same length."""
 
 
-@dataclass(frozen=True)
+def tokenizer_of(vocabulary: bytes) -> Tokenizer:
+    from sentencepiece import SentencePieceProcessor
+
+    encode = SentencePieceProcessor(model_proto=vocabulary).encode
+
+    @lru_cache(maxsize=1 << 15)
+    def tokenize(word: str) -> list[int]:
+        pieces: list[int] = []
+        for atom in _ATOM.finditer(word[:60]):
+            text = atom[1] or atom[0]
+            if text.isdigit():
+                pieces += encode(f" {_DIGITS[min(len(text), len(_DIGITS)) - 1]}")[:1]
+            else:
+                text = text.capitalize() if text.isupper() and len(text) > 3 else text
+                gap = " " * (text.isalpha() or not pieces)
+                pieces += encode(f"{gap}{text}".encode(errors="replace"))
+        if len(pieces) > PIECES_A_TOKEN:
+            del pieces[PIECES_A_TOKEN // 2 : -PIECES_A_TOKEN // 2]
+        numbers = [UNKNOWN + piece for piece in pieces or [0]]
+        return numbers + [PADDING] * (PIECES_A_TOKEN - len(numbers))
+
+    return tokenize
+
+
+def _spelling(token: Token) -> str:
+    """Return what the text encoder is given in a token's place."""
+    if sum(map(str.isalpha, token.text)) < 4 or " " in token.text:
+        if any(not one.flaw for one in token.figures):
+            return "€"
+        if token.days and len(token.folded) <= 8 + 10 * (" " in token.text):
+            return "2019 Datum"
+    return "Uhr" if _TIME.fullmatch(token.text) else token.text.replace(" ", "")
+
+
 class View:
-    pieces: NDArray[np.int64]
-    layout: NDArray[np.float32]
-    spans: NDArray[np.int64]
-    """The first and the last token of each print of a candidate that is in view."""
-    owners: list[tuple[str, int]]
-    """For each of those, the field and the candidate's place."""
+    """Tokens are numbered block by block, so that a value that wraps is one run of them."""
 
+    def __init__(self, document: Document) -> None:
+        self.document, self._by_rows = document, tokens_of(document)
+        self.order = np.argsort([token.block for token in self._by_rows], kind="stable")
+        """For each token, its place row by row, which is the order that the network reads in."""
+        self.tokens = [self._by_rows[place] for place in self.order]
+        self._lines: dict[int, list[int]] = {}
+        for number in np.argsort(self.order).tolist():
+            self._lines.setdefault(self.tokens[number].span.line.index, []).append(number)
 
-@dataclass(frozen=True, slots=True)
-class _Token:
-    piece: int
-    start: int
-    end: int
-    sort: str
+    def inputs(self, tokenize: Tokenizer) -> dict[str, NDArray[Any]]:
+        start = [START] + [PADDING] * (PIECES_A_TOKEN - 1)
+        pieces = [start, *(tokenize(_spelling(token)) for token in self._by_rows)]
+        return {
+            "pieces": np.array(pieces, np.int32),
+            "traits": traits_of(self.document, self._by_rows),
+            "relations": relations_of(self.document, self._by_rows),
+        }
 
-
-def _prints(candidate: Candidate) -> list[list[Span]]:
-    if isinstance(candidate, Name):
-        return [candidate.spans]
-    return [[span] for span in candidate.spans[:2]]
-
-
-def _place(spans: list[Span]) -> tuple[int, int, int, int]:
-    return spans[0].line.index, spans[0].start, spans[-1].line.index, spans[-1].end
-
-
-def _wanted(proposals: Proposals, logits: Mapping[str, Logits]) -> Iterator[Span]:
-    """Yield the stretches to read, the most important first."""
-    document = proposals.document
-    ranked = []
-    for field in SPAN_FIELDS:
-        candidates = (
-            proposals.candidates[field][i] for i in (-logits[field]).argsort(kind="stable")
+    @cached_property
+    def reach(self) -> NDArray[np.intp]:
+        """For each token, how many tokens a value that starts with it can have."""
+        blocks = np.array([token.block for token in self.tokens])
+        return np.minimum(
+            np.searchsorted(blocks, blocks, "right") - np.arange(len(blocks)), LONGEST
         )
-        # Rival readings of the same words are read once.
-        prints = {_place(spans): spans for one in candidates for spans in _prints(one)[:1]}
-        for rank, spans in enumerate(list(prints.values())[: _BEST[field]]):
-            ranked += [((rank + 0.5) / _BEST[field], span) for span in spans]
-            line = spans[0].line
-            unlabelled = not any(map(str.isalpha, line.text[: spans[0].start]))
-            if field != "creditorname" and unlabelled and (above := document.neighbour(line, -1)):
-                ranked.append(((rank + 1) / _BEST[field], _whole(above)))
-    heading = document.page_lines.get(document.front, [])[:_HEADING_LINES]
-    ranked += [(0.1 + place / 10, _whole(line)) for place, line in enumerate(heading)]
-    titles = sorted(document.titles, key=lambda title: -title.rank)[:2]
-    ranked += [(0.2 + place / 2, title.span) for place, title in enumerate(titles)]
-    for line in document.lines:
-        ranked += [
-            (0.3, Span(line, k.start, k.end)) for k in line.keys if k.concept == "no_invoice"
-        ]
-    return (span for _, span in sorted(ranked, key=lambda one: one[0]))
 
+    def under(self, span: Span) -> list[int]:
+        """Return the tokens that a stretch of text touches. One that is out of view has none."""
+        numbers = self._lines.get(span.line.index, [])
+        first = bisect_right(numbers, span.start, key=lambda at: self.tokens[at].span.end)
+        last = bisect_left(numbers, span.end, key=lambda at: self.tokens[at].span.start)
+        return numbers[first:last]
 
-def _whole(line: Line) -> Span:
-    return Span(line, 0, min(len(line.text), 2 * _AROUND))
-
-
-def _tokens(line: Line, tokenize: Tokenizer) -> Iterator[_Token]:
-    text = line.text
-    figures = {one.start: (one.end, "amount") for one in line.amounts if not one.flaw}
-    figures |= {one.start(): (one.end(), "time") for one in _TIME.finditer(text)}
-    figures |= {one.start: (one.end, "date") for one in line.dates if not one.loose}
-    done = 0
-    for atom in _ATOM.finditer(text):
-        if atom.start() < done:
-            continue
-        done, sort = figures.get(atom.start(), (atom.end(), ""))
-        word = atom[0][0] if atom[1] else atom[0]
-        if sort:
-            word = f" {_FIGURES[sort]}"
-        elif word.isdigit():
-            word, sort = f" {_DIGITS[min(len(word), len(_DIGITS)) - 1]}", "digits"
-        else:
-            sort = "capitals" if word.isupper() else "word"
-            word = word.capitalize() if word.isupper() and len(word) > 3 else word
-            word = f" {word}" if word.isalpha() or text[atom.start() - 1] == " " else word
-        pieces = tokenize(word)[: 6 if sort in ("word", "capitals") else 1]
-        yield from (_Token(piece, atom.start(), done, sort) for piece in pieces)
-
-
-def _layout(
-    document: Document, line: Line, tokens: list[_Token], skipped: int
-) -> Iterator[list[float]]:
-    left, width = document.extents[line.page]
-    above, lines = document.neighbour(line, -1), document.page_lines[line.page]
-    cells = {line.starts[cell.start] for cell in line.cells}
-    buyer = [cell.span for cell in document.buyer if cell.span.line is line]
-    shared = [
-        abs((line.box[0] + line.box[2]) / 2 - left - width / 2) / width * 4,
-        1 / (1 + line.index - lines[0].index),
-        1 / (1 + lines[-1].index - line.index),
-        (line.index - lines[0].index) / len(lines),
-        line.index >= document.first_amount,
-        line.page != document.front,
-        document.is_roll,
-        document.on_card_slip(line),
-    ]
-    gap = min(max((line.box[1] - above.box[3]) / line.height, 0), 2) if above else 2
-    for place, token in enumerate(tokens):
-        word = line.words[line.words_in(token.start, token.end)[0]]
-        box, first = word["box"], not place or tokens[place - 1].start != token.start
-        yield [
-            *shared,
-            2 * min(max(log(max(box[3] - box[1], 1) / document.type_height), -1), 1.5),
-            (box[0] - left) / width,
-            (1 - word.get("confidence", 1.0)) ** 0.5,
-            2.0 * (not place),
-            place == len(tokens) - 1,
-            gap * (not place),
-            (skipped > 0) * (not place),
-            first and token.start in cells,
-            first and line.text[token.start - 1 : token.start] not in ("", " "),
-            any(span.start <= token.start < span.end for span in buyer),
-            min(token.end - token.start, 16) / 8 * (token.sort == "digits"),
-            *(token.sort == sort for sort in ("capitals", "digits", *_FIGURES)),
-        ]
-
-
-def view_of(proposals: Proposals, logits: Mapping[str, Logits], tokenize: Tokenizer) -> View:
-    """`logits` are the earlier scorers', and only choose what is read."""
-    document = proposals.document
-    every: dict[int, list[_Token]] = {}
-    read: dict[int, set[int]] = {}
-    for span in _wanted(proposals, logits):
-        line = span.line
-        if line.index not in every:
-            every[line.index] = list(_tokens(line, tokenize))
-        near = [
-            place
-            for place, token in enumerate(every[line.index])
-            if token.end > span.start - _AROUND and token.start < span.end + _AROUND // 2
-        ]
-        new = set(near[:_MOST_LINE_TOKENS]) - read.get(line.index, set())
-        if new and 2 + len(new) + sum(map(len, read.values())) <= MOST_TOKENS:
-            read.setdefault(line.index, set()).update(new)
-    pieces, layout = [0], [[0.0] * LAYOUT]
-    places: dict[int, tuple[int, list[_Token]]] = {}
-    for before, index in pairwise([-1, *sorted(read)]):
-        tokens = [every[index][place] for place in sorted(read[index])]
-        places[index] = len(pieces), tokens
-        pieces += [token.piece for token in tokens]
-        layout += _layout(document, document.lines[index], tokens, index - before - 1)
-    if not read:  # The heads need a token between the start and the end.
-        pieces, layout = [0, 1], layout * 2
-    found = [
-        (at, (field, place))
-        for field in SPAN_FIELDS
-        for place, candidate in enumerate(proposals.candidates[field])
-        for spans in _prints(candidate)
-        if (at := _locate(spans, places))
-    ]
-    return View(
-        np.array([*pieces, 1]),
-        np.array([*layout, [0.0] * LAYOUT], np.float32),
-        np.array([(1, 1), *(at for at, _ in found)])[1:],
-        [owner for _, owner in found],
-    )
-
-
-def _locate(
-    spans: list[Span], places: dict[int, tuple[int, list[_Token]]]
-) -> tuple[int, int] | None:
-    if any(span.line.index not in places for span in spans):
-        return None
-    (top, above), (bottom, below) = places[spans[0].line.index], places[spans[-1].line.index]
-    first = bisect_left(above, spans[0].start + 1, key=lambda token: token.end)
-    last = bisect_left(below, spans[-1].end, key=lambda token: token.start) - 1
-    if first == len(above) or last < 0 or top + first > bottom + last:
-        return None
-    whole = above[first].start <= spans[0].start + 1 and below[last].end >= spans[-1].end - 1
-    return (top + first, bottom + last) if whole else None
+    def spans(self, first: int, count: int) -> list[Span]:
+        """Return the text of a run of tokens, line by line."""
+        spans: list[Span] = []
+        for span in (token.span for token in self.tokens[first : first + count]):
+            start = spans.pop().start if spans and spans[-1].line is span.line else span.start
+            spans.append(Span(span.line, start, span.end))
+        return spans

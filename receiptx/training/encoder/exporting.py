@@ -8,13 +8,16 @@ import torch
 
 from receiptx.inference import quantize
 from receiptx.scorers.encoder import NETWORK, PIECES
-from receiptx.scorers.encoder.view import LAYOUT
+from receiptx.scorers.encoder.traits import TRAITS
+from receiptx.scorers.encoder.view import PIECES_A_TOKEN
 from receiptx.training.encoder.network import EncoderNetwork
 
 
 def export(network: EncoderNetwork, vocabulary: bytes, folder: Path) -> None:
-    inputs = torch.arange(9), torch.zeros(9, LAYOUT), torch.tensor([(1, 1), (2, 5)])
-    axes = {"pieces": {0: "tokens"}, "layout": {0: "tokens"}, "spans": {0: "spans"}}
+    pieces = torch.ones(9, PIECES_A_TOKEN, dtype=torch.int32)
+    inputs = pieces, torch.zeros(9, TRAITS), torch.zeros(9, 9, dtype=torch.int16)
+    tokens = {0: "tokens"}
+    axes = {"pieces": tokens, "traits": tokens, "relations": tokens | {1: "tokens"}}
     write_int8(network, inputs, axes, folder / NETWORK)
     (folder / PIECES).write_bytes(vocabulary)
 

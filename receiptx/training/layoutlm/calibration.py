@@ -22,7 +22,8 @@ def with_network(
 
     From scratch it alone scores the five fields, as in the paper.
     """
-    examples, words = examples_of(held_out), WordScorer(network.probabilities)
+    examples = examples_of(held_out, base.readers if base else ())
+    words = WordScorer(network.probabilities)
     if base:
         scorers = *base.readers, replace(words, name=TAUGHT_NETWORK)
         trials = [Trial(one, score(one.proposals, scorers, base.weights)) for one in examples]

@@ -53,7 +53,7 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
     is_ticket = any(title.kind == "ticket" for title in document.titles)
     for number in numbers:
         span, context = number.spans[0], number.context
-        text, line = span.text, span.line
+        text, line = "".join(one.text for one in number.spans), span.line
         digits = sum(map(str.isdigit, text))
         on_slip = number.on_card_slip
         cell_start, cell_end = line.span_of(line.cell_at(span.start))
@@ -75,7 +75,7 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
             "on_ticket_without_number": is_ticket and not best_key,
             "english": vocabulary.languages[0] == "en",
             **{f"then:{key.concept}": 1.0 for key in after},
-            **{f"anywhere:{concept}": 1.0 for concept in keys_of[text]},
+            **{f"anywhere:{concept}": 1.0 for concept in keys_of[span.text]},
             "on_slip": bool(on_slip),
             "record_locator": bool(re.fullmatch(r"(?=.*[A-Z].*[A-Z])[A-Z\d]{6}", text)),
             "own_key": not context.keyed.isdisjoint(OWN_NUMBER_KEYS),
@@ -99,7 +99,9 @@ def number_features(proposals: Proposals, candidates: Sequence[Candidate]) -> It
             "dashes": text.count("-"),
             "leading_zero": text[0] == "0",
             "holds_year": bool(re.search(r"20[12]\d", text)),
-            "repeats": counts[text] - 1,
+            "repeats": counts[span.text] - 1,
+            "wraps": len(number.spans) > 1,
+            "holds_amount": any(span.start < a.end and a.start < span.end for a in line.amounts),
             "in_barcode": 3 <= len(text) < 12 and text in barcodes,
             "till_transaction": text in till_numbers,
             "in_giro_code": bool(
