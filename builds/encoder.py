@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from random import Random
 
@@ -71,8 +71,7 @@ class Encoders:
     def first(self) -> Path:
         """The encoder that has seen only the invented documents that are in no fold."""
         short = [one for one in self._lessons.short if fold_of(one) is None]
-        is_early = self._lessons.layouts is not None
-        early = None if is_early else Encoders(Lessons(layouts=EARLY_LAYOUTS)).first
+        early = None if self._lessons.layouts else early_encoder()
         folder = CACHE / "encoders" / _key([*self._pages, *short], early.name if early else "")
         if folder.exists():
             return folder
@@ -127,6 +126,11 @@ class Encoders:
             with writing(folders[model]) as draft:
                 export(network, vocabulary, draft)
         return folders
+
+
+@cache
+def early_encoder() -> Path:
+    return Encoders(Lessons(layouts=EARLY_LAYOUTS)).first
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from pathlib import Path
 import orjson
 
 from builds.corpus import BLIND_SETS, MODELS, SETS, WHOLE, fold_of, may_learn, say
-from builds.encoder import Encoders
+from builds.encoder import Encoders, early_encoder
 from builds.lessons import Lessons
 from receiptx.bill.scores import score
 from receiptx.document.analysis import Document
@@ -74,7 +74,7 @@ class Build:
     @cached_property
     def examples(self) -> list[Example]:
         """The trees learn with such candidates as an encoder adds."""
-        suggesting = [Encoder.load(self.encoders.first)]
+        suggesting = [Encoder.load(early_encoder())]
         return [*examples_of(self.whole, suggesting), *examples_of(self.lessons.short)]
 
     @cached_property
