@@ -37,19 +37,21 @@ class Lessons:
             one for one in page_records(self.layouts) if any(page["words"] for page in one["pages"])
         ]
 
+    def _fillings(self, *seeds: int) -> list[Record]:
+        endings = tuple(f"-{seed}.pdf" for seed in seeds)
+        return [record for record in self.pages if record["source"].endswith(endings)]
+
     @cached_property
     def some_pages(self) -> list[Record]:
-        first = tuple(f"-{seed}.pdf" for seed in range(_FILLINGS_FOR_TREES))
-        return [record for record in self.pages if record["source"].endswith(first)]
+        return self._fillings(*range(_FILLINGS_FOR_TREES))
 
     @cached_property
     def for_items(self) -> list[Record]:
         """One filling of each layout, and generated documents, whose lines have their classes."""
-        firsts = (record for record in self.pages if record["source"].endswith("-0.pdf"))
-        return [*firsts, *generate_records(_GENERATED, 0)]
+        return [*self._fillings(0), *generate_records(_GENERATED, 0)]
 
     @cached_property
     def short(self) -> list[Record]:
         """The written-out documents, and copies under another title or cut to a few lines."""
         typed = list(typed_records())
-        return [*typed, *retitled_records(typed), *scrap_records(typed)]
+        return [*typed, *retitled_records([*typed, *self._fillings(4)]), *scrap_records(typed)]

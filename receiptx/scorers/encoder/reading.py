@@ -41,9 +41,9 @@ class Reading:
         if not all(parts):
             return -np.inf
         run = [at for part in parts for at in part]
-        printed = sum(len(tokens[at].folded) for at in run)
-        is_text = field.endswith(("name", "number"))
-        cut = is_text and printed > sum(len(fold(span.text)) for span in spans)
+        if not field.endswith(("name", "number")):  # Of "1 204,50", the last token is the amount.
+            return float(start[run[-1]] + within[run[-1]] + end[run[-1]])
+        cut = sum(len(tokens[at].folded) for at in run) > sum(len(fold(s.text)) for s in spans)
         return float(start[run[0]] + within[run].sum() + end[run[-1]] + _PART * cut)
 
     def best(self, field: str, most: int, least: float) -> Iterator[list[Span]]:

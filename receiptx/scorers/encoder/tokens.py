@@ -17,7 +17,8 @@ from receiptx.values.compare import fold
 MOST_TOKENS = 480
 _MOST_WORDS = 420
 _START = re.compile(
-    r"(?<= )(?! )|(?<=[^\W\d][,;:#|·•])(?=\w)|(?<=[^\W\d]\.[:#])(?=\w)|(?<=[a-z]\.)(?=\d)"
+    r"(?<= )(?! )|(?<=[^\W\d][,;:#|·•])(?=\w)|(?<=[^\W\d]\.[:#])(?=\w)|"
+    r"(?<=[a-z]\.)(?=[A-Z-]*\d)"
 )
 """A token starts after a space, and where a label or a list lost its space."""
 _LETTER_SPACED = re.compile(r"(?<!\S)(?:[^\W\d] ){2,}[^\W\d](?!\S)")
