@@ -1,9 +1,12 @@
 """A page in two dimensions, and the tokens that the encoder reads of it."""
 
+from datetime import date
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from receiptx.bill.proposing.dates import date_candidates
 from receiptx.document.analysis import Document
 from receiptx.scorers.encoder.relations import RELATIONS
 from receiptx.scorers.encoder.tokens import MOST_TOKENS
@@ -70,3 +73,8 @@ def test_the_tokens_hold_every_character_once(text):
     inputs = view.inputs(lambda word: [2] * PIECES_A_TOKEN)
     assert np.isfinite(inputs["traits"]).all()
     assert 0 <= inputs["relations"].min() <= inputs["relations"].max() < RELATIONS
+
+
+def test_a_date_that_wraps_within_its_block_is_a_candidate():
+    text = "Bestellt am 2.      Lieferung\nNovember 2026       frei Haus"
+    assert date(2026, 11, 2) in [one.value for one in date_candidates(document_of(text))]

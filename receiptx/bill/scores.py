@@ -1,6 +1,6 @@
 """What a scorer is, and how the scores of several add up. A scorer only scores."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,8 @@ def softmax(logits: Logits) -> Logits:
 class Scorer:
     name: str
 
-    def suggest(self, proposals: Proposals) -> Iterable[Candidate]:
-        """Return further candidates for the creditor's name, from what the scorer knows."""
-        return ()
+    def suggest(self, proposals: Proposals) -> None:
+        """Add the candidates that every scorer is to judge."""
 
     def judge(self, proposals: Proposals, earlier: "Scores") -> Judge:
         """Read a document with all its candidates. `earlier` are the scorers before this one."""
@@ -61,8 +60,8 @@ class Scores:
 
 
 def score(proposals: Proposals, scorers: Sequence[Scorer], weights: Weights) -> Scores:
-    suggested = [name for scorer in scorers for name in scorer.suggest(proposals)]
-    proposals.candidates["creditorname"][:0] = suggested
+    for scorer in scorers:
+        scorer.suggest(proposals)
     scores = Scores({}, weights)
     for scorer in scorers:
         judged = {field: list(one) for field, one in proposals.candidates.items()}

@@ -14,7 +14,7 @@ TYPED_IN = ("de", "en", "fr", "nl", "es", "it")
 """The languages of month names outside a document. Others clash: "lis" is October or November."""
 
 _NAME = r"(?P<m>[^\W\d_](?:[^\W\d_]|0(?=[a-z])){2,11}|0[ck]t)"
-_DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|º)?"
+_DAY = r"(?P<d>[1-3]O(?!ct|kt|tt|ut)|[0-3]?\d)(?:st|nd|rd|th|er|º)?"
 # A dropped space can glue the time of day to the year.
 _END = r"(?:(?!\d)|(?=[0-2]\d:[0-5]\d))"
 _YEAR = rf"(?P<y>(?:199|20[0-5])\d(?:{_END}|(?=\d:[0-5]\d))|(?<! - )\d\d{_END}(?![:,]\d))"
@@ -63,7 +63,7 @@ def _orders(
     year = int(parts["y"])
     if "a" not in parts:
         month = int(parts["m"]) if parts["m"].isdigit() else month_number(parts["m"], languages)
-        yield None, year, month or 0, int(parts["d"])
+        yield None, year, month or 0, int(parts["d"].upper().replace("O", "0"))
         return
     a, b = int(parts["a"]), int(parts["b"])
     yield "dmy", year, b, a

@@ -1,15 +1,21 @@
 """Candidates for the date of issue: each printed date, in each order that it may have."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 from receiptx.bill.candidates import Candidate, DateMention, Day
 from receiptx.document.analysis import Document
 from receiptx.document.context import context_of
-from receiptx.document.lines import Span
+from receiptx.document.lines import Line, Span
 from receiptx.locales.countries import Order
-from receiptx.values.dates import PrintedDate
+from receiptx.values.dates import PrintedDate, find_dates
+
+_LONGEST = 24
+_YEAR = re.compile(r"\b20\d\d\b")
 
 
 def _readings(printed: PrintedDate, usual: set[Order]) -> dict[Order | None, date]:
@@ -19,17 +25,31 @@ def _readings(printed: PrintedDate, usual: set[Order]) -> dict[Order | None, dat
     return kept or {"mdy": printed.value}
 
 
+def _wrapped(document: Document) -> Iterator[tuple[Line, PrintedDate]]:
+    """Yield the dates with a month's name that go on in a block's next line, by their start."""
+    for upper, lower in (pair for block in document.blocks.all for pair in pairwise(block)):
+        line, end = upper.span.line, upper.span.end
+        dated = (one.end for one in line.dates if one.end <= end)
+        start = max(upper.span.start, end - _LONGEST, *dated)
+        text = f"{line.text[start:end]} {lower.span.text[:_LONGEST]}"
+        for printed in find_dates(text, document.notation.languages) if _YEAR.search(text) else ():
+            whole = text[printed.start : printed.end]
+            if printed.start < end - start < printed.end and _YEAR.search(whole):
+                found = replace(printed, start=start + printed.start, end=end)
+                yield from [(line, found)] if any(map(str.isalpha, whole)) else ()
+
+
 def _mentions(document: Document) -> Iterator[tuple[date, DateMention]]:
     usual = document.origin.orders if len(document.origin.countries) < 3 else set()
-    for line in document.lines:
-        for printed in line.dates:
-            span = Span(line, printed.start, printed.end)
-            context, readings = context_of(document, span), _readings(printed, usual)
-            days = dict.fromkeys(readings.values())
-            for day in days:
-                orders = [order for order in readings if readings[order] == day]
-                order = orders[0] if len(orders) == 1 else None
-                yield day, DateMention(span, context, printed, order, len(days) > 1)
+    whole = ((line, printed) for line in document.lines for printed in line.dates)
+    for line, printed in sorted([*whole, *_wrapped(document)], key=lambda one: one[0].index):
+        span = Span(line, printed.start, printed.end)
+        context, readings = context_of(document, span), _readings(printed, usual)
+        days = dict.fromkeys(readings.values())
+        for day in days:
+            orders = [order for order in readings if readings[order] == day]
+            order = orders[0] if len(orders) == 1 else None
+            yield day, DateMention(span, context, printed, order, len(days) > 1)
 
 
 def _tells_order(mention: DateMention) -> bool:

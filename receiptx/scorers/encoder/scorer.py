@@ -1,6 +1,6 @@
 """Run the encoder with ONNX Runtime, and turn its reading into candidates and their logits."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -50,13 +50,12 @@ class Encoder(Scorer):
         opened = cache(lambda: reader_of(folder))
         return cls(lambda document: opened()(document))
 
-    def suggest(self, proposals: Proposals) -> Iterable[Candidate]:
+    def suggest(self, proposals: Proposals) -> None:
         """Add the names and numbers that no rule proposed."""
         if proposals.document.lines:
             reading = self._read(proposals.document)
             for field in ("creditorname", "invoicenumber", *READ):
                 proposals.add(field, reading.best(field, _MOST_SUGGESTED, _LEAST_SUGGESTED))
-        return ()
 
     def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
         document = proposals.document
