@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from random import Random
 
 import orjson
 import pytest
@@ -14,14 +15,14 @@ from receiptx import predict, score
 from receiptx.errors import ReceiptxError
 from receiptx.stream import encode
 from receiptx.training.layoutlm.settings import PRESETS, Settings
-from receiptx.training.layoutlm.watcher import Watcher
+from receiptx.training.loop.watcher import Watcher
 from tests.pages import page_of, record_of
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from receiptx.scorers.layoutlm.network import LayoutLm  # noqa: E402
-from receiptx.training.layoutlm.examples import LabelledWindows, examples_of  # noqa: E402
+from receiptx.scorers.layoutlm.network import LayoutLm, inputs_of  # noqa: E402
+from receiptx.training.layoutlm.examples import LabelledWindows, batches_of, examples_of  # noqa: E402
 from receiptx.training.layoutlm.fitting import fit, validate  # noqa: E402
 from receiptx.training.layoutlm.losses import document_loss  # noqa: E402
 
@@ -99,9 +100,16 @@ def test_padding_a_batch_changes_no_word(tiny):
     network.model.eval()
     windows = [w for record in FIVE for e in examples_of(record, network) for w in e.windows]
     assert len({len(window.tokens) for window in windows}) > 1
-    alone = network.logits(windows)
-    network.batch_size = 4
-    assert torch.allclose(network.logits(windows), alone, atol=0.01)
+    outputs = network.model(**inputs_of(windows)).logits
+    together = torch.cat([one.by_word(own) for one, own in zip(windows, outputs, strict=True)])
+    assert torch.allclose(together, network.logits(windows, 1), atol=0.01)
+
+
+def test_only_a_large_archive_gets_several_documents_a_step(tiny):
+    examples = list(examples_of(FIVE[0], LayoutLm.load(tiny.base, "cpu")))
+    assert {len(batch) for batch in batches_of(examples * 100, None, Random(0))} == {1}
+    assert {len(batch) for batch in batches_of(examples * 2000, None, Random(0))} == {10}
+    assert {len(batch) for batch in batches_of(examples * 2000, 8, Random(0))} == {8}
 
 
 def test_odd_words_and_empty_pages_get_probabilities(tiny):
@@ -114,12 +122,12 @@ def test_odd_words_and_empty_pages_get_probabilities(tiny):
 def test_the_dip_loss_is_the_chance_that_any_word_is_wrong():
     logits = torch.tensor([[0.5, 0.1, 0.1, 0.1, 0.1, 0.1]] * 2).log()
     plain = Settings(field_weight=1, dip_weight=0)
-    example = LabelledWindows([], [0, 1], unjudged=[])
+    example = LabelledWindows([], torch.tensor([0, 1]), unlabelled=torch.tensor([0]))
     entropy = document_loss(logits, example, plain).item()
     assert entropy == pytest.approx(-math.log(0.5 * 0.1) / 2)
     with_dip = document_loss(logits, example, replace(plain, dip_weight=1)).item()
     assert with_dip - entropy == pytest.approx(1 - 0.5 * 0.1)
-    silent = document_loss(logits, LabelledWindows([], [0, 1], unjudged=[5]), plain).item()
+    silent = document_loss(logits, replace(example, unlabelled=torch.tensor([0, 5])), plain).item()
     assert silent == pytest.approx(-math.log(0.6 * 0.1) / 2)
 
 

@@ -15,7 +15,7 @@ from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.windows import Token, cut, scaled_box, shortened
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.training.examples import proposals_of
-from receiptx.training.layoutlm.history import Epoch, best_epoch
+from receiptx.training.loop.history import Epoch, best_epoch
 from tests.pages import page_of
 
 

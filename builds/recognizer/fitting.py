@@ -13,7 +13,7 @@ from fixtures.generator.dice import Dice
 from receiptx.reading.ocr.recognition import FRAME, as_input
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.strips import PAPER
-from receiptx.scorers.layoutlm.devices import choose_device, half_precision
+from receiptx.scorers.devices import choose_device, half_precision
 
 BATCH_FRAMES = 3000
 _LENGTHS = np.array([6, 8, 10, 12, 15, 18, 22, 26, 31, 37, 44, 52, 62, 74, 88, 104, 124])

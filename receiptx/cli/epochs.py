@@ -1,4 +1,4 @@
-"""A LayoutLM run on standard error: a live table on a terminal, else a line for each epoch."""
+"""Training on standard error: a live table on a terminal, else a line for each epoch."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +12,8 @@ from receiptx.cli.pipes import warn
 from receiptx.cli.score_tables import figure, table
 from receiptx.printable import printable
 from receiptx.record import FIELDS
-from receiptx.training.layoutlm.history import Epoch, best_epoch
-from receiptx.training.layoutlm.watcher import Watcher
+from receiptx.training.loop.history import Epoch, best_epoch
+from receiptx.training.loop.watcher import Watcher
 
 _COLUMNS = ("epoch", "loss", "number", "date", "name", "gross", "net", "token_dip", "dip")
 _ROWS = 15

@@ -7,14 +7,16 @@ from typing import Any, TypeVar
 
 import click
 
-from receiptx.training.layoutlm.settings import DEVICES, LEARNING_RATES, PRESETS, Settings
+from receiptx.training import ARCHS
+from receiptx.training.layoutlm.settings import LEARNING_RATES, PRESETS, Settings
+from receiptx.training.loop import DEVICES
 
 _F = TypeVar("_F", bound=Callable[..., int])
 
 
 def _setting(name: str, kind: Any, text: str, metavar: str | None = None) -> Callable[[_F], _F]:
     """Return an option that overrides the preset's value of one of the Settings."""
-    default = getattr(Settings, name.replace("-", "_"))
+    default = getattr(Settings, name.replace("-", "_")) or "by tokens"
     return click.option(
         f"--{name}", type=kind, metavar=metavar, help=f"LayoutLM: {text}.  [default: {default}]"
     )
@@ -23,37 +25,45 @@ def _setting(name: str, kind: Any, text: str, metavar: str | None = None) -> Cal
 @click.command("train", context_settings={"show_default": True})
 @click.option("--output", required=True, type=click.Path(path_type=Path), metavar="DIR",
               help="The model folder to write.")  # fmt: skip
-@click.option("--arch", type=click.Choice(["layoutlm", "trees"]), default="layoutlm",
-              help="trees takes seconds on a CPU; layoutlm wants a GPU.")  # fmt: skip
+@click.option("--arch", type=click.Choice(ARCHS),
+              help="trees is quick, encoder learns more from many documents, and layoutlm is "
+              "the paper's.  [default: the best for the documents]")  # fmt: skip
 @click.option("--from-scratch", is_flag=True, help="Do not build on the embedded model.")
 @click.option("--overwrite", is_flag=True, help="Replace the model in DIR.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0,
               help="Seed of all random choices.")  # fmt: skip
-@click.option("--resume", is_flag=True, help="LayoutLM: continue a run that was killed.")
-@click.option("--preset", type=click.Choice(list(PRESETS)), default="default",
+@click.option("--resume", is_flag=True, help="Continue a network's run that was killed.")
+@click.option("--device", type=click.Choice(DEVICES), default="auto",
+              help="Where a network trains.")  # fmt: skip
+@click.option("--epochs", type=click.IntRange(1), metavar="N",
+              help="A network's passes over the documents.  "
+              "[default: 6, and 10 for LayoutLM]")  # fmt: skip
+@click.option("--preset", type=click.Choice(list(PRESETS)),
               help="LayoutLM: paper is SGD at 0.001, batches of 8, 200 epochs.")  # fmt: skip
 @_setting("base", str, "the checkpoint or folder to start from", "NAME")
-@_setting("device", click.Choice(DEVICES), "where to train")
-@_setting("epochs", click.IntRange(1), "passes over the documents", "N")
 @_setting("optimizer", click.Choice(list(LEARNING_RATES), case_sensitive=False), "the optimiser")
 @_setting("learning-rate", click.FloatRange(0, 1, min_open=True), "its rate", "RATE")
 @_setting("batch-size", click.IntRange(1), "documents a step", "N")
 @_setting("dip-weight", click.FloatRange(0), "the weight of the DIP loss", "WEIGHT")
 def command(
     output: Path,
-    arch: str,
+    arch: str | None,
     from_scratch: bool,
     overwrite: bool,
     seed: int,
     resume: bool,
-    preset: str,
+    device: str,
+    epochs: int | None,
+    preset: str | None,
     **options: Any,
 ) -> int:
     """Train a model on records with truth, and pass the test records on.
 
+    An option for LayoutLM chooses --arch layoutlm.
+
     \b
     Examples:
-      receiptx ocr archive/ | receiptx train --arch trees --output model/
+      receiptx ocr archive/ | receiptx train --output model/
       receiptx ocr archive/ | receiptx match | receiptx split --scenario s2 |
         receiptx train --output model/ |
         receiptx predict --model model/ | receiptx score
@@ -63,8 +73,8 @@ def command(
     from receiptx.training.api import train
 
     given = {name: value for name, value in options.items() if value is not None}
-    if arch == "trees" and (given or resume or preset != "default"):
-        warn("--arch trees ignores the options for LayoutLM")
+    if arch in ("trees", "encoder") and (given or preset):
+        warn(f"--arch {arch} ignores the options for LayoutLM")
     if "optimizer" in given:
         given.setdefault("learning_rate", LEARNING_RATES[given["optimizer"]])
     pipes = Filter()
@@ -77,7 +87,9 @@ def command(
             overwrite=overwrite,
             resume=resume,
             seed=seed,
-            settings=replace(PRESETS[preset], **given),
+            epochs=epochs,
+            device=device,
+            settings=replace(PRESETS[preset or "default"], **given) if given or preset else None,
             watcher=watcher,
         )
     warn(f"saved the model in {output}")

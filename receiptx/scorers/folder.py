@@ -62,7 +62,12 @@ def writing(folder: Path, resume: bool = False) -> Iterator[Path]:
     if not resume:
         shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(0o700 if folder.exists() else 0o777, parents=True, exist_ok=True)
-    yield draft
+    try:
+        yield draft
+    except BaseException:
+        with suppress(OSError):  # A draft that holds something stays, so that its run can resume.
+            draft.rmdir()
+        raise
     for path in draft.iterdir():
         with path.open("rb") as file:
             os.fsync(file.fileno())

@@ -24,13 +24,13 @@ class Learned:
     forests: Mapping[str, Forest]
     """By field, and those of the item table."""
     on_embedded: bool = False
-    """Its scores add to the embedded model's, whose calibration it keeps."""
+    """Its scores and calibration add to the embedded model's. An encoder replaces that one's."""
     memory: Memory = field(default_factory=Memory)
     weights: Weights = field(default_factory=dict)
     calibration: Calibration = field(default_factory=dict)
     trained_on: frozenset[str] = frozenset()
     arch: str = "trees"
-    """With "layoutlm", the folder holds a network too."""
+    """With "encoder" or "layoutlm", the folder holds a network too."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     format: int = FORMAT
     """That of the folder which it was read from."""

@@ -4,48 +4,52 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from receiptx.errors import ReceiptxError
+from receiptx.creditors import creditor_groups
+from receiptx.errors import MissingExtraError, ReceiptxError
 from receiptx.matching.api import has_truth
 from receiptx.record import Record, failed
 from receiptx.scorers.folder import check_target, partial, writing
 from receiptx.scorers.layoutlm import require_extra
+from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import Model, embedded_model
 from receiptx.scorers.separator import true_parts
 from receiptx.shapes import checked
+from receiptx.training import ARCHS
+from receiptx.training.adapting import Adaptation
 from receiptx.training.fitting import fit_model
-from receiptx.training.layoutlm import CHECKPOINT
-from receiptx.training.layoutlm.settings import PRESETS, Settings
-from receiptx.training.layoutlm.watcher import Watcher
+from receiptx.training.layoutlm.settings import Settings
+from receiptx.training.loop import CHECKPOINT, Run, is_installed
+from receiptx.training.loop.watcher import Watcher
+
+_ENOUGH_FOR_THE_ENCODER = 100, 20
+"""The documents and the creditors from which the encoder is chosen."""
 
 
 def train(
     records: Iterable[Record],
     output: str | Path,
     *,
-    arch: str = "layoutlm",
+    arch: str | None = None,
     from_scratch: bool = False,
     overwrite: bool = False,
     resume: bool = False,
     seed: int = 0,
-    settings: Settings = PRESETS["default"],
+    epochs: int | None = None,
+    device: str = "auto",
+    settings: Settings | None = None,
     watcher: Watcher | None = None,
 ) -> list[Record]:
     """Train on the records that are not marked as test records, and return those that are.
 
-    `settings` and `resume` are for LayoutLM, whose folder holds trees too.
+    `arch` is "trees", "encoder" or "layoutlm". Without it, `settings` choose LayoutLM, whose they
+    are, and otherwise the best model that the documents and the installation allow is trained.
     """
-    folder, watcher = Path(output), watcher or Watcher()
+    folder, watcher, run = Path(output), watcher or Watcher(), Run(seed, epochs, device)
+    arch = arch or ("layoutlm" if settings else None)
+    _check(arch, from_scratch, run)
     check_target(folder, overwrite)
-    if arch not in ("layoutlm", "trees"):
-        raise ReceiptxError(f"the kind of model is layoutlm or trees, not {arch}")
-    resume = resume and arch == "layoutlm"
-    if (partial(folder) / CHECKPOINT).exists() and not (resume or overwrite):
-        raise ReceiptxError(
-            f"a LayoutLM run for {folder} is unfinished: "
-            "add --resume to continue it, or --overwrite to start anew"
-        )
-    if arch == "layoutlm":
-        require_extra("LayoutLM, unlike --arch trees,")
+    unfinished = (partial(folder) / CHECKPOINT).exists() and not overwrite
+    _refuse_to_drop(folder, unfinished and not resume)
     sides: dict[bool, list[Record]] = {True: [], False: []}
     for record in true_parts(map(checked, records)):
         sides[record.get("split") == "test"].append(record)
@@ -56,31 +60,80 @@ def train(
             "or pass the records through `receiptx match --truth FILE`"
         )
     watcher.say(f"{len(usable)} of {len(sides[False])} training records have words and truth")
+    chosen = arch or _best_arch(usable, from_scratch, watcher)
+    _refuse_to_drop(folder, unfinished and chosen == "trees")
     base = None if from_scratch else embedded_model()
-    with writing(folder, resume) as draft:
-        if arch == "layoutlm":
-            _train_layoutlm(usable, draft, base, replace(settings, seed=seed), watcher)
+    with writing(folder, resume and chosen != "trees") as draft:
+        if chosen == "layoutlm":
+            learned = _with_layoutlm(usable, draft, base, settings or Settings(), run, watcher)
+        elif base is None:
+            learned = fit_model(usable, None, seed, watcher.say)
+        elif chosen == "trees":
+            learned = Adaptation(usable, base, run, watcher).trees()
         else:
-            fit_model(usable, base, seed, watcher.say).save(draft)
+            learned = Adaptation(usable, base, run, watcher).encoder(draft, arch is None)
+        (draft / CHECKPOINT).unlink(missing_ok=True)
+        learned.save(draft)
     return sides[True]
 
 
-def _train_layoutlm(
-    records: list[Record], draft: Path, base: Model | None, settings: Settings, watcher: Watcher
-) -> None:
+def _check(arch: str | None, from_scratch: bool, run: Run) -> None:
+    """Refuse what cannot work, before any record is read."""
+    if arch not in (None, *ARCHS):
+        raise ReceiptxError(f"the kind of model is one of {', '.join(ARCHS)}, not {arch}")
+    if run.epochs is not None and run.epochs < 1:
+        raise ReceiptxError("epochs must be above zero")
+    if arch == "encoder" and from_scratch:
+        raise ReceiptxError("--arch encoder goes on from the embedded model: omit --from-scratch")
+    if arch == "encoder" and not is_installed():
+        raise MissingExtraError("--arch encoder, unlike --arch trees,", "finetune")
+    if arch == "layoutlm":
+        require_extra("LayoutLM, unlike --arch trees,")
+    if arch != "trees" and run.device != "auto" and is_installed():
+        from receiptx.scorers.devices import choose_device
+
+        choose_device(run.device)
+
+
+def _refuse_to_drop(folder: Path, would_drop: bool) -> None:
+    if would_drop:
+        raise ReceiptxError(
+            f"a run for {folder} is unfinished: add --resume and its --arch to continue it, "
+            "or --overwrite to start anew"
+        )
+
+
+def _best_arch(records: list[Record], from_scratch: bool, watcher: Watcher) -> str:
+    documents, creditors = _ENOUGH_FOR_THE_ENCODER
+    if from_scratch:
+        why = "the encoder cannot start from scratch. The paper's model is --arch layoutlm"
+    elif len(records) < documents or len(set(creditor_groups(records))) < creditors:
+        why = f"the encoder wants {documents} documents of {creditors} creditors"
+    elif not is_installed():
+        why = "the encoder, which can learn more, needs the extra 'finetune'"
+    else:
+        watcher.say("choosing --arch encoder, which trains the encoder and the trees")
+        return "encoder"
+    watcher.say(f"choosing --arch trees, since {why}")
+    return "trees"
+
+
+def _with_layoutlm(
+    records: list[Record],
+    draft: Path,
+    base: Model | None,
+    settings: Settings,
+    run: Run,
+    watcher: Watcher,
+) -> Learned:
     from receiptx.training.layoutlm.calibration import with_network
     from receiptx.training.layoutlm.fitting import fit
 
-    try:
-        fitted = fit(records, draft, settings, watcher)
-    finally:
-        if not any(draft.iterdir()):
-            draft.rmdir()
+    epochs = run.epochs or settings.epochs
+    settings = replace(settings, seed=run.seed, epochs=epochs, device=run.device)
+    fitted = fit(records, draft, settings, watcher)
     watcher.say("fitting the line classes and the verdict")
-    learned = fit_model(records, base, settings.seed)
-    learned = with_network(learned, base, fitted.network, fitted.held_out)
-    (draft / CHECKPOINT).unlink()
-    learned.save(draft)
+    return with_network(fit_model(records, base, run.seed), base, fitted.network, fitted.held_out)
 
 
 def _teaches(record: Record) -> bool:

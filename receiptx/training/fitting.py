@@ -1,6 +1,6 @@
 """Fit trees, memory and calibration to records with truth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from random import Random
 
 from receiptx.bill.confidence import UNCALIBRATED
@@ -11,7 +11,7 @@ from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import Model
 from receiptx.scorers.trees.scorer import Trees
 from receiptx.training.calibration import Trial, fit_calibration
-from receiptx.training.examples import Example, examples_of, torn_copies
+from receiptx.training.examples import Example, each_example, torn_copies
 from receiptx.training.rankers import fit_rankers
 from receiptx.training.remembering import remember
 from receiptx.training.tables import fit_tables
@@ -20,33 +20,60 @@ _FOLDS = 4
 _CREDITORS_TO_CALIBRATE = 12
 
 
+class TrainingSet:
+    """Records with their candidates judged, and scored by the base if there is one."""
+
+    def __init__(self, records: Sequence[Record], base: Model | None) -> None:
+        self.records = sorted(
+            records, key=lambda record: (bill_key(record) or "", record["source"])
+        )
+        self.base = base
+        # One by one, since an encoder keeps only its last reading.
+        self._real = list(
+            map(self._scored, each_example(self.records, base.readers if base else ()))
+        )
+        self._torn = list(map(self._scored, torn_copies([one.example for one in self._real])))
+        self.creditors = [one.example.creditor for one in self._real]
+        """That of each record."""
+
+    def _scored(self, example: Example) -> Trial:
+        readers, weights = (self.base.readers, self.base.weights) if self.base else ((), {})
+        return Trial(example, score(example.proposals, readers, weights))
+
+    def divided(self, creditors: Collection[str]) -> tuple[list[Record], list[Record]]:
+        """Return the records of all other creditors, and those of these."""
+        sides: tuple[list[Record], list[Record]] = [], []
+        for record, creditor in zip(self.records, self.creditors, strict=True):
+            sides[creditor in creditors].append(record)
+        return sides
+
+    def fit(self, seed: int, without: Collection[str] = ()) -> Learned:
+        """Fit a model from nothing, or what to add to the base, leaving some creditors out."""
+        base, (records, _) = self.base, self.divided(without)
+        trials = [one for one in (*self._real, *self._torn) if one.example.creditor not in without]
+        examples = [one.example for one in trials]
+        forests = fit_rankers(examples, seed, [one.scores for one in trials] if base else None)
+        return Learned(
+            forests | fit_tables(records, base.tables if base else None, seed),
+            on_embedded=base is not None,
+            memory=remember([example for example in examples if not example.generated]),
+            calibration={} if base else _calibration(examples, seed),
+            trained_on=hashes_of(records),
+            settings={"seed": seed, "from_scratch": base is None, "documents": len(records)},
+        )
+
+
 def fit_model(
     records: Sequence[Record],
     base: Model | None,
     seed: int,
     report: Callable[[str], None] = lambda message: None,
 ) -> Learned:
-    """Fit a model from nothing, or what to add to a base. The records' order does not matter."""
-    records = sorted(records, key=lambda record: (bill_key(record) or "", record["source"]))
+    """Fit trees to all of the records, whose order does not matter."""
     report("finding candidates")
-    examples = examples_of(records, base.readers if base else ())
-    memory = remember([example for example in examples if not example.generated])
-    examples += torn_copies(examples)
-    report("fitting the fields")
-    start = [score(one.proposals, base.readers, base.weights) for one in examples] if base else None
-    forests = fit_rankers(examples, seed, start)
-    report("fitting the line classes")
-    forests |= fit_tables(records, base.tables if base else None, seed)
-    if not base:
-        report("calibrating on creditors held out")
-    return Learned(
-        forests,
-        on_embedded=base is not None,
-        memory=memory,
-        calibration={} if base else _calibration(examples, seed),
-        trained_on=hashes_of(records),
-        settings={"seed": seed, "from_scratch": base is None, "documents": len(records)},
-    )
+    examples = TrainingSet(records, base)
+    report("fitting the trees")
+    return examples.fit(seed)
 
 
 def hashes_of(records: Sequence[Record]) -> frozenset[str]:

@@ -10,11 +10,12 @@ import torch
 import transformers
 from numpy.typing import NDArray
 from safetensors import SafetensorError
+from torch.nn.utils.rnn import pad_sequence
 
 from receiptx.errors import ReceiptxError
 from receiptx.record import Page
+from receiptx.scorers.devices import choose_device, half_precision
 from receiptx.scorers.layoutlm import CLASSES, GPU_BATCH
-from receiptx.scorers.layoutlm.devices import choose_device, half_precision
 from receiptx.scorers.layoutlm.windows import (
     Token,
     Window,
@@ -27,17 +28,33 @@ from receiptx.scorers.layoutlm.windows import (
 CLASS_NAMES = [str(name) for name in CLASSES]
 
 
+@dataclass(frozen=True)
+class Encoded:
+    """A window as tensors on the network's device."""
+
+    tokens: torch.Tensor
+    """A row for each, with its number, the four sides of its box, its segment, and a 1."""
+    words: torch.Tensor
+    """For each token, its word's place among all words of the document."""
+    owned: range
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def by_word(self, outputs: torch.Tensor) -> torch.Tensor:
+        """Return a row for each word that the window owns: the mean over its sub-words."""
+        owned = torch.arange(self.owned.start, self.owned.stop, device=self.words.device)
+        shares = (owned[:, None] == self.words).float()
+        return shares / shares.sum(1, keepdim=True) @ outputs[: len(self)]
+
+
 @dataclass
 class LayoutLm:
     model: Any
     tokenizer: Any
     device: torch.device
-    batch_size: int = 1
-    """Windows a forward pass."""
-
-    def use_batches(self, size: int) -> None:
-        """Let a GPU take windows in batches. A CPU would gain nothing but padding."""
-        self.batch_size = 1 if self.device.type == "cpu" else size
+    batch_size: int = GPU_BATCH
+    """Windows that a GPU classifies at a time."""
 
     @classmethod
     def load(cls, source: str | Path, device: str = "auto") -> Self:
@@ -62,15 +79,13 @@ class LayoutLm:
         except (OSError, ValueError, SafetensorError) as error:
             reason = str(error).partition("\n")[0]
             raise ReceiptxError(f"cannot load LayoutLM from {source}: {reason}") from None
-        network = cls(model.float().to(place), tokenizer, place)
-        network.use_batches(GPU_BATCH)
-        return network
+        return cls(model.float().to(place), tokenizer, place)
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def windows(self, pages: list[Page], order: Sequence[tuple[int, int]]) -> list[Window]:
+    def windows(self, pages: list[Page], order: Sequence[tuple[int, int]]) -> list[Encoded]:
         if not order:
             return []
         size = self.model.config.max_position_embeddings - 2
@@ -81,21 +96,17 @@ class LayoutLm:
             box = scaled_box(pages[page]["words"][index]["box"], pages[page])
             pieces = shortened(ids or [self.tokenizer.unk_token_id], size)
             words.append([Token(piece, box, page, place) for piece in pieces])
-        return cut(words, size)
+        return list(map(self._encoded, cut(words, size)))
 
-    def logits(self, windows: Sequence[Window]) -> torch.Tensor:
-        """Return a row for each word that the windows own: the mean over its sub-words."""
-        half = half_precision(self.device)
-        rows = []
-        for start in range(0, len(windows), self.batch_size):
-            batch = windows[start : start + self.batch_size]
+    def logits(self, windows: Sequence[Encoded], at_once: int) -> torch.Tensor:
+        """Return a row for each word that the windows own."""
+        half, rows = half_precision(self.device), []
+        at_once = 1 if self.device.type == "cpu" else at_once  # It would gain nothing but padding.
+        for start in range(0, len(windows), at_once):
+            batch = windows[start : start + at_once]
             with torch.autocast(self.device.type, half, enabled=half is not None):
-                outputs = self.model(**self._inputs(batch)).logits
-            for window, output in zip(batch, outputs.float(), strict=True):
-                words = torch.tensor([token.word for token in window.tokens])
-                shares = (torch.tensor(window.owned)[:, None] == words).float()
-                shares /= shares.sum(1, keepdim=True)
-                rows.append(shares.to(self.device) @ output[1 : 1 + len(words)])
+                outputs = self.model(**inputs_of(batch)).logits
+            rows += [one.by_word(own) for one, own in zip(batch, outputs.float(), strict=True)]
         return torch.cat(rows)
 
     def probabilities(self, pages: list[Page]) -> list[NDArray[np.float32]]:
@@ -107,23 +118,27 @@ class LayoutLm:
         if windows := self.windows(pages, order):
             self.model.eval()
             with torch.no_grad():
-                rows = self.logits(windows).softmax(1).cpu().numpy()
+                rows = self.logits(windows, self.batch_size).softmax(1).cpu().numpy()
             for (page, index), row in zip(order, rows, strict=True):
                 found[page][index] = row
         return found
 
-    def _inputs(self, windows: Sequence[Window]) -> dict[str, torch.Tensor]:
+    def _encoded(self, window: Window) -> Encoded:
         first = Token(self.tokenizer.cls_token_id, [0] * 4, 0, -1)
         last = Token(self.tokenizer.sep_token_id, [1000] * 4, 0, -1)
-        padding = Token(self.tokenizer.pad_token_id, [0] * 4, 0, -1)
-        length = max(len(window.tokens) for window in windows)
-        rows = [[first, *w.tokens, last, *[padding] * (length - len(w.tokens))] for w in windows]
         # Boxes do not say on which page they lie, so the segment tells later pages from the first.
         later = min(self.model.config.type_vocab_size - 1, 1)
-        inputs: dict[str, Any] = {
-            "input_ids": [[token.id for token in row] for row in rows],
-            "bbox": [[token.box for token in row] for row in rows],
-            "token_type_ids": [[min(token.page, later) for token in row] for row in rows],
-            "attention_mask": [[int(token is not padding) for token in row] for row in rows],
-        }
-        return {name: torch.tensor(values, device=self.device) for name, values in inputs.items()}
+        tokens = first, *window.tokens, last
+        rows = [[one.id, *one.box, min(one.page, later), 1, one.word] for one in tokens]
+        table = torch.tensor(rows, device=self.device)
+        return Encoded(table[:, :-1], table[:, -1], window.owned)
+
+
+def inputs_of(windows: Sequence[Encoded]) -> dict[str, torch.Tensor]:
+    table = pad_sequence([window.tokens for window in windows], batch_first=True)
+    return {
+        "input_ids": table[:, :, 0],
+        "bbox": table[:, :, 1:5],
+        "token_type_ids": table[:, :, 5],
+        "attention_mask": table[:, :, 6],
+    }

@@ -1,1 +1,1 @@
-"""Fine-tune the text encoder and export it. Only building the embedded model needs this."""
+"""Train the encoder, write it as ONNX, and read it back."""

@@ -1,5 +1,6 @@
 """Write the encoder, or another network, as ONNX with 8-bit weights."""
 
+import logging
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,4 +36,8 @@ def write_int8(
             network.eval(), inputs, exact, input_names=list(axes), dynamic_axes=axes,
             opset_version=17, dynamo=False,
         )  # fmt: skip
-        quantize(exact, path)
+        logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
+        try:
+            quantize(exact, path)
+        finally:
+            logging.disable(logging.NOTSET)

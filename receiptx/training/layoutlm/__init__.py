@@ -1,4 +1,1 @@
 """Fine-tune LayoutLM, as the paper does."""
-
-CHECKPOINT = "checkpoint.pt"
-"""The file from which a killed run continues."""

@@ -1,11 +1,9 @@
 """Fine-tune LayoutLM, and keep the epoch with the best DIP on validation documents."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from math import ceil
 from pathlib import Path
-from statistics import fmean
+from random import Random
 
 import orjson
 import torch
@@ -13,22 +11,24 @@ import torch
 from receiptx.creditors import identity
 from receiptx.errors import ReceiptxError
 from receiptx.matching.api import with_word_labels
-from receiptx.record import FIELDS, Record
+from receiptx.record import Record
+from receiptx.scorers.devices import half_precision
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scoring.api import score
 from receiptx.scoring.report import Report
 from receiptx.splitting import split
-from receiptx.training.layoutlm import CHECKPOINT
-from receiptx.training.layoutlm.checkpoint import Checkpoint, describe_run
-from receiptx.training.layoutlm.examples import examples_of
-from receiptx.training.layoutlm.history import Epoch, best_epoch, plot_history, write_history
+from receiptx.training.layoutlm.examples import LabelledWindows, batches_of, examples_of, passes_of
+from receiptx.training.layoutlm.losses import document_loss
 from receiptx.training.layoutlm.settings import Settings
-from receiptx.training.layoutlm.trainer import Trainer
-from receiptx.training.layoutlm.watcher import Watcher
+from receiptx.training.loop.checkpoint import Checkpoint
+from receiptx.training.loop.course import Course
+from receiptx.training.loop.history import Epoch, best_epoch
+from receiptx.training.loop.running import Loop
+from receiptx.training.loop.watcher import Watcher
 
 VALIDATION_SHARE = 0.1
-TIMED_STEPS = 3
+_FREE_ON_RESUME = ("device", "epochs", "test_batch_size")
 
 
 @dataclass(frozen=True)
@@ -41,45 +41,27 @@ class Fitted:
 def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Watcher) -> Fitted:
     """Train on the records, and write the network, its settings and its history into `folder`.
 
-    The folder also gets a checkpoint after each epoch, from which a later call continues.
+    The folder also gets checkpoints, from which a later call continues.
     """
     training, held_out = _divide(records, settings.seed, watcher)
     validation = held_out or training
     torch.manual_seed(settings.seed)
     network = LayoutLm.load(settings.base, settings.device)
-    examples = [example for record in training for example in examples_of(record, network)]
-    trainer = Trainer(network, examples, settings)
-    path = folder / CHECKPOINT
-    state = Checkpoint(describe_run(settings, list(map(identity, training))), [], {}, {})
-    if path.exists():
-        state.resume_from(path)
-        trainer.restore(state.trainer)
-        watcher.say(f"resuming after epoch {len(state.history)}")
+    network.batch_size = settings.test_batch_size
     watcher.say(
         f"training LayoutLM on {len(training)} documents, validating on {len(validation)}, "
         f"on {network.device.type}"
     )
-    first = len(state.history) + 1
-    for number in range(first, settings.epochs + 1):
-        started = time.monotonic()
-        loss = _train_epoch(trainer, number, watcher, estimate=number == first)
-        network.use_batches(settings.test_batch_size)
-        report = validate(network, validation)
-        f1 = {name: report.words.classes[name].f1 for name in FIELDS}
-        seconds = round(time.monotonic() - started, 1)
-        epoch = Epoch(number, loss, f1, report.dip, report.token_dip, len(validation), seconds)
-        state.history.append(epoch)
-        if best_epoch(state.history) is epoch:
-            weights = network.model.state_dict()
-            state.best_weights = {name: weights[name].to("cpu", copy=True) for name in weights}
-        state.trainer = trainer.state()
-        state.save(path)
-        write_history(state.history, folder / "history.jsonl")
-        watcher.epoch_done(state.history)
-    network.model.load_state_dict(state.best_weights)
-    _save(network, settings, state.history, folder)
-    watcher.say(f"kept epoch {best_epoch(state.history).epoch}")
-    return Fitted(network, state.history, held_out)
+    fixed = {name: one for name, one in asdict(settings).items() if name not in _FREE_ON_RESUME}
+    history = Loop(_course(network, training, settings)).run_and_keep_best(
+        lambda: validate(network, validation),
+        Checkpoint(folder, {"arch": "layoutlm", **fixed}, training),
+        watcher,
+    )
+    network.save(folder)
+    run = {**asdict(settings), "device": network.device.type, "kept": best_epoch(history).epoch}
+    (folder / "settings.json").write_bytes(orjson.dumps(run, option=orjson.OPT_INDENT_2))
+    return Fitted(network, history, held_out)
 
 
 def validate(network: LayoutLm, records: Sequence[Record]) -> Report:
@@ -113,27 +95,23 @@ def _divide(
     return [record for record in rest if record], held_out
 
 
-def _train_epoch(trainer: Trainer, number: int, watcher: Watcher, estimate: bool) -> float:
-    """Return the mean loss. On a CPU, the first steps tell how long the rest will take."""
-    started, tokens = time.monotonic(), 0
-    losses = []
-    for length, loss in trainer.run_epoch(number):
-        losses.append(loss)
-        tokens += length
-        watcher.step_done(number, len(losses), trainer.steps)
-        timed = len(losses) == min(TIMED_STEPS, trainer.steps)
-        if estimate and timed and trainer.network.device.type == "cpu":
-            epochs = trainer.settings.epochs - number + 1
-            to_come = epochs * sum(example.length for example in trainer.examples)
-            minutes = ceil((time.monotonic() - started) * to_come / tokens / 60)
-            wait = f"{minutes / 60:.1f} hours" if minutes > 120 else f"{minutes} min"
-            watcher.say(f"this will take about {wait} on this CPU; --arch trees is far quicker")
-    return fmean(losses)
+def _course(
+    network: LayoutLm, records: Sequence[Record], settings: Settings
+) -> Course[LabelledWindows]:
+    examples = [example for record in records for example in examples_of(record, network)]
+    kind = {"adamw": torch.optim.AdamW, "sgd": torch.optim.SGD}[settings.optimizer]
+    fused = network.device.type != "mps"  # There it misbehaves in most releases of torch.
+    optimizer = kind(network.model.parameters(), settings.learning_rate, fused=fused)
 
+    def losses(batch: Sequence[LabelledWindows], _: torch.Generator) -> Iterator[torch.Tensor]:
+        for part in passes_of(batch):
+            windows = [window for example in part for window in example.windows]
+            logits = network.logits(windows, len(windows)).split([len(e.classes) for e in part])
+            each = zip(logits, part, strict=True)
+            yield torch.stack([document_loss(*one, settings) for one in each]).sum()
 
-def _save(network: LayoutLm, settings: Settings, history: Sequence[Epoch], folder: Path) -> None:
-    network.save(folder)
-    run = {**asdict(settings), "device": network.device.type, "kept": best_epoch(history).epoch}
-    (folder / "settings.json").write_bytes(orjson.dumps(run, option=orjson.OPT_INDENT_2))
-    write_history(history, folder / "history.jsonl")
-    plot_history(history, folder / "history.png")
+    random, half = Random(settings.seed), half_precision(network.device)
+    epochs = [batches_of(examples, settings.batch_size, random) for _ in range(settings.epochs)]
+    return Course(
+        network.model, optimizer, epochs, losses, settings.seed, half, settings.decay, averaged=True
+    )

@@ -13,10 +13,9 @@ def document_loss(
 
     The DIP loss is one minus the probability that all words are right: a smooth Algorithm 1.
     """
-    classes = torch.tensor(example.classes, device=logits.device)
-    logs = logits.log_softmax(1)
+    classes, logs = example.classes, logits.log_softmax(1)
     of_field = logs.gather(1, classes[:, None])[:, 0]
-    of_none = logs[:, [0, *example.unjudged]].logsumexp(1)
+    of_none = logs.index_select(1, example.unlabelled).logsumexp(1)
     right = torch.where(classes > 0, of_field, of_none)
     weights = torch.where(classes > 0, settings.field_weight, 1.0)
     cross_entropy = -(weights * right).sum() / weights.sum()

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from receiptx.scorers.layoutlm import GPU_BATCH
 
-DEVICES = ("auto", "cuda", "mps", "cpu")
 LEARNING_RATES = {"adamw": 5e-5, "sgd": 0.001}
 """The optimisers, each with the rate that suits it."""
 
@@ -16,8 +15,8 @@ class Settings:
     epochs: int = 10
     optimizer: str = "adamw"
     learning_rate: float = LEARNING_RATES["adamw"]
-    batch_size: int = 1
-    """Documents a step."""
+    batch_size: int | None = None
+    """Documents a step. With None, steps have like numbers of tokens."""
     test_batch_size: int = GPU_BATCH
     """Windows that a GPU classifies at a time."""
     decay: bool = True

@@ -7,6 +7,9 @@ from statistics import fmean
 
 import orjson
 
+from receiptx.record import FIELDS
+from receiptx.scoring.report import Report
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -18,6 +21,13 @@ class Epoch:
     token_dip: float | None
     documents: int
     seconds: float
+
+    @classmethod
+    def of(cls, epoch: int, loss: float, report: Report, seconds: float) -> "Epoch":
+        f1 = {name: report.words.classes[name].f1 for name in FIELDS}
+        return cls(
+            epoch, loss, f1, report.dip, report.token_dip, report.documents, round(seconds, 1)
+        )
 
     @property
     def mean_f1(self) -> float:

@@ -1,4 +1,4 @@
-"""Where the network runs, and in which precision."""
+"""Where a network runs in torch, and in which precision."""
 
 import torch
 
@@ -27,3 +27,8 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     # Older releases cannot say whether the CPU has bfloat16.
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return torch.bfloat16 if device.type == "cpu" and native else None
+
+
+def moved(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Copy a tensor to a device. Only with CUDA is it safe not to wait for the copy."""
+    return tensor.to(device, non_blocking=device.type == "cuda")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from receiptx.training.layoutlm.history import Epoch
+from receiptx.training.loop.history import Epoch
 
 
 class Watcher:

@@ -1,0 +1,82 @@
+"""Go on training a model's encoder on a user's documents, and keep the best epoch."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from receiptx.document.analysis import Document
+from receiptx.record import Record
+from receiptx.scorers.devices import choose_device
+from receiptx.scorers.encoder.reading import Reading
+from receiptx.scorers.encoder.scorer import Encoder
+from receiptx.scorers.encoder.view import Tokenizer, View, tokenizer_of
+from receiptx.scorers.model import Model
+from receiptx.training.encoder.exporting import export
+from receiptx.training.encoder.fitting import course_of
+from receiptx.training.encoder.importing import recovered
+from receiptx.training.encoder.network import EncoderNetwork
+from receiptx.training.encoder.samples import sample_of
+from receiptx.training.examples import weights_of
+from receiptx.training.loop import Run
+from receiptx.training.loop.checkpoint import Checkpoint
+from receiptx.training.loop.history import Epoch
+from receiptx.training.loop.running import Loop
+from receiptx.training.loop.watcher import Watcher
+from receiptx.training.validation import Validation
+
+EPOCHS = 6
+_FULL_RATE_FROM = 1000
+"""Fewer documents than this get lower learning rates than a build, and so undo less of it."""
+
+
+def tune(
+    model: Model,
+    start: Path,
+    records: Sequence[Record],
+    validation: Validation,
+    folder: Path,
+    run: Run,
+    watcher: Watcher,
+) -> list[Epoch]:
+    """Train the encoder in `start`, validate it within the model, and write it to `folder`."""
+    device, (network, vocabulary) = choose_device(run.device), recovered(start)
+    watcher.say(
+        f"training the encoder on {len(records)} documents, "
+        f"validating on {len(validation.records)}, on {device.type}"
+    )
+    tokenize = tokenizer_of(vocabulary)
+    documents = (Document(one["pages"], one.get("codes", ())) for one in records)
+    samples = [
+        sample_of(document, record["truth"], tokenize, weight)
+        for document, record, weight in zip(documents, records, weights_of(records), strict=True)
+        if document.lines
+    ]
+    rate = min(len(samples) / _FULL_RATE_FROM, 1) ** 0.3
+    course = course_of(network, [samples] * (run.epochs or EPOCHS), run.seed, rate, device)
+    read = _reader(network, tokenize)
+    history = Loop(course).run_and_keep_best(
+        lambda: validation.report(model.with_encoder(Encoder(read))),
+        Checkpoint(folder, {"arch": "encoder", "seed": run.seed, "base": model.name}, records),
+        watcher,
+    )
+    export(network.cpu(), vocabulary, folder)
+    return history
+
+
+def _reader(network: EncoderNetwork, tokenize: Tokenizer) -> Callable[[Document], Reading]:
+    """Read with the network as it is at the time. A document's tensors are made once."""
+
+    @cache
+    def prepared(document: Document) -> tuple[View, dict[str, torch.Tensor]]:
+        view, device = View(document), network.positions.device
+        inputs = view.inputs(tokenize)
+        return view, {name: torch.from_numpy(one).to(device) for name, one in inputs.items()}
+
+    def read(document: Document) -> Reading:
+        view, inputs = prepared(document)
+        with torch.no_grad():
+            return Reading(view, *(one.cpu().numpy() for one in network(**inputs)))
+
+    return read
