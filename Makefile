@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+BUILD_VENV ?= .venv-build
 DATA ?= ../shared/data
 EXTRAS ?= dev
 BIN := $(VENV)/bin
 SHELL := bash
 .SHELLFLAGS := -o pipefail -ec
 
-.PHONY: demo test model
+.PHONY: demo test pages encoder model separator recognizer
 
 demo: $(VENV)/.installed
 	$(BIN)/receiptx ocr fixtures/documents | $(BIN)/receiptx predict | $(BIN)/receiptx score
@@ -18,9 +19,15 @@ test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
 
-model: $(VENV)/.installed-dev,layoutlm
-	RECEIPTX_DATA=$(DATA) $(BIN)/python -m builds.model
-	RECEIPTX_DATA=$(DATA) $(BIN)/python -m builds.separator
+# Each build makes one shipped part anew, with the pinned libraries. See docs/builds.md.
+pages encoder model separator recognizer: $(BUILD_VENV)/.installed-pinned
+	RECEIPTX_DATA=$(DATA) $(BUILD_VENV)/bin/python -m builds.$@
+
+$(BUILD_VENV)/.installed-pinned: pyproject.toml builds/versions.txt
+	$(PYTHON) -m venv $(BUILD_VENV)
+	$(BUILD_VENV)/bin/python -m pip install --quiet --constraint builds/versions.txt \
+	  --editable '.[dev,layoutlm]'
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

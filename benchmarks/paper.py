@@ -2,24 +2,24 @@
 
     python -m benchmarks.paper [--small-only]
 
-Splits and models are kept in .cache/paper, and a killed run continues. Delete a model's folder
-to train it again. The learning curve is drawn there too.
+The models are kept in .cache/paper-*, and a killed run continues. Delete a model's folder to
+train it again. The learning curve is drawn there too.
 """
 
 import argparse
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 import orjson
 from matplotlib.figure import Figure
 
-from builds.corpus import CACHE, command, records_of
+from builds.corpus import CACHE, DATA, command, key_of, records_of
 from receiptx.record import FIELDS
 from receiptx.scorers.folder import MANIFEST
 from receiptx.stream import encode
 
-HOME = CACHE / "paper"
 SCENARIOS = ("s1", "s2")
 FRACTIONS = (0.25, 0.5, 1.0)
 CURVES = ("mean F1", "token_dip", "dip")
@@ -32,13 +32,14 @@ PAPER = {
 """Table III of Mehra et al.: the F1 of each of FIELDS, and the DIP."""
 
 
+@cache
+def home() -> Path:
+    return CACHE / f"paper-{key_of(DATA / 'de')}"
+
+
+@cache
 def matched() -> bytes:
-    """Return the labelled records. They are kept, so that every cached model has seen the same."""
-    path = HOME / "matched.jsonl"
-    if not path.exists():
-        HOME.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(command("match", stdin=b"".join(map(encode, records_of("de")))))
-    return path.read_bytes()
+    return command("match", stdin=b"".join(map(encode, records_of("de"))))
 
 
 def side(scenario: str, name: str, fraction: float = 1.0) -> bytes:
@@ -47,7 +48,7 @@ def side(scenario: str, name: str, fraction: float = 1.0) -> bytes:
 
 
 def model(scenario: str, arch: str, fraction: float = 1.0) -> Path:
-    folder = HOME / f"{scenario}-{arch}-{fraction:.0%}".removesuffix("%")
+    folder = home() / f"{scenario}-{arch}-{fraction:.0%}".removesuffix("%")
     if not (folder / MANIFEST).exists():
         options = ["--arch", arch, "--from-scratch", "--output", folder]
         options += ["--resume", "--epochs", EPOCHS] * (arch == "layoutlm")
@@ -113,7 +114,7 @@ def main() -> None:
     heads = ["number", "date", "name", "gross", "net", "token_dip", "None ignored", "any value"]
     print_table(["split", "model", *heads, "dip"], table)
     print_table(["split", "fraction", "documents", *CURVES], curve)
-    draw_curve(curve, HOME / "learning-curve.png")
+    draw_curve(curve, home() / "learning-curve.png")
 
 
 if __name__ == "__main__":

@@ -75,19 +75,40 @@ def photo_sets() -> dict[str, list[Path]]:
     }
 
 
+def digest(paths: Iterable[Path]) -> str:
+    """Return a key for the names and the content of some files."""
+    whole = hashlib.sha256()
+    for path in sorted(paths):
+        if path.is_file() and "__pycache__" not in path.parts:
+            whole.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return whole.hexdigest()[:12]
+
+
+def key_of(*folders: Path, code: Iterable[Path] = ()) -> str:
+    """Return a key for what `ocr`, and some further code, make of the files in some folders."""
+    for folder in folders:
+        if not folder.is_dir():
+            raise SystemExit(f"{folder} is missing: set RECEIPTX_DATA to the labelled documents")
+    files = (path for folder in (*folders, ROOT / "receiptx/reading") for path in folder.rglob("*"))
+    return digest([*files, *code, ROOT / "builds/versions.txt"])
+
+
 def is_cached(name: str) -> bool:
     return (CACHE / f"{name}.jsonl").exists()
 
 
 def cached(name: str, make: Callable[[], Iterable[Record]]) -> list[Record]:
-    """Return records that take long to make. Delete the cache after a change to `ocr`."""
+    """Return records that take long to make. The name holds a key for all that they depend on."""
     path = CACHE / f"{name}.jsonl"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(b"".join(map(encode, make())))
+        draft = path.with_suffix(".partial")
+        draft.write_bytes(b"".join(map(encode, make())))
+        draft.replace(path)
     with path.open("rb") as file:
         return list(read_records(file))
 
 
 def records_of(folder: str) -> list[Record]:
-    return cached(Path(folder).name, lambda: receiptx.ocr(DATA / folder))
+    path = DATA / folder
+    return cached(f"{path.name}-{key_of(path)}", lambda: receiptx.ocr(path))

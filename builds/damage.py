@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 import receiptx
-from builds.corpus import cached, records_of
+from builds.corpus import DATA, cached, key_of, records_of
 from receiptx.creditors import creditor_groups
 from receiptx.reading.document import page_pictures
 from receiptx.record import Box, Record
 
+SETS = ("de", "intl")
 COPIES_A_CREDITOR = 5
 AIMED = 0.5
 """The share of the damage that is aimed at one of the five values."""
@@ -97,7 +98,7 @@ def _scans(records: list[Record]) -> Iterator[tuple[Record, int]]:
 def _damaged() -> Iterator[Record]:
     dice, originals = Random(0), []
     with TemporaryDirectory() as folder:
-        for record, page in _scans([*records_of("de"), *records_of("intl")]):
+        for record, page in _scans([record for name in SETS for record in records_of(name)]):
             words = record["pages"][page]["words"]
             values = {word["label"]: word for word in words if word.get("label")}
             box = dice.choice(list(values.values()) if dice.random() < AIMED else words)["box"]
@@ -115,4 +116,5 @@ def _damaged() -> Iterator[Record]:
 
 def damaged_records() -> list[Record]:
     """Return the copies. The truth is the original's, whose hash stands under `damaged`."""
-    return cached("damaged", _damaged)
+    key = key_of(*(DATA / name for name in SETS), code=[Path(__file__)])
+    return cached(f"damaged-{key}", _damaged)

@@ -40,7 +40,7 @@ _WEIGHTS = "weights.pt"
 _SHORT_SHARE, _REVISED = 0.6, 100
 """The share of the short documents in a first epoch, and how many pages a later one repeats."""
 _LATER_RATE = 0.4
-_CODE = ("receiptx/scorers/encoder", "receiptx/training/encoder")
+_CODE = ("receiptx/scorers/encoder", "receiptx/training/encoder", "receiptx/training/loop")
 
 
 def _key(records: Iterable[Record], earlier: str = "") -> str:

@@ -20,6 +20,7 @@ import orjson
 
 import receiptx
 from builds.corpus import cached, is_cached, say
+from builds.fonts import require_fonts
 from fixtures.pages.filling import Filling
 from fixtures.pages.layouts import FOLDER, Layout, all_layouts
 from fixtures.pages.printing import printer, scanned
@@ -55,6 +56,7 @@ def _name_in_cache(layout: Layout, count: int) -> str:
 
 
 def _print(layouts: list[Layout], count: int, files: Path | None) -> None:
+    require_fonts()
     with TemporaryDirectory() as folder, printer() as print_pdf:
         for layout in layouts:
             for seed in range(count // (1 + ("till" in layout.flags))):

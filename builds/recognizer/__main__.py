@@ -2,8 +2,8 @@
 
     python -m builds.recognizer [--steps N] [--output FILE]
 
-It learns from the real scans, as PP-OCR reads them, and from lines printed in every font that
-`fc-list` finds. `travel` and the first fold of `de` are left out, for `benchmarks.speed`. The lines
+It learns from the real scans, as PP-OCR reads them, and from lines printed in the fonts of
+`builds.fonts`. `travel` and the first fold of `de` are left out, for `benchmarks.speed`. The lines
 are kept in .cache/.
 """
 
@@ -14,7 +14,8 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from builds.corpus import CACHE, SETS, records_of, say, teaches_reading
+from builds.corpus import CACHE, DATA, ROOT, SETS, key_of, records_of, say, teaches_reading
+from builds.fonts import require_fonts
 from builds.recognizer.lines import Line, scanned_lines
 from builds.recognizer.printing import printed_lines
 from receiptx.reading.ocr.networks import OWN_FOLDER, QUICK_RECOGNIZER, SMALL_RECOGNIZER
@@ -26,7 +27,10 @@ REAL_TIMES = 2
 
 
 def all_lines() -> list[Line]:
-    path = CACHE / "lines.pickle"
+    code = [Path(__file__).with_name(name) for name in ("__main__.py", "lines.py", "printing.py")]
+    code += [Path(font.file) for font in require_fonts()]
+    folders = *(DATA / name for name in SETS), ROOT / "fixtures/typed", ROOT / "fixtures/brands"
+    path = CACHE / f"lines-{key_of(*folders, code=code)}.pickle"
     if not path.exists():
         records = (record for name in SETS for record in records_of(name))
         scans = [Path(record["source"]) for record in filter(teaches_reading, records)]

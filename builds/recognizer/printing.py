@@ -1,8 +1,7 @@
-"""Print lines of invented text in the machine's fonts, as laser printers and tills do."""
+"""Print lines of invented text in the pinned fonts, as laser printers and tills do."""
 
 import re
 import string
-import subprocess
 from collections.abc import Iterator
 from functools import cache
 
@@ -12,6 +11,7 @@ from babel import Locale
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from builds.fonts import require_fonts
 from builds.recognizer.lines import Line, line_of, photographed
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
@@ -21,9 +21,7 @@ from receiptx.reading.ocr.recognition import alphabet_of
 from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.strips import PAPER, Strip, cut
 
-_NO_TEXT = re.compile(
-    "D050000L|Symbol|Math|Smallcaps|SC|AllSC|Initials|Z003|Thin|Hairline|Monoisome"
-)
+_NO_TEXT = re.compile("Z003|Thin|Hairline")
 _LANGUAGES = "de fr es it nl pl cs sk sv da nb fi hu hr pt et lt lv ro tr".split()  # noqa: SIM905
 _CODE = string.ascii_uppercase + 4 * string.digits + "-/.#:"
 
@@ -31,10 +29,8 @@ _CODE = string.ascii_uppercase + 4 * string.digits + "-/.#:"
 @cache
 def _families() -> list[list[str]]:
     """Return each family's files. Those of fixed pitch come twice, since tills use them."""
-    form = "%{family[0]}\t%{spacing}\t%{file}\n"
-    listed = subprocess.check_output(["fc-list", ":lang=de", "--format", form], text=True)
     families: dict[tuple[str, str], list[str]] = {}
-    for family, spacing, file in sorted({tuple(row.split("\t")) for row in listed.splitlines()}):
+    for family, spacing, file in require_fonts():
         if file.endswith(("ttf", "otf")) and not _NO_TEXT.search(family + file):
             upright = not re.search("(?i)italic|oblique", file)
             families.setdefault((family, spacing), []).extend([file] * (1 + 5 * upright))
