@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -16,7 +17,7 @@ from receiptx.bill.proposals import CHOICES
 from receiptx.document.analysis import Document
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS
-from receiptx.scorers.encoder import NETWORK
+from receiptx.scorers.encoder import MARKED, NETWORK
 from receiptx.scorers.encoder.scorer import reader_of
 from receiptx.scorers.encoder.view import View, tokenizer_of
 from receiptx.scorers.folder import EMBEDDED
@@ -30,10 +31,10 @@ from tests.lessons import Listener, shop, shops
 torch = pytest.importorskip("torch")
 
 from receiptx.scorers.encoder.reading import Reading  # noqa: E402
-from receiptx.training.encoder.exporting import export  # noqa: E402
+from receiptx.training.encoder.exporting import dither, export  # noqa: E402
 from receiptx.training.encoder.fitting import fit  # noqa: E402
 from receiptx.training.encoder.importing import recovered  # noqa: E402
-from receiptx.training.encoder.losses import loss_of  # noqa: E402
+from receiptx.training.encoder.losses import drift_of, loss_of  # noqa: E402
 from receiptx.training.encoder.network import EncoderNetwork  # noqa: E402
 from receiptx.training.encoder.samples import sample_of  # noqa: E402
 
@@ -102,6 +103,29 @@ def test_a_network_its_export_and_what_is_read_back_agree(overfitted, vocabulary
     network, folder = overfitted
     assert agreement(network, vocabulary, folder) > 0.995
     assert agreement(*recovered(folder), folder) > 0.995
+
+
+def test_a_change_that_is_smaller_than_the_rounding_survives_the_export(overfitted, tmp_path):
+    network, vocabulary = recovered(overfitted[1])
+    weights = network.layers[0].up.weight.data
+    before, change = weights.clone(), 0.001 * weights.abs().amax(1, keepdim=True)
+    weights -= change * weights.sign() * (weights.abs() < 900 * change)
+    wanted = (before.abs() - weights.abs()).sum()
+    dither(network, seed=0)
+    export(network, vocabulary, tmp_path)
+    after = recovered(tmp_path)[0].layers[0].up.weight.data
+    assert 0.5 < ((before - after) * before.sign()).sum() / wanted < 1.5
+
+
+def test_only_what_the_truth_does_not_teach_is_held_to_its_earlier_outputs(samples):
+    earlier = tuple(one.detach() for one in tiny_network()(**samples[0].inputs))
+
+    def drift(field):
+        of_tokens = earlier[0].clone()
+        of_tokens[:, MARKED.index(field)] += 1
+        return drift_of([replace(samples[0], earlier=earlier)], of_tokens[None], earlier[1][None])
+
+    assert drift("grossamount") == 0 < drift("buyername")
 
 
 def test_the_shipped_encoder_can_be_read_back():

@@ -59,6 +59,10 @@ class _Screen(Watcher):
         title = f"Word F1 and DIP on {best.documents} validation documents (* best)"
         self.live.update(Group(table(title, _COLUMNS, rows), self.progress))
 
+    def epochs_done(self) -> None:
+        self.progress.update(self.task, visible=False)
+        self.live.stop()
+
 
 @contextmanager
 def watching() -> Iterator[Watcher]:

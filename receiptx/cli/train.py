@@ -37,7 +37,7 @@ def _setting(name: str, kind: Any, text: str, metavar: str | None = None) -> Cal
               help="Where a network trains.")  # fmt: skip
 @click.option("--epochs", type=click.IntRange(1), metavar="N",
               help="A network's passes over the documents.  "
-              "[default: 6, and 10 for LayoutLM]")  # fmt: skip
+              "[default: 5, and 10 for LayoutLM]")  # fmt: skip
 @click.option("--preset", type=click.Choice(list(PRESETS)),
               help="LayoutLM: paper is SGD at 0.001, batches of 8, 200 epochs.")  # fmt: skip
 @_setting("base", str, "the checkpoint or folder to start from", "NAME")
@@ -75,6 +75,8 @@ def command(
     given = {name: value for name, value in options.items() if value is not None}
     if arch in ("trees", "encoder") and (given or preset):
         warn(f"--arch {arch} ignores the options for LayoutLM")
+    if arch == "trees" and (resume or epochs or device != "auto"):
+        warn("--arch trees ignores --resume, --epochs and --device")
     if "optimizer" in given:
         given.setdefault("learning_rate", LEARNING_RATES[given["optimizer"]])
     pipes = Filter()

@@ -16,8 +16,17 @@ _FROM_NOTHING = Boosting(
 )  # fmt: skip
 _OF_KINDS = replace(_FROM_NOTHING, rounds=150, depth=5, learning_rate=0.08, l2=6.0)
 """Few real documents are anything but a receipt, so the rules of thumb keep more of a say."""
-_ON_A_BASE = replace(_FROM_NOTHING, rounds=30, depth=3, learning_rate=0.05, l2=10.0)
-"""Few and small steps, so that a few documents cannot undo what the base knows."""
+_FAR_FROM = 50
+"""The weight of documents from which trees on a base take their largest steps."""
+
+
+def _on_a_base(documents: float) -> Boosting:
+    """Take few and small steps with few documents, so that they cannot undo what the base knows."""
+    share = min(documents / _FAR_FROM, 1)
+    return replace(
+        _FROM_NOTHING, rounds=30 + round(90 * share), depth=3 + round(2 * share),
+        learning_rate=0.05 + 0.1 * share, l2=10 - 6 * share,
+    )  # fmt: skip
 
 
 def _choice(field: str, example: Example, base: Scores | None) -> Choice:
@@ -37,7 +46,8 @@ def fit_field(
         if field in example.wanted
     ]
     if base:
-        return fit_ranker(choices, replace(_ON_A_BASE, seed=seed))
+        documents = sum(choice.weight for choice in choices)
+        return fit_ranker(choices, replace(_on_a_base(documents), seed=seed))
     settings = _OF_KINDS if field == "kind" else _FROM_NOTHING
     return fit_ranker(choices, replace(settings, seed=seed), rules_of_thumb()[field])
 

@@ -6,12 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
+from torch import nn
 
 from receiptx.inference import quantize
 from receiptx.scorers.encoder import NETWORK, PIECES
 from receiptx.scorers.encoder.traits import TRAITS
 from receiptx.scorers.encoder.view import PIECES_A_TOKEN
 from receiptx.training.encoder.network import EncoderNetwork
+
+_STEPS = 64
+"""Those from 0 to the largest weight of a row, as `quantize` rounds."""
 
 
 def export(network: EncoderNetwork, vocabulary: bytes, folder: Path) -> None:
@@ -23,8 +27,19 @@ def export(network: EncoderNetwork, vocabulary: bytes, folder: Path) -> None:
     (folder / PIECES).write_bytes(vocabulary)
 
 
+def dither(network: EncoderNetwork, seed: int) -> None:
+    """Make the rounding to 8 bits a matter of chance, for a network that was recovered from them.
+
+    Its weights start on the steps, so rounding to the nearest would undo all small changes.
+    """
+    dice = torch.Generator().manual_seed(seed)
+    for matrix in (one.weight.data for one in network.modules() if isinstance(one, nn.Linear)):
+        step = matrix.abs().amax(1, keepdim=True) / _STEPS
+        matrix += step * (torch.rand(matrix.shape, generator=dice) - 0.5)
+
+
 def write_int8(
-    network: torch.nn.Module,
+    network: nn.Module,
     inputs: tuple[torch.Tensor, ...],
     axes: dict[str, dict[int, str]],
     path: Path,

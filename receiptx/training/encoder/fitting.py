@@ -9,7 +9,7 @@ from torch import Tensor
 from receiptx.scorers.devices import choose_device, half_precision
 from receiptx.scorers.encoder.traits import OWN_TRAITS, TRAITS
 from receiptx.scorers.encoder.view import PADDING, UNKNOWN
-from receiptx.training.encoder.losses import loss_of
+from receiptx.training.encoder.losses import drift_of, loss_of
 from receiptx.training.encoder.network import EncoderNetwork
 from receiptx.training.encoder.samples import Sample
 from receiptx.training.loop.course import Course, by_tokens
@@ -54,7 +54,8 @@ def course_of(
     def losses(batch: Sequence[Sample], dice: torch.Generator) -> Iterator[Tensor]:
         with torch.autocast(device.type, torch.bfloat16, enabled=half is not None):
             outputs = read([_disguised(one, dice) for one in batch])
-        yield loss_of(batch, *outputs)
+        loss = loss_of(batch, *outputs)
+        yield loss + drift_of(batch, *outputs) if batch[0].earlier else loss
 
     random = Random(seed)
     shuffled = (random.sample(list(samples), len(samples)) for samples in epochs)

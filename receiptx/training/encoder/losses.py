@@ -1,6 +1,7 @@
 """The loss of the encoder's outputs on a batch of samples."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -24,9 +25,7 @@ def loss_of(samples: Sequence[Sample], of_tokens: Tensor, of_documents: Tensor) 
     The outputs have a row for each sample. The samples' losses are summed.
     """
 
-    def stacked(tensors: Iterable[Tensor]) -> Tensor:
-        return moved(pad_sequence(list(tensors), batch_first=True), of_tokens.device)
-
+    stacked = partial(_stacked, device=of_tokens.device)
     order, reach = stacked(one.order for one in samples), stacked(one.reach for one in samples)
     missing = stacked(one.right[:, -2:] for one in samples)
     right = torch.cat([stacked(one.right[:, :-2].T for one in samples).mT, missing], 2)
@@ -43,6 +42,25 @@ def loss_of(samples: Sequence[Sample], of_tokens: Tensor, of_documents: Tensor) 
     kinds = stacked(one.kinds * one.weight for one in samples)
     by_kind = _OF_KIND * kinds.amax(1) * _surprise(of_kinds, kinds > 0)
     return (weights * by_field * right.any(2)).sum() + by_kind.sum()
+
+
+def drift_of(samples: Sequence[Sample], of_tokens: Tensor, of_documents: Tensor) -> Tensor:
+    """Return how far the outputs have moved from the `earlier` ones, where nothing is taught.
+
+    A user's truth names few fields and only bills. The network would forget all the rest.
+    """
+    stacked = partial(_stacked, device=of_tokens.device)
+    untaught = stacked(~one.right.any(1) for one in samples)
+    shares = stacked(torch.full([len(one)], 1 / len(one)) for one in samples)
+    by_token = (of_tokens - stacked(one.earlier[0] for one in samples)).square().mean(3)
+    whole = (of_documents - stacked(one.earlier[1] for one in samples)).square()
+    missing = whole[:, len(KINDS) :].unflatten(1, (-1, 2)).mean(2)
+    by_field = ((by_token * shares[:, :, None]).sum(1) + missing) * untaught
+    return (by_field.mean(1) + whole[:, : len(KINDS)].mean(1)).sum()
+
+
+def _stacked(tensors: Iterable[Tensor], device: torch.device) -> Tensor:
+    return moved(pad_sequence(list(tensors), batch_first=True), device)
 
 
 def _runs(logits: Tensor, reach: Tensor) -> Tensor:

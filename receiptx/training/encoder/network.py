@@ -141,8 +141,8 @@ class EncoderNetwork(nn.Module):  # type: ignore[misc]
         leanings = self._leaning(relations).masked_fill(~real[:, None], -torch.inf).transpose(0, 1)
 
         def attend(mixed: Tensor) -> Tensor:
-            heads = mixed.unflatten(2, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
-            attended = functional.scaled_dot_product_attention(*heads, attn_mask=leanings)
+            query, key, value = mixed.unflatten(2, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
+            attended = functional.scaled_dot_product_attention(query, key, value, leanings)
             return attended.transpose(1, 2).flatten(2)
 
         states, real = self._encode(self._embed(pieces, traits), attend), real[:, :, None]

@@ -25,6 +25,8 @@ class Sample:
     """By field, the right choices: each token with each length, then "none" and "not found"."""
     kinds: Tensor
     weight: float
+    earlier: tuple[Tensor, ...] = ()
+    """The outputs before fine-tuning, to which the network is held where nothing is taught."""
 
     def __len__(self) -> int:
         return len(self.order)

@@ -1,10 +1,12 @@
 """Go on training a model's encoder on a user's documents, and keep the best epoch."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from receiptx.document.analysis import Document
 from receiptx.record import Record
@@ -13,7 +15,7 @@ from receiptx.scorers.encoder.reading import Reading
 from receiptx.scorers.encoder.scorer import Encoder
 from receiptx.scorers.encoder.view import Tokenizer, View, tokenizer_of
 from receiptx.scorers.model import Model
-from receiptx.training.encoder.exporting import export
+from receiptx.training.encoder.exporting import dither, export
 from receiptx.training.encoder.fitting import course_of
 from receiptx.training.encoder.importing import recovered
 from receiptx.training.encoder.network import EncoderNetwork
@@ -26,9 +28,9 @@ from receiptx.training.loop.running import Loop
 from receiptx.training.loop.watcher import Watcher
 from receiptx.training.validation import Validation
 
-EPOCHS = 6
-_FULL_RATE_FROM = 1000
-"""Fewer documents than this get lower learning rates than a build, and so undo less of it."""
+EPOCHS = 5
+_RATE, _FULL_RATE_FROM = 0.5, 400
+"""The share of a build's learning rates. Fewer documents get less, and so undo less of it."""
 
 
 def tune(
@@ -53,7 +55,9 @@ def tune(
         for document, record, weight in zip(documents, records, weights_of(records), strict=True)
         if document.lines
     ]
-    rate = min(len(samples) / _FULL_RATE_FROM, 1) ** 0.3
+    network.to(device)
+    samples = [replace(one, earlier=_outputs(network, one.inputs)) for one in samples]
+    rate = _RATE * min(len(samples) / _FULL_RATE_FROM, 1) ** 0.5
     course = course_of(network, [samples] * (run.epochs or EPOCHS), run.seed, rate, device)
     read = _reader(network, tokenize)
     history = Loop(course).run_and_keep_best(
@@ -61,22 +65,29 @@ def tune(
         Checkpoint(folder, {"arch": "encoder", "seed": run.seed, "base": model.name}, records),
         watcher,
     )
-    export(network.cpu(), vocabulary, folder)
+    dither(network.cpu(), run.seed)
+    export(network, vocabulary, folder)
     return history
+
+
+def _outputs(network: EncoderNetwork, inputs: dict[str, Tensor]) -> tuple[Tensor, ...]:
+    with torch.no_grad():
+        outputs = network(
+            **{name: one.to(network.positions.device) for name, one in inputs.items()}
+        )
+    return tuple(one.cpu() for one in outputs)
 
 
 def _reader(network: EncoderNetwork, tokenize: Tokenizer) -> Callable[[Document], Reading]:
     """Read with the network as it is at the time. A document's tensors are made once."""
 
     @cache
-    def prepared(document: Document) -> tuple[View, dict[str, torch.Tensor]]:
-        view, device = View(document), network.positions.device
-        inputs = view.inputs(tokenize)
-        return view, {name: torch.from_numpy(one).to(device) for name, one in inputs.items()}
+    def prepared(document: Document) -> tuple[View, dict[str, Tensor]]:
+        view = View(document)
+        return view, {name: torch.from_numpy(one) for name, one in view.inputs(tokenize).items()}
 
     def read(document: Document) -> Reading:
         view, inputs = prepared(document)
-        with torch.no_grad():
-            return Reading(view, *(one.cpu().numpy() for one in network(**inputs)))
+        return Reading(view, *(one.numpy() for one in _outputs(network, inputs)))
 
     return read

@@ -70,6 +70,7 @@ class Loop(Generic[Item]):
                 checkpoint.save(self._state())
             write_history(history, folder / "history.jsonl")
             watcher.epoch_done(history)
+        watcher.epochs_done()
         self.course.network.load_state_dict(self._best, strict=False)
         write_history(history, folder / "history.jsonl")
         plot_history(history, folder / "history.png")

@@ -16,3 +16,6 @@ class Watcher:
 
     def epoch_done(self, history: Sequence[Epoch]) -> None:
         """Take the figures of all epochs so far."""
+
+    def epochs_done(self) -> None:
+        """Take note that no step or epoch follows."""
