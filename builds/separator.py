@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from builds.corpus import FOLDS, MODELS, fold_of, records_of
+from builds.pages import page_records
 from fixtures.batches import Bill, broken, lengthened, smudged, strip_of, twin_of, varied
 from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
@@ -100,11 +101,20 @@ class Pool:
                 yield from gaps(*strip_of([bill, *others], dice))
 
 
+def _pages() -> list[Record]:
+    """Return one filling of each layout, and all that have several pages."""
+    return [
+        one | {"truth": one["truth"] | {"creditor": one["source"]}}
+        for one in page_records()
+        if len(one["pages"]) > 1 or one["source"].endswith("-0.pdf")
+    ]
+
+
 def choices() -> dict[str, dict[int | None, list[Choice]]]:
     """Return each forest's examples by the fold that holds them out."""
     real = [record for name in SETS for record in records_of(name)]
     folds = defaultdict(list)
-    for record in (*real, *typed_records(), *generate_records(GENERATED, 0)):
+    for record in (*real, *typed_records(), *generate_records(GENERATED, 0), *_pages()):
         folds[fold_of(record)].append(record)
     found: dict[str, dict[int | None, list[Choice]]] = {name: {} for name in FORESTS}
     for fold, records in folds.items():
