@@ -12,7 +12,7 @@ telemetry.switch_off()
 
 if TYPE_CHECKING:
     from receiptx.bookkeeping.adding import add as add
-    from receiptx.books.api import export as export
+    from receiptx.books.exporting.api import export as export
     from receiptx.books.filing.api import file as file
     from receiptx.books.handover.api import handover as handover
     from receiptx.books.listing import list_bills as list_bills
@@ -37,7 +37,7 @@ _HOMES = {
     "train": "training.api",
     "predict": "predicting",
     "score": "scoring.api",
-    "export": "books.api",
+    "export": "books.exporting.api",
     "file": "books.filing.api",
     "show": "showing.api",
     "read_records": "stream",

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.truth.entries import read_entries
-from receiptx.truth.files import truth_beside
+from receiptx.truth.files import truths_beside
 from receiptx.truth.guard import guard, unguard
 from receiptx.truth.keys import TRUTH_KEYS, by_key, normalise
 from receiptx.truth.table import attach_truth
@@ -28,7 +28,7 @@ HEADER = "source,invoicenumber,documentdate,grossamount\n"
 def beside(tmp_path):
     def beside(text):
         (tmp_path / "bill.v2.json").write_text(text)
-        return truth_beside(tmp_path / "bill.v2.png")
+        return truths_beside(tmp_path / "bill.v2.png").get("")
 
     return beside
 
@@ -100,7 +100,7 @@ def test_json_without_a_known_field_is_no_truth(beside, text):
 
 
 def test_a_document_without_a_file_beside_it_has_no_truth(tmp_path):
-    assert truth_beside(tmp_path / "bill.png") is None
+    assert truths_beside(tmp_path / "bill.png") == {}
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,8 @@ class Inbox:
         known = []
         for path in self.changed(path for path in paths if path != "-" and os.path.isfile(path)):
             with suppress(DocumentError):
-                known += [path] * self._is_known(path, read_bytes(path, limits.SECONDS_A_PAGE))
+                if self._is_known(path, read_bytes(path, limits.SECONDS_A_PAGE)):
+                    known.append(path)
         self.note(known, is_done=True)
 
     def note(self, paths: Iterable[str], is_done: bool) -> None:

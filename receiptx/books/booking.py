@@ -162,8 +162,8 @@ def _heed_people(booking: Booking) -> None:
     if booking.instruction("book") is False:
         booking.status, booking.reasons = "excluded", [Reason.NOT_TO_BOOK()]
     elif said.handed_as:
-        booking.reasons *= booking.status == said.handed_as
-        booking.status = said.handed_as
+        if booking.status != said.handed_as:
+            booking.status, booking.reasons = said.handed_as, []
     elif open_points := list(_open_points(booking)):
         booking.reasons += open_points
         booking.status = "review" if booking.status in BOOKED else booking.status

@@ -12,6 +12,7 @@ import msgspec
 
 from receiptx.books.creditor_list import read_creditors
 from receiptx.books.datev.settings import DatevSettings
+from receiptx.errors import ReceiptxError
 from receiptx.firm import Creditor, Firm
 from receiptx.truth.objects import decode
 from receiptx.truth.sheets import Warn, reading
@@ -32,6 +33,14 @@ class Config:
         """A hash that changes with the settings, and with the version of receiptx."""
         known = ascii((version("receiptx"), self.firm.fingerprint, self.datev))
         return hashlib.sha256(known.encode()).hexdigest()[:16]
+
+    def datev_for(self, job: str) -> DatevSettings:
+        if not self.datev:
+            raise ReceiptxError(
+                f"{job} needs a receiptx.toml with a table [datev], such as: "
+                'consultant = 1001, client = 456, chart = "skr03"'
+            )
+        return self.datev
 
 
 class _Firm(msgspec.Struct, forbid_unknown_fields=True):
@@ -82,7 +91,9 @@ def _parse(text: str) -> _File:
         problem, _, key = str(error).replace("`", "").partition(" - at $.")
         problem = problem.replace("Object contains ", "").replace("Object ", "")
         problem = problem.replace("field", "key").replace("enum ", "")
-        hint = "; it must stand above the first [table]" * problem.endswith("key creditors")
-        hint += "; it is skr03 or skr04" * (key == "datev.chart")
+        if problem.endswith("key creditors"):
+            problem += "; it must stand above the first [table]"
+        if key == "datev.chart":
+            problem += "; it is skr03 or skr04"
         where = f"{key}: " if key else ""
-        raise UnreadableError(f"{where}{problem[0].lower()}{problem[1:]}{hint}") from None
+        raise UnreadableError(f"{where}{problem[0].lower()}{problem[1:]}") from None

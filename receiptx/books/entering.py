@@ -17,7 +17,7 @@ FAILED = 0
 """The lowest rank. Above it come a record without values, one to review, and an accepted one."""
 
 
-class Row(NamedTuple):
+class BillRow(NamedTuple):
     """A row of the table `bills`. A filed bill has the names that it had before."""
 
     id: int
@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 
 _OF_A_FILED_COPY = ("source", "member", "sha256", "part", "parts", "pages", "filed_from")
-_ROWS = f"SELECT {', '.join(Row._fields)} FROM bills WHERE "
+_ROWS = f"SELECT {', '.join(BillRow._fields)} FROM bills WHERE "
 
 
 class Entered(NamedTuple):
@@ -130,11 +130,11 @@ def is_settled(store: Store, bill: int) -> bool:
     return bool(store.value(query, bill))
 
 
-def _rows(store: Store, query: str, *values: object) -> list[Row]:
-    return list(map(Row._make, store.rows(f"{query} ORDER BY id", *values)))
+def _rows(store: Store, query: str, *values: object) -> list[BillRow]:
+    return list(map(BillRow._make, store.rows(f"{query} ORDER BY id", *values)))
 
 
-def _failures(store: Store, sha256: str | None) -> list[Row]:
+def _failures(store: Store, sha256: str | None) -> list[BillRow]:
     return _rows(store, f"{_ROWS} sha256 = ? AND rank = {FAILED}", sha256)
 
 
@@ -146,9 +146,9 @@ def _check_of(record: Record) -> int | None:
     return int(stated) if stated.isdecimal() else 0
 
 
-def _row_of(record: Record) -> Row:
+def _row_of(record: Record) -> BillRow:
     origin, is_accepted = origin_of(record), record.get("status") == "accept"
-    return Row(
+    return BillRow(
         id=0,
         retired=None,
         sha256=origin.get("sha256", "").lower() or None,
@@ -173,17 +173,17 @@ def _with_region(store: Store, record: Record) -> Record:
     return record
 
 
-def _continues(last: Row, row: Row) -> bool:
+def _continues(last: BillRow, row: BillRow) -> bool:
     same = (last.sha256, last.source, last.member) == (row.sha256, row.source, row.member)
     return same and last.parts == row.parts and last.part < row.part
 
 
-def _is_read_twice(rows: list[Row], known: list[Row]) -> bool:
+def _is_read_twice(rows: list[BillRow], known: list[BillRow]) -> bool:
     live = {(row.region, row.part, row.parts) for row in known if not row.retired}
     return all((row.region, row.part, row.parts) in live for row in rows)
 
 
-def _twin(row: Row, known: list[Row]) -> Row | None:
+def _twin(row: BillRow, known: list[BillRow]) -> BillRow | None:
     """Find the bill that a record is another reading of. A copy under another name is none."""
     same = [other for other in known if are_same_region(other.region, row.region)]
     same.sort(key=lambda other: (bool(other.retired), other.part != row.part))
@@ -194,11 +194,11 @@ def _twin(row: Row, known: list[Row]) -> Row | None:
     return None
 
 
-def _store(store: Store, record: Record, row: Row, twin: Row | None) -> int | None:
+def _store(store: Store, record: Record, row: BillRow, twin: BillRow | None) -> int | None:
     if not _is_news(store, record, row):
         return None
     if twin is None:
-        columns = ", ".join(Row._fields[2:])
+        columns = ", ".join(BillRow._fields[2:])
         query = f"INSERT INTO bills (added, {columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         replace_record(store, bill := store.run(query, now(), *row[2:]), record)
         return bill
@@ -226,13 +226,13 @@ def _brings_document(store: Store, record: Record, held: Record) -> bool:
     return bool(find(record.get("sha256"))) and not find(held.get("sha256"))
 
 
-def _renumbered(record: Record, row: Row) -> Record:
+def _renumbered(record: Record, row: BillRow) -> Record:
     if origin := record.get("filed_from"):
         return record | {"filed_from": origin | {"part": row.part, "parts": row.parts}}
     return record | {"part": row.part, "parts": row.parts}
 
 
-def _is_news(store: Store, record: Record, row: Row) -> bool:
+def _is_news(store: Store, record: Record, row: BillRow) -> bool:
     """Tell all but a failure that is known, or made good. Retire what had only a name."""
     query = f"{_ROWS} sha256 IS NULL AND source = ? AND retired IS NULL AND rank = {FAILED}"
     unopened = [] if row.source == "-" else _rows(store, query, row.source)
@@ -245,7 +245,7 @@ def _is_news(store: Store, record: Record, row: Row) -> bool:
     return row.rank > FAILED or not store.rows(read, row.sha256, row.part, row.parts)
 
 
-def _of_other_cuts(store: Store, new: list[Row]) -> list[int]:
+def _of_other_cuts(store: Store, new: list[BillRow]) -> list[int]:
     """Return the bills that the newest cut replaces. Until it is complete, the rest stay."""
     parts = new[0].parts
     others = "1" if parts > 1 else "region > ''"

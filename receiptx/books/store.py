@@ -88,9 +88,11 @@ class Store:
             raise ReceiptxError(
                 f"there are no books in {folder}: make them with receiptx add, or give --books DIR"
             )
-        with self._naming_errors():
+        try:
             path = folder / DATABASE if folder else ""
             self._connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None)
+        except sqlite3.DatabaseError as error:
+            raise self._unusable(error) from None
         try:
             self._prepare()
         except BaseException:
@@ -101,25 +103,29 @@ class Store:
         self._connection.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._naming_errors():
+        try:
             return self._connection.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._unusable(error) from None
 
     def column(self, query: str, *values: object) -> list[Any]:
-        with self._naming_errors():
-            return [row[0] for row in self._connection.execute(query, values)]
+        return [row[0] for row in self.rows(query, *values)]
 
     def value(self, query: str, *values: object) -> Any:
         """Return the first cell of a query's result, or None."""
-        return next(iter(self.column(query, *values)), None)
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
 
     def run(self, statement: str, *values: object) -> int:
         """Change something. After an INSERT, return the new row's id."""
-        with self._naming_errors():
+        try:
             return self._connection.execute(statement, values).lastrowid or 0
+        except sqlite3.DatabaseError as error:
+            raise self._unusable(error) from None
 
     def run_each(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
-        with self._naming_errors():
-            self._connection.executemany(statement, rows)
+        for values in rows:
+            self.run(statement, *values)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -159,20 +165,15 @@ class Store:
             self.run(f"INSERT INTO temp.{table} SELECT * FROM main.{table}")
 
     def _create_tables(self) -> None:
-        for statement in (_TABLES + _DERIVED_TABLES).split(
-            ";"
-        ):  # `executescript` would end the transaction.
+        # `executescript` would end the transaction.
+        for statement in (_TABLES + _DERIVED_TABLES).split(";"):
             self.run(statement)
         self.run(f"PRAGMA application_id = {_APPLICATION}")
         self.run(f"PRAGMA user_version = {FORMAT}")
 
-    @contextmanager
-    def _naming_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            place = f"books in {self.folder}" if self.folder else "folder for temporary files"
-            raise ReceiptxError(f"cannot use the {place}: {error}") from None
+    def _unusable(self, error: sqlite3.DatabaseError) -> ReceiptxError:
+        place = f"books in {self.folder}" if self.folder else "folder for temporary files"
+        return ReceiptxError(f"cannot use the {place}: {error}")
 
 
 def _make(folder: Path) -> None:

@@ -143,15 +143,17 @@ class TruthFiles:
                 self._report(bill, key, (*speakers[key], said[key]), (join, row, changes[key]))
             said |= changes
             speakers |= dict.fromkeys(changes, (join, row))
-        untaken = [[Reason.OTHER_CUT.name, None]] * (bill.is_in_doubt and not said.get("checked"))
+        untaken: list[list[str | None]] = []
+        if bill.is_in_doubt and not said.get("checked"):
+            untaken.append([Reason.OTHER_CUT.name, None])
         for join, row in rows:
             if row.is_typed or row.speaks:
                 now = booking_of(bill.record, Correction.of(before | said), self._firm)
                 as_read = booking_of(bill.record, Correction(), self._firm)
                 changes, left = typed_into(row, join, now, as_read)
                 said |= changes
-                untaken += [[reason.name, column] for reason, column in left]
                 for reason, column in left:
+                    untaken.append([reason.name, column])
                     self._warn(f"{join.path}: {row.place}: {reason(column)}")
         return said | ({UNTAKEN: untaken} if untaken else {})
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from receiptx.books.booking import Booking
 from receiptx.books.corrections import SETTINGS, Changes
-from receiptx.books.rows import Row, document_row
+from receiptx.books.exporting.rows import Row, document_row
 from receiptx.errors import ReceiptxError
 from receiptx.reasons import Reason
 from receiptx.record import EXTRA_FIELDS, FIELDS, value_of
@@ -34,8 +34,10 @@ def typed_into(row: Entry, join: Join, now: Booking, as_read: Booking) -> tuple[
             if not _is_typed_over(row, column, written):
                 continue
             effect = _effect(column, row.row.values[column], now) if row.truth else None
-            changes |= effect or {}
-            untaken += [(Reason.WORKED_OUT, column)] * (effect is None)
+            if effect is None:
+                untaken.append((Reason.WORKED_OUT, column))
+            else:
+                changes |= effect
     except UnreadableError as error:
         raise ReceiptxError(f"{join.path}: {row.place}: {error}") from None
     if row.is_typed and not row.truth and "grossamount" in row.row.values:

@@ -11,15 +11,16 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from receiptx.bill.check import judging
-from receiptx.books import duplicates, entering
+from receiptx.books import entering
 from receiptx.books.booking import BOOKED, Booking, booking_of
 from receiptx.books.choosing import Choice
 from receiptx.books.config import Config
-from receiptx.books.copies import clues_of
 from receiptx.books.corrections import HANDED_AS, Correction, Link, decisions_on, summed_up
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
 from receiptx.books.documents import Documents
+from receiptx.books.duplicates.copies import clues_of
+from receiptx.books.duplicates.linking import SCHEMA, Duplicates
 from receiptx.books.scratch import database
 from receiptx.books.searching import searchable
 from receiptx.books.sellers import sellers_of, told
@@ -127,9 +128,11 @@ class Verdicts:
 
     def _judge(self, bills: list[int]) -> None:
         store = self._store
-        with database(duplicates.SCHEMA) as scratch:
-            copies = duplicates.Duplicates(scratch)
-            for booking in self._with_neighbours(bills):
+        with database(SCHEMA) as scratch:
+            copies = Duplicates(scratch)
+            # Temporary books are judged once and whole, so they need no clues.
+            judged = self._with_neighbours(bills) if store.folder else self._standing(bills)
+            for booking in judged:
                 self._note(booking)
                 if not booking.correction.link:
                     copies.add(booking)
@@ -140,9 +143,18 @@ class Verdicts:
             originals = []
             for bill, link in copies.links():
                 store.run(query, orjson.dumps(tuple(link)), link.status, link.bill, bill)
-                originals += [link.bill] * (link.status == "duplicate" and bool(store.folder))
-        for original in filter(None, originals):  # What it inherits may change its refusal.
+                if store.folder and link.bill and link.status == "duplicate":
+                    originals.append(link.bill)
+        for original in originals:  # What it inherits may change its refusal.
             self._note_refusal(original)
+
+    def _standing(self, bills: Iterable[int]) -> Iterator[Booking]:
+        """Yield those of these bills that are not retired."""
+        for bill in bills:
+            if self._store.value("SELECT retired FROM bills WHERE id = ?", bill):
+                self._store.run("REPLACE INTO verdicts (bill, settings) VALUES (?, '')", bill)
+            else:
+                yield self._alone(bill)
 
     def _with_neighbours(self, bills: list[int]) -> Iterator[Booking]:
         """Yield these bills, and all that they bore or now bear on. Store their clues."""
@@ -160,26 +172,22 @@ class Verdicts:
         for bill in bills:  # It grows meanwhile.
             before = store.rows("SELECT clue, strong FROM clues WHERE bill = ?", bill)
             clues = set[tuple[str, bool]]()
-            if store.value("SELECT retired FROM bills WHERE id = ?", bill):
-                store.run("REPLACE INTO verdicts (bill, settings) VALUES (?, '')", bill)
-            else:
-                yield (booking := self._alone(bill))
-                clues = set(clues_of(booking)) if store.folder else clues
+            for booking in self._standing([bill]):
+                yield booking
+                clues = set(clues_of(booking))
             if clues != set(before):
                 store.run("DELETE FROM clues WHERE bill = ?", bill)
                 store.run_each("INSERT INTO clues VALUES (?, ?, ?)", [(*c, bill) for c in clues])
             follow(() if is_all else [*before, *clues])
 
     def _note(self, booking: Booking) -> None:
-        name, day = booking.values["creditorname"] or "", booking.day
-        words = [*booking.values.values(), booking.label, f"{day:%d.%m.%Y}" if day else None]
-        words += map(str, booking.correction.instructions.values())
+        day = booking.day
+        creditor, words = _found_by(booking) if self._store.folder else ("", "")
         is_zero = booking.status in BOOKED and booking.gross == 0 and not booking.instruction("tip")
         self._store.run(
             "REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
             *(booking.id, self._config.fingerprint, booking.status, self._is_refused(booking)),
-            *(day and day.isoformat(), f"{''.join(spelling_of(name))} {fold(name)}"),
-            *(booking.account, searchable(words), is_zero),
+            *(day and day.isoformat(), creditor, booking.account, words, is_zero),
         )
 
     def _note_refusal(self, bill: int) -> None:
@@ -191,6 +199,14 @@ class Verdicts:
             self._store.folder and booking.status in BOOKED and not booking.correction.handed_as
         )
         return bool(is_due and refusals(booking, self._config))
+
+
+def _found_by(booking: Booking) -> tuple[str, str]:
+    """Return the texts in which `--creditor` and `--search` look."""
+    name, day = booking.values["creditorname"] or "", booking.day
+    words = [*booking.values.values(), booking.label, f"{day:%d.%m.%Y}" if day else None]
+    words += map(str, booking.correction.instructions.values())
+    return f"{''.join(spelling_of(name))} {fold(name)}", searchable(words)
 
 
 def _apply(link: Link, booking: Booking) -> None:

@@ -70,4 +70,4 @@ def _summary(added: "Added", with_truth: bool) -> str:
     from receiptx.cli.verdicts import counted
 
     news = f"added {counted(added.statuses)}" if added.bills else "no new bills"
-    return news + f"; bills with new decisions: {len(added.decided)}" * with_truth
+    return f"{news}; bills with new decisions: {len(added.decided)}" if with_truth else news

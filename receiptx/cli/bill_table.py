@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from receiptx.books.booking import OPEN, Booking
-from receiptx.books.totals import MonthTotals
+from receiptx.books.exporting.totals import MonthTotals
 from receiptx.cli.verdicts import STYLES, counted
 from receiptx.printable import printable
 

@@ -9,7 +9,7 @@ from receiptx.cli.pipes import Filter, warn
 from receiptx.cli.truth_option import config_option, corrections_option, month_option, status_option
 
 if TYPE_CHECKING:
-    from receiptx.books.totals import MonthTotals
+    from receiptx.books.exporting.totals import MonthTotals
 
 
 @click.command("export")
@@ -51,7 +51,7 @@ def command(output: str | None, **options: Any) -> int:
       receiptx export --output bookings.xlsx < done.jsonl
       receiptx export --truth bookings.xlsx --month 2026-11 -o EXTF_2026-11.csv < done.jsonl
     """
-    from receiptx.books.api import export
+    from receiptx.books.exporting.api import export
 
     pipe = Filter()
     target = output if output and output != "-" else pipe.output

@@ -48,5 +48,5 @@ def command(month: str, **options: Any) -> int:
     if not done.files:
         warn(f"nothing new to hand over for {month}")
     elif os.isatty(2):
-        warn(f"bills booked: {done.booked}" + f", reversed: {done.reversed}" * bool(done.reversed))
+        warn(f"bills booked: {done.booked}, reversed: {done.reversed}")
     return 1 if done.left_out else 0

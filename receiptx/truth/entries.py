@@ -145,9 +145,10 @@ def entries_of(rows: list[SheetRow], warn: Warn) -> list[Entry]:
 
 def refuse(problems: list[str]) -> None:
     """Raise with the first few problems, if there are any."""
+    if len(problems) > _PROBLEMS_SHOWN:
+        problems = [*problems[:_PROBLEMS_SHOWN], f"{len(problems) - _PROBLEMS_SHOWN} more"]
     if problems:
-        more = len(problems) - _PROBLEMS_SHOWN
-        raise UnreadableError(". ".join(problems[:_PROBLEMS_SHOWN] + [f"{more} more"] * (more > 0)))
+        raise UnreadableError(". ".join(problems))
 
 
 def name_of(row: SheetRow) -> EntryName:
@@ -300,10 +301,11 @@ def _merged(first: Entry, later: Entry) -> Entry:
     for copy, other in ((first, later), (later, first)):
         if copy.of_a_copy > other.of_a_copy and copy.instructions.get("book") is False:
             del copy.instructions["book"]
-            first.remark += (other.instructions.get("book") is None) * (
-                f"the no in {copy.place} is for the second reading of {copy.name.source}, which "
-                f"is not booked anyway; to leave the bill out, put it in {other.place}"
-            )
+            if "book" not in other.instructions:
+                first.remark += (
+                    f"the no in {copy.place} is for the second reading of {copy.name.source}, "
+                    f"which is not booked anyway; to leave the bill out, put it in {other.place}"
+                )
     for key, said in later.instructions.items():
         if first.instructions.setdefault(key, said) != said:
             raise UnreadableError(f"{first.place} gives the same document another {key}")

@@ -19,18 +19,8 @@ from receiptx.truth.keys import (
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.typed import UnreadableError, digits_of
 
-_KNOWN = {
-    *TRUTH_KEYS,
-    *ITEM_KEYS,
-    "rate",
-    "net",
-    "tax",
-    "source",
-    "sha256",
-    "member",
-    "part",
-    "checked",
-}
+_NAMING = ("source", "sha256", "member", "part")
+_KNOWN = {*TRUTH_KEYS, *ITEM_KEYS, *_NAMING, "rate", "net", "tax", "checked"}
 _COMMON_WORDS = ("items", "currency", "freight", "iban")
 _OUR_SPELLING = re.compile(
     rf"""(?<![^\s{{,"'])(?:{"|".join(k for k in JUDGED_KEYS if k not in _COMMON_WORDS)})["']?\s*:"""
@@ -40,11 +30,6 @@ _KEY = re.compile(r"""["']([^"'\n]{1,80})["']\s*:""")
 
 def json_beside(path: str | os.PathLike[str]) -> str:
     return os.path.splitext(path)[0] + ".json"
-
-
-def truth_beside(path: str | os.PathLike[str]) -> Truth | None:
-    """Return a document's truth, or None where no JSON file beside it is truth."""
-    return truths_beside(path).get("")
 
 
 def truths_beside(path: str | os.PathLike[str]) -> dict[str, Truth]:

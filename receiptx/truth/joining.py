@@ -30,6 +30,9 @@ def _own_origin(record: Record) -> Origin:
 
 def names_of(record: Record) -> list[EntryName]:
     """Return a record's name, and after it the one that it had before it was filed."""
+    origins = [origin_of(record)]
+    if "filed_from" in record:
+        origins.insert(0, _own_origin(record))
     return [
         EntryName(
             unicodedata.normalize("NFC", each.get("source", "")),
@@ -38,7 +41,7 @@ def names_of(record: Record) -> list[EntryName]:
             each["region"],
             each.get("sha256", "").lower(),
         )
-        for each in [_own_origin(record)] * ("filed_from" in record) + [origin_of(record)]
+        for each in origins
     ]
 
 

@@ -62,9 +62,11 @@ def _other_bills(record: Record, join: Join) -> list[Truth] | None:
         return [entry.truth for entry in numbered(number)[:1]]
 
     if parts > 1 and (whole := numbered(0)) and not whole[0].name.part:
-        return None if truths(part) else [whole[0].truth] * (part == 1)
+        if truths(part):
+            return None
+        return [whole[0].truth] if part == 1 else []
     if beyond := [found[0] for found in takewhile(bool, map(truths, count(parts + 1)))]:
-        return (truths(part) or [{}]) + beyond * (part == parts)
+        return (truths(part) or [{}]) + (beyond if part == parts else [])
     return None
 
 

@@ -60,7 +60,7 @@ class Template:
     @property
     def pattern(self) -> str:
         """A glob for all files that the template may have named."""
-        pieces = (glob.escape(text) + "*" * (slot is not None) for text, slot, *_ in self._pieces)
+        pieces = (glob.escape(text) + ("*" if slot else "") for text, slot, *_ in self._pieces)
         return "".join(pieces) + "*"
 
     @property

@@ -26,11 +26,6 @@ from receiptx.firm import Creditor
 from receiptx.reasons import Reason
 from receiptx.truth.sheets import Warn
 
-_NO_DATEV = (
-    "a handover needs a receiptx.toml with a table [datev], such as: "
-    'consultant = 1001, client = 456, chart = "skr03"'
-)
-
 
 @dataclass
 class Handover:
@@ -63,9 +58,7 @@ def handover(
     if number is not None and not again:
         raise ReceiptxError("--number says which handover --again repeats")
     with Books(books, config, warn=warn) as opened, opened.lock("handover"):
-        if not (settings := opened.config.datev):
-            raise ReceiptxError(_NO_DATEV)
-        run = _Run(opened, settings, Path(output))
+        run = _Run(opened, opened.config.datev_for("a handover"), Path(output))
         if again:
             run.repeat(name, number)
         else:
@@ -140,10 +133,11 @@ class _Run:
     def name_other_months(self, month: str) -> None:
         left = outstanding.unsent_before(self._books, month)
         for change in outstanding.changes(self._books, self._settings):
-            left[change.sent.month] += change.sent.month != month and not change.status
-        self.result.other_months = +left
-        for other, count in sorted(self.result.other_months.items()):
-            bills = f"{count} bill{'s' * (count > 1)}"
+            if change.sent.month != month and not change.status:
+                left[change.sent.month] += 1
+        self.result.other_months = left
+        for other, count in sorted(left.items()):
+            bills = "1 bill" if count == 1 else f"{count} bills"
             self._books.warn(f"{other} has {bills} left; run receiptx handover {other}")
 
     def _booked_anew(self, reversals: list[Change], month: str) -> list[int]:
@@ -191,11 +185,8 @@ class _Run:
                 if not line:
                     continue
                 creditor = booking.payer or booking.creditor
-                if (
-                    creditor
-                    and booking.account == creditor.account
-                    and booking.account not in known
-                ):
+                is_new = booking.account not in known
+                if creditor and is_new and booking.account == creditor.account:
                     known.add(creditor.account)
                     creditors.append(creditor)
                     line = line._replace(account=creditor.account)

@@ -14,7 +14,8 @@ class Delivery:
     """Write hidden drafts, record the handover, and then `publish` them."""
 
     def __init__(self, folder: Path, month: str, number: int) -> None:
-        self.folder, name = folder, month + f"_{number}" * (number > 1)
+        name = f"{month}_{number}" if number > 1 else month
+        self.folder = folder
         self.documents = folder / f"Belege_{name}.zip"
         self.creditors = folder / f"EXTF_Kreditoren_{name}.csv"
         self.batch = folder / f"EXTF_Buchungsstapel_{name}.csv"

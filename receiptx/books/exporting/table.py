@@ -9,10 +9,16 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from receiptx.books.booking import Booking
-from receiptx.books.csvfile import write_csv
-from receiptx.books.earlier_table import EarlierTable
-from receiptx.books.rows import ITEM_COLUMNS, Row, document_columns, document_row, item_rows
-from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
+from receiptx.books.exporting.csvfile import write_csv
+from receiptx.books.exporting.earlier_table import EarlierTable
+from receiptx.books.exporting.rows import (
+    ITEM_COLUMNS,
+    Row,
+    document_columns,
+    document_row,
+    item_rows,
+)
+from receiptx.books.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.truth.seals import seal_of
 from receiptx.truth.sheets import Warn
 
@@ -38,7 +44,7 @@ class Style:
         if not self.xlsx:
             write_csv(rows, columns, file, self.german)
             return
-        from receiptx.books.workbook import Worksheet, write_xlsx
+        from receiptx.books.exporting.workbook import Worksheet, write_xlsx
 
         sheets = [Worksheet(title, columns, rows)]
         if sums:

@@ -1,7 +1,7 @@
 """Whether two receipts without a number are one, judged by all else that they print."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
@@ -58,7 +58,7 @@ def are_one(one: Printed, other: Printed) -> bool | None:
         return None if slip and not exact else False
     if one.times - other.times and other.times - one.times:
         return None  # Two rides from one start, or one receipt that was printed twice.
-    own = [list(_own_words(a, b, exact)) for a, b in ((one, other), (other, one))]
+    own = [_own_words(a, b, exact) for a, b in ((one, other), (other, one))]
     if all(own) or _are_swapped(one, other):
         return False if exact else None
     # One says more: a stamp on a copy, or a better scan. Or the other's time was not read.
@@ -73,14 +73,15 @@ def _are_swapped(one: Printed, other: Printed) -> bool:
     return any(old != new and (new, old) in moves for old, new in moves)
 
 
-def _own_words(one: Printed, other: Printed, exact: bool) -> Iterable[str]:
-    """Yield the words that the other lacks, but for what may be a misread letter or a speck."""
-    for word in one.legible - other.words.keys() if one.text != other.text else ():
-        if exact:
-            yield word
-        elif word.isdigit():
-            is_glued = any(each.startswith(word) or each.endswith(word) for each in other.words)
-            is_split = len(word) > 4 and word in other.text
-            yield from [word] * (len(word) > 1 and not (is_glued or is_split))
-        elif len(word) > 2 and word not in other.text:
-            yield from [word] * (not get_close_matches(word, other.words, 1, 0.7))
+def _own_words(one: Printed, other: Printed, exact: bool) -> list[str]:
+    """Return the words that the other lacks, but for what may be a misread letter or a speck."""
+    lacking = one.legible - other.words.keys() if one.text != other.text else ()
+    return [word for word in lacking if exact or not _may_be_misread(word, other)]
+
+
+def _may_be_misread(word: str, other: Printed) -> bool:
+    if word.isdigit():
+        is_glued = any(each.startswith(word) or each.endswith(word) for each in other.words)
+        is_split = len(word) > 4 and word in other.text
+        return len(word) == 1 or is_glued or is_split
+    return len(word) < 3 or word in other.text or bool(get_close_matches(word, other.words, 1, 0.7))

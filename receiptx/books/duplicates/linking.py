@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from receiptx.books.booking import Booking
-from receiptx.books.copies import Copy, copy_of
 from receiptx.books.corrections import Link
-from receiptx.books.printed import are_one
+from receiptx.books.duplicates.copies import Copy, copy_of
+from receiptx.books.duplicates.printed import are_one
 from receiptx.reasons import Reason
 from receiptx.truth.regions import are_same_region
 from receiptx.values.compare import fold

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from receiptx.books.booking import BOOKED, Booking
-from receiptx.books.printed import Printed
+from receiptx.books.duplicates.printed import Printed
 from receiptx.record import value_of
 from receiptx.truth.joining import origin_of
 from receiptx.values.compare import fold

@@ -10,17 +10,17 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, Literal, cast
 
 from receiptx.bill.check.judging import is_current
-from receiptx.books import drafting
 from receiptx.books.booking import OPEN, Booking
 from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
 from receiptx.books.datev.batch import write_batch
-from receiptx.books.earlier_table import EarlierTable
+from receiptx.books.exporting import drafting
+from receiptx.books.exporting.earlier_table import EarlierTable
+from receiptx.books.exporting.output import Output
+from receiptx.books.exporting.rows import worded
+from receiptx.books.exporting.table import Style, write_table
+from receiptx.books.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.ledger import Books, temporary_books
-from receiptx.books.output import Output
-from receiptx.books.rows import worded
-from receiptx.books.table import Style, write_table
-from receiptx.books.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import ReceiptxError
 from receiptx.firm import Firm
@@ -30,10 +30,6 @@ from receiptx.truth.joining import Join
 from receiptx.truth.sheets import Warn
 
 Format = Literal["csv", "xlsx", "datev"]
-_NO_DATEV = (
-    "--format datev needs a receiptx.toml with a table [datev], such as: "
-    'consultant = 1001, client = 456, chart = "skr03"'
-)
 
 
 @dataclass
@@ -71,17 +67,14 @@ def export(
         raise ReceiptxError("--items, --totals, --creditors-found and datev do not go together")
     choice = Choice.of(month, status)
     settings = load_config(config, warn, drafting=creditors_found)
-    if format == "datev" and not settings.datev:
-        raise ReceiptxError(_NO_DATEV)
+    datev = settings.datev_for("--format datev") if format == "datev" else None
 
     is_table = not (totals or creditors_found or format == "datev")
     earlier = EarlierTable.read(output.path, items) if output and is_table else EarlierTable()
     if output and output.is_filled and creditors_found:
         raise ReceiptxError(f"{output.path} is not replaced by a draft; name a new file")
-    if output and output.is_filled and format == "datev" and not output.starts_with(b'"EXTF"'):
-        raise ReceiptxError(f"{output.path} is no booking batch, so it is not replaced")
-    if output and format == "datev" and not output.path.name.startswith("EXTF_"):
-        warn("DATEV imports only a file whose name starts with EXTF_")
+    if output and datev:
+        _check_takes_batch(output, warn)
 
     summary, german = Summary(), locale == "de"
     files = _corrections(paths_of(truth), output, earlier, warn)
@@ -99,8 +92,8 @@ def export(
     ):
         earlier.rows_of_bills = books.take_in(files).rows.get(earlier.join, {})
         chosen = _chosen(books, choice, summary.totals, warn)
-        if settings.datev and format == "datev":
-            write_batch(chosen, target, settings.datev, choice.month, leave_out, warn)
+        if datev:
+            write_batch(chosen, target, datev, choice.month, leave_out, warn)
         elif creditors_found:
             rows = list(drafting.creditor_rows(chosen, settings.firm, german))
             style.write("Creditors", rows, drafting.COLUMNS, target)
@@ -123,6 +116,13 @@ def _format_of(output: Output | None) -> Format:
     if name.lower().endswith(".xlsx"):
         return "xlsx"
     return "datev" if name.startswith("EXTF_") else "csv"
+
+
+def _check_takes_batch(output: Output, warn: Warn) -> None:
+    if output.is_filled and not output.starts_with(b'"EXTF"'):
+        raise ReceiptxError(f"{output.path} is no booking batch, so it is not replaced")
+    if not output.path.name.startswith("EXTF_"):
+        warn("DATEV imports only a file whose name starts with EXTF_")
 
 
 def _corrections(

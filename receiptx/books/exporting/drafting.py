@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking
-from receiptx.books.rows import Row, cell_of
+from receiptx.books.exporting.rows import Row, cell_of
 from receiptx.firm import Creditor, Firm, compact
 from receiptx.reasons import Reason, translate
 from receiptx.values.compare import fold

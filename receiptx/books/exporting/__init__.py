@@ -1,0 +1,1 @@
+"""`export`: bills as a table in CSV or xlsx."""
