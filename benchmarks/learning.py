@@ -83,7 +83,7 @@ def report(title: str, records: list[Record]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, default=MODELS)
-    parser.add_argument("--set", choices=("de", "sroie", "rendered"), action="append")
+    parser.add_argument("--set", choices=("de", "rendered"), action="append")
     parser.add_argument("--faults", action="store_true", help="name what is wrong or in review")
     options = parser.parse_args()
     folders = [options.models / f"fold{fold}" for fold in range(FOLDS)]
