@@ -22,13 +22,13 @@ import receiptx
 from builds.corpus import BLIND, BLIND_SETS, FOLDS, MODELS, SETS, fold_of, records_of, run
 from builds.lessons import Lessons
 from receiptx.bill.proposals import CHOICES
-from receiptx.creditors import creditor_groups
 from receiptx.predictor import Predictor
 from receiptx.record import BILLS, FIELDS, Record, value_of
 from receiptx.scorers.model import assemble, load_model
 from receiptx.scoring.counts import Share
 from receiptx.scoring.resampling import over_creditors
 from receiptx.training.fitting import fit_model
+from receiptx.truth.creditors import creditor_groups
 from receiptx.values.compare import is_right
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)

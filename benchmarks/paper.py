@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 
 from builds.corpus import CACHE, DATA, command, key_of, records_of
 from receiptx.record import FIELDS
+from receiptx.record.stream import encode
 from receiptx.scorers.folder import MANIFEST
-from receiptx.stream import encode
 
 SCENARIOS = ("s1", "s2")
 FRACTIONS = (0.25, 0.5, 1.0)

@@ -22,7 +22,7 @@ from rich.console import Console
 from rich.table import Table
 
 from builds.corpus import RECEIPTX
-from receiptx.stream import encode, read_records
+from receiptx.record.stream import encode, read_records
 
 GROWTH = 10
 COPIES = 10

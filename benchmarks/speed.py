@@ -32,7 +32,7 @@ from fixtures.pages.filling import Filling
 from fixtures.pages.layouts import all_layouts
 from fixtures.pages.printing import printer, scanned
 from receiptx.record import Record
-from receiptx.stream import encode, read_records
+from receiptx.record.stream import encode, read_records
 from receiptx.workers.pool import usable_cores
 
 OURS = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import receiptx
 from receiptx.record import Record
-from receiptx.stream import encode, read_records
+from receiptx.record.stream import encode, read_records
 from receiptx.values.compare import fold
 
 ROOT = Path(__file__).parent.parent

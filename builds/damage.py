@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 import receiptx
 from builds.corpus import DATA, cached, key_of, records_of
-from receiptx.creditors import creditor_groups
 from receiptx.reading.document import page_pictures
 from receiptx.record import Box, Record
+from receiptx.truth.creditors import creditor_groups
 
 SETS = ("de", "intl")
 COPIES_A_CREDITOR = 5

@@ -6,7 +6,7 @@ The functions load on first use, so that `receiptx --help` imports none of the s
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from receiptx import telemetry
+from receiptx.system import telemetry
 
 telemetry.switch_off()
 
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from receiptx.books.filing.api import file as file
     from receiptx.books.handover.api import handover as handover
     from receiptx.books.listing import list_bills as list_bills
-    from receiptx.ingesting import ocr as ocr
+    from receiptx.filters.ocr import ocr as ocr
+    from receiptx.filters.predict import predict as predict
     from receiptx.matching.api import match as match
-    from receiptx.predicting import predict as predict
+    from receiptx.record.stream import read_records as read_records
     from receiptx.review.api import review_bills as review_bills
     from receiptx.scoring.api import score as score
+    from receiptx.scoring.splitting import split as split
     from receiptx.showing.api import show as show
-    from receiptx.splitting import split as split
-    from receiptx.stream import read_records as read_records
     from receiptx.training.api import train as train
 
 _HOMES = {
@@ -31,16 +31,16 @@ _HOMES = {
     "review_bills": "review.api",
     "list_bills": "books.listing",
     "handover": "books.handover.api",
-    "ocr": "ingesting",
+    "ocr": "filters.ocr",
     "match": "matching.api",
-    "split": "splitting",
+    "split": "scoring.splitting",
     "train": "training.api",
-    "predict": "predicting",
+    "predict": "filters.predict",
     "score": "scoring.api",
     "export": "books.exporting.api",
     "file": "books.filing.api",
     "show": "showing.api",
-    "read_records": "stream",
+    "read_records": "record.stream",
 }
 __all__ = [
     "add",

@@ -16,15 +16,10 @@ from receiptx.bill.explanation import explanation
 from receiptx.bill.listed import FirmsDocument, as_listed
 from receiptx.bill.proposals import CHOICES
 from receiptx.bill.verdict import verdict_on
-from receiptx.debugging import DEBUG
 from receiptx.document.analysis import Document
 from receiptx.document.separating.parts import Cutting, parts_to_do
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.firm import Creditor, Firm
-from receiptx.geometry import union
-from receiptx.layout import arrange, with_classes
 from receiptx.matching.labels import label_words
-from receiptx.reasons import Objection, Reason, Remedy, objections_of, recall
 from receiptx.record import (
     BILLS,
     FIELDS,
@@ -36,11 +31,16 @@ from receiptx.record import (
     value_of,
     with_error,
 )
+from receiptx.record.geometry import union
+from receiptx.record.layout import arrange, with_classes
+from receiptx.record.reasons import Objection, Reason, Remedy, objections_of, recall
 from receiptx.scorers.firm.scorer import FirmsList
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.memory import Memory, Remembered
 from receiptx.scorers.model import Model, embedded_model
+from receiptx.system.debugging import DEBUG
+from receiptx.values.firm import Creditor, Firm
 
 Decoding = Literal["joint", "argmax"]
 NO_FIRM = Firm()

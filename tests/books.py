@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 from receiptx import export, list_bills
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from tests.bills import hash_of
 from tests.pages import page_of
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from receiptx import telemetry
+from receiptx.system import telemetry
 
 telemetry.switch_off()
 os.environ.update(SE_AVOID_STATS="true", SE_OFFLINE="true")  # Selenium's manager

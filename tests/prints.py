@@ -59,6 +59,6 @@ def typeset(canvas, rows=ROWS):
 def texts(page):
     """Return a page's words in reading order."""
     from receiptx.document.lines import read_lines
-    from receiptx.layout import arrange
+    from receiptx.record.layout import arrange
 
     return [word for line in read_lines([arrange(page)]) for word in line.text.split()]

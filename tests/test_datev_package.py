@@ -20,9 +20,9 @@ from receiptx.books.datev.creditors import creditors_file
 from receiptx.books.datev.package import Document, Package, document_of, guid_of
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.errors import DocumentError
-from receiptx.firm import Creditor, Firm
 from receiptx.reading.mail.body import body_pages
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
+from receiptx.values.firm import Creditor, Firm
 from tests import einvoices
 from tests.books import LINDE_IBAN, LINDE_VATID, MIXED, OTHER_IBAN, batch_rows, invoice, postings
 from tests.prints import saved

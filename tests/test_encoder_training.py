@@ -17,6 +17,7 @@ from receiptx.bill.proposals import CHOICES
 from receiptx.document.analysis import Document
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS
+from receiptx.record.stream import encode
 from receiptx.scorers.encoder import MARKED, NETWORK
 from receiptx.scorers.encoder.scorer import reader_of
 from receiptx.scorers.encoder.view import View, tokenizer_of
@@ -24,7 +25,6 @@ from receiptx.scorers.folder import EMBEDDED
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import load_model
 from receiptx.scorers.trees.rules import rules_of_thumb
-from receiptx.stream import encode
 from receiptx.training.validation import Validation
 from tests.lessons import Listener, shop, shops
 

@@ -5,7 +5,7 @@ import pytest
 
 from receiptx.books.config import load_config
 from receiptx.errors import ReceiptxError
-from receiptx.firm import Creditor, Firm
+from receiptx.values.firm import Creditor, Firm
 from tests.bills import lines_of
 from tests.books import (
     DATEV,

@@ -6,9 +6,9 @@ import pytest
 
 from receiptx import predict
 from receiptx.bill.check.judging import Decision, is_current, judge
-from receiptx.firm import Creditor, Firm
 from receiptx.predictor import renewed
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
+from receiptx.values.firm import Creditor, Firm
 from tests.books import invoice
 from tests.pages import record_of
 from tests.test_predict import INVOICE

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx.document.lines import read_lines
-from receiptx.layout import arrange
 from receiptx.locales.vocabulary import vocabulary_of
+from receiptx.record.layout import arrange
 from tests.pages import page_of
 
 TEXT = "Brot          2,10\nMilch frisch  1,05\n\nSumme         3,15"

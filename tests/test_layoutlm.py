@@ -13,7 +13,7 @@ import pytest
 
 from receiptx import predict, score
 from receiptx.errors import ReceiptxError
-from receiptx.stream import encode
+from receiptx.record.stream import encode
 from receiptx.training.layoutlm.settings import PRESETS, Settings
 from receiptx.training.loop.watcher import Watcher
 from tests.pages import page_of, record_of

@@ -8,8 +8,8 @@ from receiptx.bill.candidates import spelled
 from receiptx.bill.decode import choose
 from receiptx.bill.scores import score
 from receiptx.document.analysis import Document
-from receiptx.layout import arrange
 from receiptx.record import FIELDS
+from receiptx.record.layout import arrange
 from receiptx.scorers.layoutlm import CLASSES
 from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.windows import Token, cut, scaled_box, shortened

@@ -12,13 +12,13 @@ from msgforge._builder import _OleWriter
 
 import receiptx
 from receiptx.errors import DocumentError
-from receiptx.layout import arrange
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.unpacking import members_of, unpack
 from receiptx.reading.mail.body import body_pages
 from receiptx.reading.mail.letters import Letter
 from receiptx.record import value_of
-from receiptx.shapes import checked
+from receiptx.record.layout import arrange
+from receiptx.record.validation import checked
 from tests.einvoices import UBL, pdf_with
 from tests.mails import (
     NOTE,

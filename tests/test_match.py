@@ -7,7 +7,7 @@ from receiptx import match
 from receiptx.document.lines import read_lines
 from receiptx.matching.labels import label_words
 from receiptx.record import FIELDS
-from receiptx.stream import encode
+from receiptx.record.stream import encode
 from tests.pages import page_of, record_of
 
 RECEIPT = """

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.predicting import predict
+from receiptx.filters.predict import predict
 from receiptx.record import FIELDS, value_of
 from tests.pages import record_of
 

@@ -4,9 +4,9 @@ import pypdfium2 as pdfium
 import pytest
 from reportlab.lib.utils import ImageReader
 
-from receiptx.layout import arrange
 from receiptx.reading.document import Reader
 from receiptx.reading.options import ReadOptions
+from receiptx.record.layout import arrange
 from tests.prints import WORDS, pdf_of, saved, texts, typeset
 
 read = Reader(ReadOptions()).read

@@ -8,12 +8,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.scenes import photographed, side_by_side
 from receiptx.errors import DocumentError
-from receiptx.layout import arrange
 from receiptx.reading.document import Reader, page_pictures
 from receiptx.reading.ocr.detection import strips_of
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.picture.frames import Frame, cropped, turned, under, warped
-from receiptx.shapes import checked
+from receiptx.record.layout import arrange
+from receiptx.record.validation import checked
 from tests.prints import FONT, receipt, saved
 
 read = Reader(ReadOptions()).read

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.reasons import Reason, translate
+from receiptx.record.reasons import Reason, translate
 
 
 @pytest.mark.parametrize("reason", Reason)

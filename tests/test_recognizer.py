@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.inference import open_session
 from receiptx.reading.ocr import rereading
 from receiptx.reading.ocr.merging import merged
 from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, as_input, decode, recognize
 from receiptx.reading.ocr.runs import Run, first_reading
 from receiptx.reading.ocr.spacing import words_of
 from receiptx.reading.picture.strips import Strip, cut
+from receiptx.system.inference import open_session
 from tests.prints import receipt
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from receiptx.replacing import replacing
+from receiptx.system.replacing import replacing
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o755])

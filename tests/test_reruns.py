@@ -10,7 +10,7 @@ import pytest
 import receiptx
 from receiptx.cli.appending import mend
 from receiptx.record import failed, with_error
-from receiptx.stream import encode
+from receiptx.record.stream import encode
 from tests.einvoices import UBL, pdf_with, write_invoices
 from tests.mails import RECEIPT, TERMS, invoice, mail, zipped
 from tests.processes import IN_SHELL, eventually, linux_only, records_in, started

@@ -15,7 +15,7 @@ from PIL import Image
 
 from receiptx import add, handover, predict
 from receiptx.books.ledger import Books
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.review.app import create_app
 from receiptx.review.guard import Guard
 from receiptx.review.opening import Opener

@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver import ActionChains
 
 from receiptx import add, handover, list_bills, predict
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.review.api import serving
 from receiptx.review.opening import Opener
 from tests.bills import bill, hash_of

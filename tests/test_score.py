@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from receiptx import score
 from receiptx.record import FIELDS
+from receiptx.record.stream import encode
 from receiptx.scoring.counts import Share
-from receiptx.stream import encode
 from tests.pages import record_of
 
 TRUTH = {

@@ -10,11 +10,11 @@ from receiptx import match, predict, score, split, train
 from receiptx.document.separating.boundaries import Separator
 from receiptx.document.separating.parts import parts_of
 from receiptx.errors import ReceiptxError
-from receiptx.reasons import Reason
 from receiptx.record import value_of
+from receiptx.record.reasons import Reason
+from receiptx.record.stream import encode
+from receiptx.record.validation import checked
 from receiptx.scorers.separator import load_separator
-from receiptx.shapes import checked
-from receiptx.stream import encode
 from receiptx.truth.files import truths_in
 from tests.pages import page_of, record_of
 from tests.processes import records_in

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image, ImageColor
 
 from receiptx import show
-from receiptx.layout import arrange
 from receiptx.reading.files.names import escape_name
+from receiptx.record.layout import arrange
 from receiptx.showing.colours import FIELD_COLOURS, ITEM_COLOUR
 from tests.bills import TEXT, bill, failure, lines_of
 from tests.browser import MARKUP, Keys, Tab

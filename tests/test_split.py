@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx import split
-from receiptx.creditors import creditor_groups
 from receiptx.errors import ReceiptxError
-from receiptx.stream import encode
+from receiptx.record.stream import encode
+from receiptx.truth.creditors import creditor_groups
 
 
 def archive(sizes):

@@ -10,9 +10,9 @@ import receiptx
 from receiptx import limits
 from receiptx.document.lines import read_lines
 from receiptx.errors import ReceiptxError
-from receiptx.layout import arrange
-from receiptx.shapes import checked
-from receiptx.stream import encode, read_records
+from receiptx.record.layout import arrange
+from receiptx.record.stream import encode, read_records
+from receiptx.record.validation import checked
 from tests.pages import record_of
 
 GOOD = record_of("Summe 4,73")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from receiptx.telemetry import SWITCHES
+from receiptx.system.telemetry import SWITCHES
 from tests.prints import receipt
 from tests.processes import IN_SHELL
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from receiptx.cli.verdicts import print_verdicts
-from receiptx.shapes import checked
+from receiptx.record.validation import checked
 from tests.bills import bill, failure
 
 

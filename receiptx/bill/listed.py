@@ -10,8 +10,8 @@ from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
 from receiptx.document.parties import VatId, identifiers, vat_ids
-from receiptx.firm import Creditor, Firm, compact
 from receiptx.record import EInvoice, Page
+from receiptx.values.firm import Creditor, Firm, compact
 from receiptx.values.names import are_alike, are_same, has_legal_form
 
 _TAX_NUMBER = re.compile(r"(?<!\w)(?=((?:[A-Z]{1,3} ?)?\d(?:[ ./-]?[A-Z\d]){7,15}))")

@@ -14,8 +14,8 @@ from receiptx.bill.confidence import (
     logistic,
 )
 from receiptx.document.analysis import Document
-from receiptx.reasons import Objection, Reason
 from receiptx.record import BILLS
+from receiptx.record.reasons import Objection, Reason
 
 _BY_KEY_WORD = 0.9
 _RIVAL_FROM = 0.03

@@ -24,8 +24,8 @@ from receiptx.learning.marking import mark_known
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import STANDARD_INPUT, walk
 from receiptx.record import Record, failed, name_of
-from receiptx.shapes import checked
-from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
+from receiptx.record.stream import HEAD_BYTES, read_records, starts_as_records
+from receiptx.record.validation import checked
 from receiptx.truth.columns import Status
 from receiptx.truth.sheets import Warn
 
@@ -173,7 +173,7 @@ class _Run:
 
     def _read(self, paths: list[str], progress: Progress) -> dict[str, bool]:
         """Store each document's bills as they come. Return whether a file's were all good."""
-        from receiptx.ingesting import ocr
+        from receiptx.filters.ocr import ocr
 
         good: dict[str, bool] = {}
         progress(0, len(paths))

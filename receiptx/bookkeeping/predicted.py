@@ -14,8 +14,8 @@ def predicted(
     jobs: int | None = 1,
     separate: bool = True,
 ) -> Iterator[Record]:
+    from receiptx.filters.predict import predict  # An idle run loads no model.
     from receiptx.learning.sellers import confirmed_in
-    from receiptx.predicting import predict  # An idle run loads no model.
 
     known = confirmed_in(books.store)
     return predict(

@@ -8,13 +8,13 @@ from decimal import Decimal
 
 from receiptx.bill.check.judging import Decision, judge
 from receiptx.books.corrections import Changes, Correction, Link
-from receiptx.firm import Creditor, Firm, compact
-from receiptx.reasons import Reason, Remedy, objections_of, recall
 from receiptx.record import Item, Record, Tax, failed, value_of
+from receiptx.record.reasons import Reason, Remedy, objections_of, recall
 from receiptx.truth.columns import Status
 from receiptx.truth.joining import origin_of
 from receiptx.values.amounts import format_amount
 from receiptx.values.compare import is_right
+from receiptx.values.firm import Creditor, Firm, compact
 from receiptx.values.shares import RateShare, decimal_of, rates_of
 
 BOOKED = ("accept", "checked")

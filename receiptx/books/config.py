@@ -13,10 +13,10 @@ import msgspec
 from receiptx.books.creditor_list import read_creditors
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.errors import ReceiptxError
-from receiptx.firm import Creditor, Firm
 from receiptx.truth.objects import decode
 from receiptx.truth.sheets import Warn, reading
 from receiptx.truth.typed import UnreadableError
+from receiptx.values.firm import Creditor, Firm
 
 DEFAULT = "receiptx.toml"
 

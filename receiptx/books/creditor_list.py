@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from stdnum import iban
 
-from receiptx.firm import Creditor, compact
 from receiptx.truth.entries import refuse
 from receiptx.truth.keys import key_of, read_value
 from receiptx.truth.sheets import SheetHeadings, SheetRow, Warn, reading, sheet_rows
 from receiptx.truth.typed import UnreadableError, digits_of, text_of
 from receiptx.values.compare import fold
+from receiptx.values.firm import Creditor, compact
 
 _HEADINGS = {
     "name": "creditorname creditor firma firmenname kreditor kreditorname lieferant beschriftung",

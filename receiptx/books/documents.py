@@ -12,7 +12,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.record import Record
-from receiptx.replacing import replacing
+from receiptx.system.replacing import replacing
 
 DOCUMENTS = "documents"
 SUFFIX = re.compile(r"\.(pdf|png|jpe?g|tiff?|webp|hei[cf]|avif|bmp|gif|xml|eml|html?|txt)\Z", re.I)

@@ -32,14 +32,14 @@ from receiptx.books.store import DEFAULT_FOLDER, Store
 from receiptx.books.truth_files import PathName, TruthFiles
 from receiptx.books.verdicts import Verdicts, refusals
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.firm import Firm
 from receiptx.reading.files.fetching import document_bytes
-from receiptx.reasons import Reason
 from receiptx.record import FIELDS, Record, failed
+from receiptx.record.reasons import Reason
 from receiptx.truth.columns import Status
 from receiptx.truth.joining import Join
 from receiptx.truth.listed import unlisted
 from receiptx.truth.sheets import Warn
+from receiptx.values.firm import Firm
 
 _EVERY_BILL = Choice()
 _NAMED = 10

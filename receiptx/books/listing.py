@@ -9,8 +9,8 @@ from receiptx.books.corrections import LINK
 from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER
 from receiptx.books.truth_files import PathName
-from receiptx.reasons import recall
 from receiptx.record import Field, Record, value_of
+from receiptx.record.reasons import recall
 from receiptx.truth.sheets import Warn
 
 

@@ -7,9 +7,9 @@ import msgspec
 
 from receiptx.books.corrections import Changes
 from receiptx.books.store import Store
-from receiptx.firm import Creditor, Firm, compact, name_key
 from receiptx.record import Record, value_of
 from receiptx.values.compare import accepted_values
+from receiptx.values.firm import Creditor, Firm, compact, name_key
 
 TERMS = ("account", "expense", "taxkey")
 LEARNED = "learned"

@@ -17,9 +17,8 @@ from receiptx.books.corrections import (
 from receiptx.books.entering import record_of
 from receiptx.books.store import Store
 from receiptx.books.typed_cells import emptied_in, typed_into
-from receiptx.firm import Firm
-from receiptx.reasons import Reason
 from receiptx.record import Record
+from receiptx.record.reasons import Reason
 from receiptx.truth.entries import Entry, entries_of, read_rows
 from receiptx.truth.joining import Join, names_of, of_part, origin_of
 from receiptx.truth.keys import CHOICES
@@ -27,6 +26,7 @@ from receiptx.truth.recuts import parts_meant
 from receiptx.truth.sheets import Warn, reading
 from receiptx.truth.typed import UnreadableError
 from receiptx.values.compare import canonical
+from receiptx.values.firm import Firm
 
 PathName = str | os.PathLike[str]
 

@@ -7,8 +7,8 @@ from receiptx.books.booking import Booking
 from receiptx.books.corrections import SETTINGS, Changes
 from receiptx.books.exporting.rows import Row, document_row
 from receiptx.errors import ReceiptxError
-from receiptx.reasons import Reason
 from receiptx.record import EXTRA_FIELDS, FIELDS, value_of
+from receiptx.record.reasons import Reason
 from receiptx.truth.columns import rate_of
 from receiptx.truth.entries import Entry, instruction_of
 from receiptx.truth.joining import Join

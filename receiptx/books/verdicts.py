@@ -26,8 +26,8 @@ from receiptx.books.searching import searchable
 from receiptx.books.sellers import sellers_of, told
 from receiptx.books.store import Store
 from receiptx.errors import DocumentError
-from receiptx.reasons import Reason
 from receiptx.record import Record
+from receiptx.record.reasons import Reason
 from receiptx.truth.columns import Status
 from receiptx.values.compare import fold
 from receiptx.values.names import spelling_of

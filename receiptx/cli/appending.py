@@ -11,7 +11,7 @@ import orjson
 from receiptx import limits
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
-from receiptx.stream import HEAD_BYTES, starts_as_records
+from receiptx.record.stream import HEAD_BYTES, starts_as_records
 
 _RECORD_START = b'{"version":'
 _BLOCK = 1 << 16

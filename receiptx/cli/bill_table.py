@@ -11,7 +11,7 @@ from rich.text import Text
 from receiptx.books.booking import OPEN, Booking
 from receiptx.books.exporting.totals import MonthTotals
 from receiptx.cli.verdicts import STYLES, counted
-from receiptx.printable import printable
+from receiptx.system.printable import printable
 
 _HEADINGS = ("date", "creditor", "number", "gross", "", "status", "handed")
 _CREDITOR, _NUMBER, _GROSS, _STATUS, _HANDED = 1, 2, 3, 5, 6

@@ -10,8 +10,8 @@ from rich.text import Text
 
 from receiptx.cli.pipes import warn
 from receiptx.cli.score_tables import figure, table
-from receiptx.printable import printable
 from receiptx.record import FIELDS
+from receiptx.system.printable import printable
 from receiptx.training.loop.history import Epoch, best_epoch
 from receiptx.training.loop.watcher import Watcher
 

@@ -10,8 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from receiptx.printable import printable
 from receiptx.record import Contender, Evidence, Explanation, Record, name_of
+from receiptx.system.printable import printable
 
 _LONGEST_LINE = 120
 

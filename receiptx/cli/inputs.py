@@ -13,7 +13,7 @@ import click
 from receiptx.cli.commands import FILES, OF_DOCUMENTS
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record, failed, name_of
-from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
+from receiptx.record.stream import HEAD_BYTES, read_records, starts_as_records
 
 _BEFORE_PREDICTING = ("predict", "match", "split", "train")
 
@@ -31,7 +31,7 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
             f"Name a file of records, or see receiptx {name} --help for a pipeline."
         )
     if given.get(OF_DOCUMENTS):
-        from receiptx.ingesting import ocr
+        from receiptx.filters.ocr import ocr
 
         return _begun(_from_documents(ocr(paths, warn=warn), paths, fail, warn))
     for path in paths:

@@ -7,8 +7,8 @@ import os
 import signal
 import sys
 
-from receiptx.debugging import DEBUG
 from receiptx.errors import NEEDS_WSL, ReceiptxError
+from receiptx.system.debugging import DEBUG
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 """128 and the number of SIGINT, and of SIGPIPE, which Windows lacks."""

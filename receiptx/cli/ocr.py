@@ -87,7 +87,7 @@ def command(
     """
     from receiptx.cli.pipes import Filter, warn
     from receiptx.cli.terminal import Bar
-    from receiptx.ingesting import ocr
+    from receiptx.filters.ocr import ocr
     from receiptx.reading.files.walking import walk
 
     if null and not paths:

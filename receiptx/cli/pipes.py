@@ -15,9 +15,9 @@ from receiptx.cli.appending import check_takes_records, is_appended_to, known_fa
 from receiptx.cli.inputs import records_for
 from receiptx.cli.terminal import Bar, Terminal
 from receiptx.errors import DocumentError
-from receiptx.printable import printable
 from receiptx.record import VERSION, Record, failed, name_of, with_error
-from receiptx.stream import encode
+from receiptx.record.stream import encode
+from receiptx.system.printable import printable
 
 T = TypeVar("T")
 

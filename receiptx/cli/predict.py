@@ -94,7 +94,7 @@ def command(
     pipes = Filter()
     arriving = pipes.read(has_header=False)  # Documents that were named are read from now on.
 
-    from receiptx.predicting import predict
+    from receiptx.filters.predict import predict
 
     records = predict(
         arriving,

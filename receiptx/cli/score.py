@@ -124,7 +124,7 @@ def command(
 
 
 def _records_in(file: BinaryIO, fail: Callable[[str], None]) -> Iterator[Record]:
-    from receiptx.stream import read_records
+    from receiptx.record.stream import read_records
 
     try:
         yield from read_records(file, lambda message: fail(f"{file.name}: {message}"))

@@ -8,13 +8,13 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from receiptx.printable import printable
 from receiptx.record import FIELDS
 from receiptx.scoring.comparing import Change, Comparison
 from receiptx.scoring.counts import Hits, Share
 from receiptx.scoring.judging import Failure
 from receiptx.scoring.report import Report
 from receiptx.scoring.resampling import Estimate
+from receiptx.system.printable import printable
 
 _HIT_HEADS = ("wanted", "precision", "recall", "F1")
 _SHARE_HEADS = ("share", "95 % interval", "counted")

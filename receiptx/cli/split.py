@@ -23,7 +23,7 @@ def command(**options: Any) -> int:
       receiptx ocr archive/ | receiptx split --scenario s2 --only test > test.jsonl
     """
     from receiptx.cli.pipes import Filter, warn
-    from receiptx.splitting import split
+    from receiptx.scoring.splitting import split
 
     pipe = Filter()
     pipe.write(split(pipe.read(), report=warn, **options))

@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from receiptx.stream import without_controls
+from receiptx.record.stream import without_controls
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

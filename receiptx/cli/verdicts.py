@@ -13,10 +13,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from receiptx.books.booking import label_of
-from receiptx.printable import printable
-from receiptx.reasons import objections_of
 from receiptx.record import Record, failed, value_of
+from receiptx.record.reasons import objections_of
 from receiptx.showing.labels import kind_label
+from receiptx.system.printable import printable
 
 STYLES = {
     "accept": "green", "checked": "green", "review": "yellow", "error": "red",

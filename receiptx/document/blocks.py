@@ -6,9 +6,9 @@ from functools import cache, cached_property
 
 from receiptx.document.lines import Line, Span
 from receiptx.document.text import Text
-from receiptx.geometry import height, overlap_x, overlap_y
 from receiptx.locales.vocabulary import Key, Vocabulary
 from receiptx.record import Box
+from receiptx.record.geometry import height, overlap_x, overlap_y
 
 _POSTCODE = re.compile(
     r"(?<![\w/.])(?:[A-Z]{1,2} ?- ?)?(?:\d{4,5}|\d\d-\d{3}|\d{3} \d\d|\d{4}-\d{3}),? ?"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from receiptx.document.concepts import naming
 from receiptx.document.lines import Line, Span
 from receiptx.document.text import Text
-from receiptx.geometry import overlap_x
 from receiptx.locales.vocabulary import Key
 from receiptx.record import Box
+from receiptx.record.geometry import overlap_x
 from receiptx.values.compare import fold
 
 _WORD = re.compile(r"[^\W\d_]{3,}")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from receiptx.document.rows import Row, roles_of
-from receiptx.geometry import overlap_x
 from receiptx.record import Box
+from receiptx.record.geometry import overlap_x
 
 _COLUMNS = {
     "head_position": "position",

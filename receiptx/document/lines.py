@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise
 
 from receiptx.document.figures import read_figures
 from receiptx.document.notation import Notation, notation_of
-from receiptx.geometry import height, level_box, union
-from receiptx.layout import arrange
 from receiptx.locales.vocabulary import Key
 from receiptx.record import Box, Page, Word
+from receiptx.record.geometry import height, level_box, union
+from receiptx.record.layout import arrange
 from receiptx.values.amounts import Figure
 from receiptx.values.dates import PrintedDate, find_dates
 

@@ -11,13 +11,13 @@ from receiptx.books.booking import Booking, booking_of
 from receiptx.books.datev.charts import Chart
 from receiptx.books.ledger import Books
 from receiptx.books.sellers import TERMS, Seller
-from receiptx.firm import compact
-from receiptx.layout import arrange
-from receiptx.reasons import Reason
 from receiptx.record import FIELDS, value_of
+from receiptx.record.layout import arrange
+from receiptx.record.reasons import Reason
 from receiptx.scorers.marks import name_digest, printed_marks
 from receiptx.training.examples import Example, proposals_of
 from receiptx.training.remembering import Lesson, lesson_of
+from receiptx.values.firm import compact
 from receiptx.values.names import are_same
 
 

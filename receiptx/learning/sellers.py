@@ -8,7 +8,6 @@ from receiptx.books.booking import Booking
 from receiptx.books.ledger import Books
 from receiptx.books.sellers import Seller, seller_in
 from receiptx.books.store import Store
-from receiptx.firm import name_key
 from receiptx.learning.lessons import Taught, taught_by
 from receiptx.learning.marking import News
 from receiptx.predictor import Confirmed
@@ -16,6 +15,7 @@ from receiptx.record import value_of
 from receiptx.scorers.memory import Remembered
 from receiptx.training.remembering import Lesson, remembered
 from receiptx.values.compare import fold
+from receiptx.values.firm import name_key
 
 _MOST_LESSONS = 24
 """Only so many of a seller's latest bills tell how it prints."""

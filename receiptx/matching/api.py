@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from receiptx.document.lines import read_lines
-from receiptx.layout import with_classes
 from receiptx.matching import MAX_DISTANCE
 from receiptx.matching.labels import Labelling, label_words
 from receiptx.record import FIELDS, Record, failed, lists_bills
+from receiptx.record.layout import with_classes
+from receiptx.record.validation import checked
 from receiptx.scorers.separator import true_parts
-from receiptx.shapes import checked
 from receiptx.truth.table import attach_truth
 from receiptx.values.compare import is_right
 

@@ -6,10 +6,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from receiptx import limits
-from receiptx.layout import arrange
 from receiptx.reading.files.formats import is_mail
 from receiptx.reading.options import ReadOptions
 from receiptx.record import Page, Record
+from receiptx.record.layout import arrange
 
 if TYPE_CHECKING:
     from receiptx.reading.document import Reader

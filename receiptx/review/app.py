@@ -13,9 +13,7 @@ from werkzeug.exceptions import HTTPException
 from receiptx.bookkeeping.cutting import cut, join
 from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
-from receiptx.debugging import DEBUG
 from receiptx.errors import ReceiptxError
-from receiptx.printable import printable
 from receiptx.record import Page
 from receiptx.review.changing import RefusedError, change, confirm
 from receiptx.review.guard import HEADERS, Guard
@@ -26,6 +24,8 @@ from receiptx.review.views import pages_view, queued_view, review_view
 from receiptx.showing.page.frame import frame
 from receiptx.showing.page.wording import LANGUAGES, Wording
 from receiptx.showing.pictures import Pictures
+from receiptx.system.debugging import DEBUG
+from receiptx.system.printable import printable
 
 _FILES = ("review.html", "review.css", "form.js", "list.js", "pointing.js", "review.js")
 _MOST_ENTRIES = 50

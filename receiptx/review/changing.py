@@ -9,8 +9,8 @@ from receiptx.books.booking import BOOKED, OPEN, Booking
 from receiptx.books.corrections import Changes, changes_typed
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
-from receiptx.reasons import Objection, Reason, recall
 from receiptx.record import DATE_FIELDS
+from receiptx.record.reasons import Objection, Reason, recall
 from receiptx.review.offers import OF_COPIES
 from receiptx.truth.columns import is_money
 from receiptx.truth.keys import TRUTH_KEYS

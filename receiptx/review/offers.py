@@ -7,10 +7,10 @@ from typing import NamedTuple
 from receiptx.books.booking import Booking
 from receiptx.books.corrections import Changes
 from receiptx.books.datev.keys import EU_GOODS, EU_SERVICE, INPUT_TAX, NO_KEY, OTHER_REVERSE_CHARGE
-from receiptx.firm import Firm
-from receiptx.reasons import Objection, Reason, Remedy
+from receiptx.record.reasons import Objection, Reason, Remedy
 from receiptx.showing.page.wording import Wording
 from receiptx.values.amounts import format_amount
+from receiptx.values.firm import Firm
 from receiptx.values.shares import decimal_of, german_rates
 
 OF_COPIES = (Reason.MAYBE_SAME, Reason.COPY_OF_EXCLUDED)

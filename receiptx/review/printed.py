@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from receiptx.geometry import union
-from receiptx.layout import arrange
 from receiptx.record import DATE_FIELDS, Box, Page, Word
+from receiptx.record.geometry import union
+from receiptx.record.layout import arrange
 from receiptx.truth.columns import is_money
 from receiptx.values.amounts import find_amounts, format_amount
 from receiptx.values.compare import fold

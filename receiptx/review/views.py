@@ -8,8 +8,8 @@ from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import Posting, postings_of
 from receiptx.books.ledger import Books
 from receiptx.errors import DocumentError
-from receiptx.reasons import Objection, Reason, Remedy, recall
 from receiptx.record import FIELDS
+from receiptx.record.reasons import Objection, Reason, Remedy, recall
 from receiptx.review.changing import action_for, digest_of, refusals_of
 from receiptx.review.offers import offers_for
 from receiptx.review.printed import place_of

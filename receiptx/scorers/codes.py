@@ -29,7 +29,7 @@ class Codes(Scorer):
             if value is None:
                 return None
             stated = canonical(field, abs(value) if isinstance(value, Decimal) else value)
-            same = np.array([canonical(field, one.value) == stated for one in candidates])
-            return same * (_DUE if value is code.due else _STATED)
+            worth = _DUE if value is code.due else _STATED
+            return np.array([worth * (canonical(field, one.value) == stated) for one in candidates])
 
         return logits

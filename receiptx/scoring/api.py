@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from receiptx.errors import ReceiptxError
 from receiptx.record import EXTRA_FIELDS, FIELDS, Record
+from receiptx.record.validation import checked
 from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.judging import Failure
 from receiptx.scoring.report import Report
-from receiptx.shapes import checked
 from receiptx.truth.listed import as_read
 from receiptx.truth.table import attach_truth
 

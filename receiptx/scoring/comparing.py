@@ -6,9 +6,9 @@ from math import comb
 from typing import Any
 
 from receiptx.record import Field, Record, name_of
+from receiptx.record.validation import checked
 from receiptx.scoring.counts import Share
 from receiptx.scoring.judging import given_value, is_wrongly_cut, misses_of
-from receiptx.shapes import checked
 from receiptx.values.compare import accepted_values
 
 _File = tuple[str | None, str | None]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from receiptx.creditors import creditor_name, spellings
 from receiptx.record import FIELDS, Record, Truth, failed, name_of
 from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.counts import Hits, Share
@@ -22,6 +21,7 @@ from receiptx.scoring.judging import (
 )
 from receiptx.scoring.resampling import Estimate, over_creditors
 from receiptx.scoring.words import WordScores
+from receiptx.truth.creditors import creditor_name, spellings
 from receiptx.values.compare import accepted_values
 
 THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)

@@ -14,15 +14,15 @@ from receiptx.books.config import load_config
 from receiptx.books.ledger import bookings
 from receiptx.books.truth_files import PathName, read_corrections
 from receiptx.errors import ReceiptxError
-from receiptx.firm import Firm
 from receiptx.record import Record, failed
-from receiptx.replacing import replacing
-from receiptx.shapes import checked
+from receiptx.record.validation import checked
 from receiptx.showing.page.writing import write_page
 from receiptx.showing.pictures import Picture, Pictures
 from receiptx.showing.png import draw_page
 from receiptx.showing.text import write_text
+from receiptx.system.replacing import replacing
 from receiptx.truth.sheets import Warn
+from receiptx.values.firm import Firm
 
 _Documents = Iterator[tuple[Booking, Iterator[Picture]]]
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from PIL import Image, ImageDraw
 
 from receiptx.books.booking import Booking
-from receiptx.geometry import union
 from receiptx.record import Box, Page, Record
+from receiptx.record.geometry import union
 from receiptx.showing.colours import (
     EXTRA_COLOUR,
     FIELD_COLOURS,

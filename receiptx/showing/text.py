@@ -9,12 +9,12 @@ from rich.style import Style
 from rich.text import Text
 
 from receiptx.books.booking import Booking
-from receiptx.geometry import height, overlap_x, overlap_y
-from receiptx.layout import arrange
-from receiptx.printable import printable
 from receiptx.record import Box, Record, Word
+from receiptx.record.geometry import height, overlap_x, overlap_y
+from receiptx.record.layout import arrange
 from receiptx.showing.colours import EXTRA_COLOUR, FIELD_COLOURS, STATUS_COLOURS
 from receiptx.showing.summary import item_text, values_of, verdict_of
+from receiptx.system.printable import printable
 
 _PLAIN, _BOLD, _DIM = Style(), Style(bold=True), Style(dim=True)
 

@@ -4,22 +4,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from receiptx.creditors import creditor_groups
 from receiptx.errors import MissingExtraError, ReceiptxError
 from receiptx.matching.api import has_truth
 from receiptx.record import Record, failed
+from receiptx.record.validation import checked
 from receiptx.scorers.folder import check_target, partial, writing
 from receiptx.scorers.layoutlm import require_extra
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import Model, embedded_model
 from receiptx.scorers.separator import true_parts
-from receiptx.shapes import checked
 from receiptx.training import ARCHS
 from receiptx.training.adapting import Adaptation
 from receiptx.training.fitting import fit_model
 from receiptx.training.layoutlm.settings import Settings
 from receiptx.training.loop import CHECKPOINT, Run, is_installed
 from receiptx.training.loop.watcher import Watcher
+from receiptx.truth.creditors import creditor_groups
 
 _ENOUGH_FOR_THE_ENCODER = 100, 20
 """The documents and the creditors from which the encoder is chosen."""

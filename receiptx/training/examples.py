@@ -11,12 +11,12 @@ from jellyfish import levenshtein_distance
 from receiptx.bill.candidates import Candidate, group_of
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Scorer
-from receiptx.creditors import creditor_groups
 from receiptx.document.analysis import Document
 from receiptx.record import BILLS, FIELDS, KINDS, LOOK_ALIKES, Page, Record, Truth
 from receiptx.scorers.trees.forest import Features
 from receiptx.scorers.trees.scorer import features_of
 from receiptx.scorers.trees.tables import TableTrees
+from receiptx.truth.creditors import creditor_groups
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import accepted_values, canonical, is_right
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from receiptx.document.analysis import Document
-from receiptx.layout import arrange
 from receiptx.matching.api import with_word_labels
 from receiptx.predictor import Predictor
 from receiptx.record import Record
+from receiptx.record.layout import arrange
 from receiptx.scorers.model import Model
 from receiptx.scoring.api import score
 from receiptx.scoring.report import Report

@@ -3,7 +3,7 @@
 from typing import Any
 
 from receiptx.record import Record
-from receiptx.shapes import checked
+from receiptx.record.validation import checked
 
 
 def as_read(record: Record) -> Record:

@@ -10,8 +10,8 @@ import re
 
 import orjson
 
-from receiptx.geometry import union
 from receiptx.record import Page, Record
+from receiptx.record.geometry import union
 
 _AREA = re.compile(r"(p\d+:\d):(-?\d+):(-?\d+):(-?\d+):(-?\d+)")
 _SAME_AREA = 0.9

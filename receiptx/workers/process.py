@@ -14,8 +14,8 @@ import threading
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
-from receiptx.debugging import DEBUG
 from receiptx.errors import DocumentError, ReceiptxError
+from receiptx.system.debugging import DEBUG
 
 R = TypeVar("R")
 

@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from receiptx.bill.check.values import BillValues
-from receiptx.firm import Firm
 from receiptx.locales.phrases import Phrases
-from receiptx.reasons import Objection, Reason
 from receiptx.record import Record
+from receiptx.record.reasons import Objection, Reason
+from receiptx.values.firm import Firm
 from receiptx.values.names import has_legal_form, spelling_of
 
 SMALL_BILL = Decimal(250)

@@ -11,8 +11,8 @@ from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.locales.phrases import Phrases
 from receiptx.locales.vocabulary import Key
-from receiptx.reasons import Objection, Reason
 from receiptx.record import EInvoice
+from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import cents_of
 
 _CORRECTED = ("384", "472")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from receiptx.bill.bill import Bill
 from receiptx.bill.confidence import MEMORY
 from receiptx.bill.proposals import Proposals
-from receiptx.reasons import Objection, Reason
+from receiptx.record.reasons import Objection, Reason
 
 
 def check_habits(bill: Bill, proposals: Proposals) -> Iterator[Objection]:

@@ -13,8 +13,8 @@ from receiptx.bill.einvoice import notes_of
 from receiptx.bill.extras.wording import Wording, wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Line
-from receiptx.reasons import Objection, Reason
 from receiptx.record import EInvoice
+from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import cents_of, format_amount, from_cents, to_cents
 from receiptx.values.shares import decimal_of
 

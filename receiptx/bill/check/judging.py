@@ -7,8 +7,6 @@ from typing import Literal
 
 from receiptx.bill.check.addressee import check_addressee, holds_text, is_the_firm
 from receiptx.bill.check.values import BillValues, check_date, check_values
-from receiptx.firm import Creditor, Firm, compact
-from receiptx.reasons import Objection, Reason, Remedy, not_a_bill, objections_of
 from receiptx.record import (
     EXTRA_FIELDS,
     FIELDS,
@@ -19,7 +17,9 @@ from receiptx.record import (
     failed,
     value_of,
 )
+from receiptx.record.reasons import Objection, Reason, Remedy, not_a_bill, objections_of
 from receiptx.values.compare import accepted_values, canonical, is_right
+from receiptx.values.firm import Creditor, Firm, compact
 from receiptx.values.names import are_alike, are_same
 
 VERSION = 2

@@ -20,11 +20,11 @@ from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.paging import paging_of
 from receiptx.document.separating.numbers import are_one_bill
-from receiptx.firm import Firm
-from receiptx.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.record import BILLS, FIELDS, REQUIRED, Record
+from receiptx.record.reasons import Objection, Reason, not_a_bill, recall
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
+from receiptx.values.firm import Firm
 
 _SURE = 0.9
 _OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)

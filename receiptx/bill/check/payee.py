@@ -9,8 +9,8 @@ from receiptx.bill.candidates import Candidate, spelled
 from receiptx.bill.extras.accounts import IBAN, NEAR, is_buyers, payee_accounts
 from receiptx.bill.extras.wording import wording_of
 from receiptx.bill.listed import FirmsDocument, ListedName
-from receiptx.firm import Creditor, compact
-from receiptx.reasons import Objection, Reason
+from receiptx.record.reasons import Objection, Reason
+from receiptx.values.firm import Creditor, compact
 from receiptx.values.names import are_alike
 
 _SLIPS = 2

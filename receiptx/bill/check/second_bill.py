@@ -7,7 +7,7 @@ from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.mentions import Mention
 from receiptx.document.totals import Totals
-from receiptx.reasons import Objection, Reason
+from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import from_cents
 
 _MOST_TOTALS = 12

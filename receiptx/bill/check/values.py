@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
-from receiptx.firm import compact
 from receiptx.locales.currencies import all_currencies
-from receiptx.reasons import Objection, Reason
 from receiptx.record import BILLS, KINDS, REQUIRED, Tax
+from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import CENT
+from receiptx.values.firm import compact
 from receiptx.values.shares import (
     RateShare,
     at_one_rate,

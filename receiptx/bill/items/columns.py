@@ -11,8 +11,8 @@ from receiptx.bill.items.readings import Pick
 from receiptx.document.headings import Headings
 from receiptx.document.products import Factor, Product, find_product
 from receiptx.document.rows import Row
-from receiptx.geometry import overlap_x, union
 from receiptx.record import Box, Item
+from receiptx.record.geometry import overlap_x, union
 from receiptx.values.amounts import Figure, format_amount, to_cents
 
 _MOST_COUNT = 100

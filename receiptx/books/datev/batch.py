@@ -12,7 +12,7 @@ from receiptx.books.datev.postings import postings_of
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.scratch import database
 from receiptx.errors import DocumentError
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.truth.sheets import Warn
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from receiptx.books.datev.keys import NO_KEY, are_alike, is_rate, old_key
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.errors import DocumentError
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 
 _SPECIAL = "special"
 

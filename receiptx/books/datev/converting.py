@@ -15,8 +15,8 @@ from receiptx.errors import DocumentError
 from receiptx.reading.files.formats import is_mail
 from receiptx.reading.pdf.opening import is_pdf, open_pdf, render
 from receiptx.reading.picture.decoding import SIGNATURES, PictureFile
-from receiptx.reasons import Reason
 from receiptx.record import Page, Record
+from receiptx.record.reasons import Reason
 
 _MOST_BYTES = 20_000_000
 _SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TIFF": ".tif"}

@@ -10,7 +10,7 @@ from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.columns import CREDITOR
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.datev.taxes import in_the_eu
-from receiptx.firm import Creditor
+from receiptx.values.firm import Creditor
 
 _FIRM = "2"
 _MOST_BANKS = 10

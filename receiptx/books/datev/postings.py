@@ -11,7 +11,7 @@ from receiptx.books.datev.keys import NO_KEY, is_for_eu_goods, is_self_assessed
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.datev.taxes import amounts_by_key, bank_country, in_the_eu
 from receiptx.errors import DocumentError
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.values.amounts import to_cents
 from receiptx.values.shares import decimal_of
 

@@ -12,7 +12,7 @@ from receiptx.books.datev import keys
 from receiptx.books.datev.keys import INPUT_TAX, NEW_INPUT_TAX, NO_KEY
 from receiptx.errors import DocumentError
 from receiptx.locales.languages import INTERNATIONAL, languages_of, words_of
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.values.compare import fold
 from receiptx.values.shares import german_rates, rates_of
 

@@ -9,7 +9,7 @@ from receiptx.books.booking import Booking
 from receiptx.books.corrections import Link
 from receiptx.books.duplicates.copies import Copy, copy_of
 from receiptx.books.duplicates.printed import are_one
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.truth.regions import are_same_region
 from receiptx.values.compare import fold
 from receiptx.values.names import are_alike

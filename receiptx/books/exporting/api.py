@@ -23,11 +23,11 @@ from receiptx.books.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.ledger import Books, temporary_books
 from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import ReceiptxError
-from receiptx.firm import Firm
 from receiptx.record import Page, Record, value_of
-from receiptx.shapes import checked
+from receiptx.record.validation import checked
 from receiptx.truth.joining import Join
 from receiptx.truth.sheets import Warn
+from receiptx.values.firm import Firm
 
 Format = Literal["csv", "xlsx", "datev"]
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.exporting.rows import Row, cell_of
-from receiptx.firm import Creditor, Firm, compact
-from receiptx.reasons import Reason, translate
+from receiptx.record.reasons import Reason, translate
 from receiptx.values.compare import fold
+from receiptx.values.firm import Creditor, Firm, compact
 from receiptx.values.names import are_same, spelling_of
 
 COLUMNS = ("name", "account", "expense", "taxkey", "vatid", "iban", "bills", "note")

@@ -8,7 +8,7 @@ from pathlib import Path
 from receiptx.books.booking import Booking
 from receiptx.books.exporting.rows import Cell, Row, cell_of, worded
 from receiptx.errors import ReceiptxError
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.truth import sheets
 from receiptx.truth.columns import BILL_HEADINGS
 from receiptx.truth.entries import Entry, EntryName, entries_of, is_ticked, name_of

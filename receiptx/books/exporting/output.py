@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from receiptx.errors import ReceiptxError
-from receiptx.replacing import replacing
+from receiptx.system.replacing import replacing
 from receiptx.truth.sheets import Warn
 
 

@@ -6,8 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from receiptx.books.booking import Booking
-from receiptx.reasons import translate
 from receiptx.record import DATE_FIELDS
+from receiptx.record.reasons import translate
 from receiptx.truth.columns import GERMAN, TO_PAY, is_number, rate_column, rate_of
 from receiptx.truth.keys import ITEM_KEYS
 from receiptx.truth.regions import region_of

@@ -22,7 +22,7 @@ from receiptx.errors import DocumentError
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.record import Origin, Record, bill_key
-from receiptx.shapes import checked
+from receiptx.record.validation import checked
 from receiptx.truth.joining import origin_of
 from receiptx.truth.sheets import Warn
 

@@ -22,9 +22,9 @@ from receiptx.books.ledger import Books
 from receiptx.books.store import DEFAULT_FOLDER, now
 from receiptx.books.truth_files import PathName
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.firm import Creditor
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 from receiptx.truth.sheets import Warn
+from receiptx.values.firm import Creditor
 
 
 @dataclass

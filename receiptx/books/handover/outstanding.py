@@ -13,7 +13,7 @@ from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.ledger import Books
 from receiptx.books.verdicts import LAST_HANDED
 from receiptx.errors import DocumentError
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 
 _NOT_THERE = f"NOT EXISTS (SELECT 1 FROM handed h WHERE {LAST_HANDED})"
 _TO_GO = "status IN ('accept', 'checked', 'review', 'error') AND NOT is_zero"

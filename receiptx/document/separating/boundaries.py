@@ -12,8 +12,8 @@ from receiptx.document.separating.features import BillSoFar, Features, features_
 from receiptx.document.separating.numbers import Numbers
 from receiptx.document.separating.rolls import Roll
 from receiptx.document.separating.summary import Summary
-from receiptx.reasons import Reason
 from receiptx.record import EInvoice
+from receiptx.record.reasons import Reason
 
 SURELY_NOT, SURELY = 0.05, 0.9
 """Between these probabilities a boundary is doubtful."""

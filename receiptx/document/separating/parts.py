@@ -20,9 +20,9 @@ from receiptx.document.separating.boundaries import (
     stated_pieces,
 )
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.layout import arrange
-from receiptx.reasons import Reason
 from receiptx.record import EInvoice, Page, Record
+from receiptx.record.layout import arrange
+from receiptx.record.reasons import Reason
 
 _FEW_PAGES = 3
 """Up to this many pages are analysed together, as the one bill that they mostly are. In a longer

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from receiptx.reading.einvoice.nodes import Node
 from receiptx.reading.einvoice.syntaxes import Syntax
-from receiptx.reasons import Reason
+from receiptx.record.reasons import Reason
 
 CENT = Decimal("0.01")
 _LINES_OUTSIDE_THE_SUM = ("GROUP", "INFORMATION")

@@ -15,8 +15,8 @@ from receiptx.reading.einvoice import sums
 from receiptx.reading.einvoice.nodes import Node, parse_xml
 from receiptx.reading.einvoice.syntaxes import ENVELOPE, KINDS, PAYMENTS, SYNTAXES, Syntax
 from receiptx.reading.einvoice.terms import read_terms
-from receiptx.reasons import Reason
 from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, EInvoice, Item, Tax
+from receiptx.record.reasons import Reason
 
 _REQUIRED = {
     "invoicenumber": "number",

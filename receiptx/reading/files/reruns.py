@@ -13,7 +13,7 @@ from receiptx.errors import ReceiptxError
 from receiptx.reading.files.formats import is_tar, is_zip
 from receiptx.reading.files.walking import STANDARD_INPUT, PathName
 from receiptx.record import Record, failed
-from receiptx.stream import HEAD_BYTES, read_records, starts_as_records
+from receiptx.record.stream import HEAD_BYTES, read_records, starts_as_records
 
 _QUIET_SECONDS = 2.0
 _STALL_SECONDS = 60.0

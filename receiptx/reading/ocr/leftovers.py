@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from receiptx.geometry import union
 from receiptx.reading.ocr.runs import Run, read_quickly
 from receiptx.reading.ocr.segmenting import slices_of
 from receiptx.reading.ocr.upright import Sheet
@@ -14,6 +13,7 @@ from receiptx.reading.picture.soft_strips import cut_softly
 from receiptx.reading.picture.strips import Strip
 from receiptx.reading.picture.survey import blobs
 from receiptx.record import Box
+from receiptx.record.geometry import union
 
 GLYPH = 12
 """The height of a letter in the copy that is searched. Lengths here are at that scale."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from receiptx.geometry import DOWN, UP, height, union
 from receiptx.reading.ocr.detection import detect
 from receiptx.reading.ocr.recognition import QUICK, SECOND, SMALL, Transcript, recognize
 from receiptx.reading.ocr.spacing import words_of
@@ -13,6 +12,7 @@ from receiptx.reading.picture.arrays import Grey
 from receiptx.reading.picture.frames import cropped
 from receiptx.reading.picture.strips import Cutout, cut
 from receiptx.record import Box, Word
+from receiptx.record.geometry import DOWN, UP, height, union
 
 LEGIBLE, SURE = 0.8, 0.95
 FEWEST_STROKES = 25

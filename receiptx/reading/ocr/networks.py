@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from receiptx.errors import ReceiptxError
-from receiptx.inference import Session, open_session
+from receiptx.system.inference import Session, open_session
 
 DIGEST_BYTES = 32
 OWN_FOLDER = Path(__file__).parent

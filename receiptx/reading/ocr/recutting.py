@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from receiptx.geometry import height, lies_in, overlap_x, overlap_y, union
 from receiptx.reading.ocr.recognition import QUICK, recognize
 from receiptx.reading.ocr.runs import Run, read_quickly
 from receiptx.reading.ocr.segmenting import look_closer, sliced, whole
 from receiptx.reading.ocr.upright import Sheet
 from receiptx.reading.picture.strips import Cutout
 from receiptx.record import Box
+from receiptx.record.geometry import height, lies_in, overlap_x, overlap_y, union
 
 SURE = 0.92
 SEVERED = 0.55

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from receiptx.geometry import lies_in, union
 from receiptx.reading.ocr.easy import EasyOcr
 from receiptx.reading.ocr.letterheads import LEGIBLE, moved, printed_margins, turned_words
 from receiptx.reading.ocr.photos import flattened, glance_at
@@ -27,6 +26,7 @@ from receiptx.reading.picture.pieces import (
 from receiptx.reading.picture.strips import Lines
 from receiptx.reading.picture.survey import content_box, survey
 from receiptx.record import Page, Word
+from receiptx.record.geometry import lies_in, union
 from receiptx.values.amounts import find_amounts
 from receiptx.values.dates import find_dates
 

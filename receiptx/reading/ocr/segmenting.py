@@ -5,7 +5,6 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from receiptx.geometry import height, lies_in, overlap_x, overlap_y, union
 from receiptx.reading.ocr import dct
 from receiptx.reading.ocr.detection import detect, strips_of
 from receiptx.reading.ocr.upright import Sheet
@@ -14,6 +13,7 @@ from receiptx.reading.picture.frames import cropped
 from receiptx.reading.picture.soft_strips import cut_softly, rest_of_bar
 from receiptx.reading.picture.strips import Cutout, Lines, Strip, cut
 from receiptx.record import Box
+from receiptx.record.geometry import height, lies_in, overlap_x, overlap_y, union
 
 QUICK_GLYPH, FINE_GLYPH, CAREFUL_GLYPH = 9, 12, 18
 """The height in pixels at which the detector sees a typical letter."""

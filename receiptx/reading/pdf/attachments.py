@@ -10,8 +10,8 @@ import pypdfium2.raw as raw
 
 from receiptx.errors import DocumentError
 from receiptx.reading.pdf.opening import naming_damage
-from receiptx.reasons import Reason
 from receiptx.record import FIELDS, EInvoice, Page, Record
+from receiptx.record.reasons import Reason
 
 _STANDARD_NAME = re.compile(
     r"(?:\d+\W)?(?:factur-x|zugferd-invoice|xrechnung)(?:[\W_]*\d\d?\)?)?\.xml", re.IGNORECASE

@@ -9,7 +9,6 @@ import jellyfish
 import numpy as np
 import pypdfium2 as pdfium
 
-from receiptx.geometry import height, level_box, lies_in
 from receiptx.reading.ocr.letterheads import moved, picture_words, printed_margins, turned_words
 from receiptx.reading.ocr.recognition import QUICK, SMALL, Effort, recognize
 from receiptx.reading.pdf.opening import usual_scale
@@ -20,6 +19,7 @@ from receiptx.reading.picture.frames import cropped
 from receiptx.reading.picture.strips import Cutout, Strip, cut, row_sums
 from receiptx.reading.picture.survey import blobs, edges_of
 from receiptx.record import Box, Page, Word
+from receiptx.record.geometry import height, level_box, lies_in
 
 PROOF = 0.4
 """The size, as a share of the page's, of the proof on which text is checked and pictures found."""

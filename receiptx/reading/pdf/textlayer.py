@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from receiptx.geometry import DOWN, UP
 from receiptx.reading.pdf.annotations import flatten, may_hold_text
 from receiptx.reading.pdf.glyphs import SLANTED, Glyph, upright
 from receiptx.reading.pdf.opening import area_of, copy_of
 from receiptx.reading.pdf.runs import runs_of
 from receiptx.reading.pdf.visibility import Sight, TangledTextError, look_at
 from receiptx.record import Box, Word
+from receiptx.record.geometry import DOWN, UP
 
 UNSEEN = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 ASCENT, DESCENT = 0.75, 0.12

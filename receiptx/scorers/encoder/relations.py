@@ -36,8 +36,11 @@ def _meaning(token: Token, domains: list[str]) -> Hashable:
     return next(own, key if len(key) > 2 else object())
 
 
-def _classes(gaps: NDArray[np.float32], limits: tuple[float, ...]) -> NDArray[np.int16]:
-    return sum((gaps > limit for limit in limits), np.zeros(gaps.shape, np.int16))
+def _classes(gaps: NDArray[np.floating], limits: tuple[float, ...]) -> NDArray[np.int16]:
+    classes = np.zeros(gaps.shape, np.int16)
+    for limit in limits:
+        classes += gaps > limit
+    return classes
 
 
 def relations_of(document: Document, tokens: list[Token]) -> NDArray[np.int16]:

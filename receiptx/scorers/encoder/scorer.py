@@ -23,7 +23,7 @@ _FEWEST_LINES = 8
 
 
 def reader_of(folder: Path) -> Callable[[Document], Reading]:
-    from receiptx.inference import open_session
+    from receiptx.system.inference import open_session
 
     try:
         session = open_session((folder / NETWORK).read_bytes(), 1)
@@ -70,7 +70,7 @@ class Encoder(Scorer):
                 found = reading.kinds - np.logaddexp.reduce(reading.kinds)
             else:
                 return None
-            return np.maximum(found, found.max() + _FLOOR)
+            return np.asarray(np.maximum(found, found.max() + _FLOOR))
 
         return logits
 

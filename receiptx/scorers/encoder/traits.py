@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from receiptx.document.analysis import Document
-from receiptx.geometry import height, level_box
+from receiptx.record.geometry import height, level_box
 from receiptx.scorers.encoder.tokens import Token
 
 _CONCEPTS = (

@@ -87,9 +87,8 @@ class View:
     def reach(self) -> NDArray[np.intp]:
         """For each token, how many tokens a value that starts with it can have."""
         blocks = np.array([token.block for token in self.tokens])
-        return np.minimum(
-            np.searchsorted(blocks, blocks, "right") - np.arange(len(blocks)), LONGEST
-        )
+        left = np.searchsorted(blocks, blocks, "right") - np.arange(len(blocks))
+        return np.asarray(np.minimum(left, LONGEST))
 
     def under(self, span: Span) -> list[int]:
         """Return the tokens that a stretch of text touches. One that is out of view has none."""

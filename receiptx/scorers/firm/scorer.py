@@ -15,10 +15,10 @@ from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Judge, Logits, Scorer, Scores
 from receiptx.document.analysis import Document
-from receiptx.firm import Creditor, Firm
 from receiptx.scorers.firm.weighing import weigh
 from receiptx.scorers.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
 from receiptx.values.compare import fold
+from receiptx.values.firm import Creditor, Firm
 from receiptx.values.names import spelling_of
 
 _OWN = {"own_firm": 4.0}

@@ -9,7 +9,6 @@ from receiptx.bill.listed import (
     has_other_vatid,
     iban_tells,
 )
-from receiptx.firm import Creditor
 from receiptx.scorers.names import (
     LIKELY,
     POSSIBLE,
@@ -19,6 +18,7 @@ from receiptx.scorers.names import (
     log_odds,
     stands_in,
 )
+from receiptx.values.firm import Creditor
 from receiptx.values.names import are_alike, are_same, has_legal_form
 
 _CLUES = {"vatid": 4.0, "iban": 2.5, "name": 1.5}

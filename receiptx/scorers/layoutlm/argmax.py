@@ -8,9 +8,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from receiptx.geometry import union
-from receiptx.layout import with_classes
 from receiptx.record import AMOUNT_FIELDS, DATE_FIELDS, FIELDS, Field, Page, Word
+from receiptx.record.geometry import union
+from receiptx.record.layout import with_classes
 from receiptx.scorers.layoutlm import CLASSES
 from receiptx.scorers.layoutlm.windows import reading_order
 from receiptx.values.amounts import find_amounts, format_amount

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from receiptx.books.booking import Booking
-from receiptx.reasons import recall
 from receiptx.record import Item, Page, failed, value_of
+from receiptx.record.reasons import recall
 from receiptx.showing.labels import short_label
 from receiptx.showing.page.wording import Wording
 from receiptx.showing.pictures import text_height

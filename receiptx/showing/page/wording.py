@@ -5,8 +5,8 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from receiptx.reasons import Objection
 from receiptx.record import DATE_FIELDS
+from receiptx.record.reasons import Objection
 from receiptx.showing.labels import FIELD_LABELS
 from receiptx.truth.columns import GERMAN, is_number
 

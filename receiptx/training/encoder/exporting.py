@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import torch
 from torch import nn
 
-from receiptx.inference import quantize
 from receiptx.scorers.encoder import NETWORK, PIECES
 from receiptx.scorers.encoder.traits import TRAITS
 from receiptx.scorers.encoder.view import PIECES_A_TOKEN
+from receiptx.system.inference import quantize
 from receiptx.training.encoder.network import EncoderNetwork
 
 _STEPS = 64

@@ -8,7 +8,6 @@ from random import Random
 import orjson
 import torch
 
-from receiptx.creditors import identity
 from receiptx.errors import ReceiptxError
 from receiptx.matching.api import with_word_labels
 from receiptx.record import Record
@@ -17,7 +16,7 @@ from receiptx.scorers.layoutlm.argmax import decode_argmax
 from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scoring.api import score
 from receiptx.scoring.report import Report
-from receiptx.splitting import split
+from receiptx.scoring.splitting import split
 from receiptx.training.layoutlm.examples import LabelledWindows, batches_of, examples_of, passes_of
 from receiptx.training.layoutlm.losses import document_loss
 from receiptx.training.layoutlm.settings import Settings
@@ -26,6 +25,7 @@ from receiptx.training.loop.course import Course
 from receiptx.training.loop.history import Epoch, best_epoch
 from receiptx.training.loop.running import Loop
 from receiptx.training.loop.watcher import Watcher
+from receiptx.truth.creditors import identity
 
 VALIDATION_SHARE = 0.1
 _FREE_ON_RESUME = ("device", "epochs", "test_batch_size")

@@ -10,10 +10,10 @@ from typing import Any
 import orjson
 import torch
 
-from receiptx.creditors import identity
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
 from receiptx.training.loop import CHECKPOINT
+from receiptx.truth.creditors import identity
 
 _WORK_A_SAVE = 30
 """After a save, training goes on for at least so many times as long as the save took."""

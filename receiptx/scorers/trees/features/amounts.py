@@ -7,7 +7,7 @@ from receiptx.bill.proposals import Proposals
 from receiptx.bill.proposing.amounts import sums_of
 from receiptx.document.analysis import Document
 from receiptx.document.mentions import Mention
-from receiptx.geometry import height
+from receiptx.record.geometry import height
 from receiptx.scorers.trees.features.places import after_first_total, of_context, of_line, pool
 from receiptx.scorers.trees.forest import Features
 

@@ -13,7 +13,7 @@ from receiptx.document.analysis import Document
 from receiptx.document.blocks import address_in
 from receiptx.document.legal_forms import legal_forms
 from receiptx.document.parties import CONTACT
-from receiptx.geometry import height, overlap_y
+from receiptx.record.geometry import height, overlap_y
 from receiptx.scorers.trees.features.places import of_place
 from receiptx.scorers.trees.forest import Features
 from receiptx.values.compare import fold

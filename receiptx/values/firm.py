@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from jellyfish import levenshtein_distance
 
-from receiptx.reasons import Objection, Reason
+from receiptx.record.reasons import Objection, Reason
 from receiptx.values.compare import fold
 from receiptx.values.names import are_same, spelling_of
 

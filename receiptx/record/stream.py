@@ -12,7 +12,7 @@ import orjson
 from receiptx import limits
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.record import FIELDS, Record, failed
-from receiptx.shapes import NAMING_KEYS, checked
+from receiptx.record.validation import NAMING_KEYS, checked
 
 _DOCUMENT_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF", b"<?xml")
 _REPORTS_BEFORE_A_RECORD = 10
@@ -32,7 +32,7 @@ def read_records(
     *,
     torn: bool = False,
 ) -> Iterator[Record]:
-    """Yield the record of each line, checked and in normal form (`receiptx.shapes.checked`).
+    """Yield the record of each line, checked and in normal form (`validation.checked`).
 
     `file` is a path, or a file that is open in binary mode.
 

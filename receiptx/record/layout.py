@@ -4,8 +4,8 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from receiptx.geometry import height, level_box, overlap_x, overlap_y, union
 from receiptx.record import Box, Page, PageLine, Paragraph, Word
+from receiptx.record.geometry import height, level_box, overlap_x, overlap_y, union
 
 _OPEN_ROWS = 6
 """How many of the latest rows a word may still join."""

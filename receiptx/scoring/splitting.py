@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from typing import Literal
 
-from receiptx.creditors import bill_groups, creditor_groups, spellings
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record
+from receiptx.record.validation import checked
 from receiptx.scorers.separator import true_parts
-from receiptx.shapes import checked
+from receiptx.truth.creditors import bill_groups, creditor_groups, spellings
 
 Side = Literal["train", "test"]
 Files = dict[str, list[str]]

@@ -9,14 +9,14 @@ from receiptx.bill import MIN_CONFIDENCE
 from receiptx.books.config import Config, load_config
 from receiptx.document.separating.parts import Cutting, cutting_by
 from receiptx.errors import ReceiptxError
-from receiptx.firm import Firm
 from receiptx.predictor import NOTHING_CONFIRMED, Confirmed, Decoding, Predictor
 from receiptx.reading.opened import words_in
 from receiptx.record import Record, Word, failed
+from receiptx.record.validation import checked
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.model import embedded_model, load_model
 from receiptx.scorers.separator import load_separator
-from receiptx.shapes import checked
+from receiptx.values.firm import Firm
 from receiptx.workers.backlog import Backlog
 from receiptx.workers.pool import usable_cores
 

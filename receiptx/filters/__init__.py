@@ -1,0 +1,1 @@
+"""`ocr` and `predict`, which join the layers below."""
