@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from receiptx.cli.truth_option import books_option, config_option, corrections_option
+from receiptx.cli.options import books_option, config_option, corrections_option
 
 if TYPE_CHECKING:
     from receiptx.bookkeeping.adding import Added

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from receiptx.cli.options import config_option, corrections_option, month_option, status_option
 from receiptx.cli.pipes import Filter, warn
-from receiptx.cli.truth_option import config_option, corrections_option, month_option, status_option
 
 if TYPE_CHECKING:
     from receiptx.books.exporting.totals import MonthTotals

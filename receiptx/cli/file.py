@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from receiptx.cli.options import config_option, corrections_option
 from receiptx.cli.pipes import Filter, warn
-from receiptx.cli.truth_option import config_option, corrections_option
 
 
 @click.command("file")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from receiptx.cli.truth_option import books_option, config_option, month_option, status_option
+from receiptx.cli.options import books_option, config_option, month_option, status_option
 
 
 @click.command("list")

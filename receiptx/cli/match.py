@@ -2,7 +2,7 @@
 
 import click
 
-from receiptx.cli.truth_option import truth_option
+from receiptx.cli.options import truth_option
 from receiptx.matching import MAX_DISTANCE
 
 

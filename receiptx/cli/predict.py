@@ -8,7 +8,7 @@ from typing import Literal
 import click
 
 from receiptx.bill import MIN_CONFIDENCE
-from receiptx.cli.truth_option import config_option
+from receiptx.cli.options import config_option
 from receiptx.record import FIELDS
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from receiptx.cli.truth_option import books_option, config_option
+from receiptx.cli.options import books_option, config_option
 
 
 @click.command("review")

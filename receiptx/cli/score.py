@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from receiptx.cli.truth_option import truth_option
+from receiptx.cli.options import truth_option
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS, Record
 
