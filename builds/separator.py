@@ -19,7 +19,7 @@ from fixtures.generator import generate_records
 from fixtures.generator.dice import Dice
 from fixtures.typed import typed_records
 from receiptx.document.lines import read_lines
-from receiptx.document.separating.summary import Summary
+from receiptx.document.separating.summary import PageSummary
 from receiptx.record import Page, Record
 from receiptx.scorers.separator import FORESTS, SHIPPED
 from receiptx.training.boosting import Choice, fit_ranker
@@ -48,7 +48,7 @@ class Pool:
                 self.by_creditor[bill.truth["creditor"]].append(bill)
                 self.weights[bill] = 0.6 if invented else counts[bill.truth["creditor"]] ** -0.4
                 self.rounds += [bill] * (1 if invented else ROUNDS)
-        self._digests = {id(bill.pages[0]): bill.front for bill in self.weights}
+        self._summaries = {id(bill.pages[0]): bill.front for bill in self.weights}
         self.backs = [
             page
             for own in self.by_creditor.values()
@@ -56,8 +56,8 @@ class Pool:
             if own[0].is_roll and not self.summary(page).totalled
         ]
 
-    def summary(self, page: Page) -> Summary:
-        return self._digests.get(id(page)) or Summary(read_lines([page]))
+    def summary(self, page: Page) -> PageSummary:
+        return self._summaries.get(id(page)) or PageSummary(read_lines([page]))
 
     def sibling(self, bill: Bill) -> Bill:
         """Return another bill of the same seller, a real one if there is one."""

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import receiptx
 from receiptx.document.codes.girocode import GiroCode, parse_girocode
-from receiptx.document.codes.national import Stated, parse_stated
-from receiptx.document.codes.tse import Payment, parse_tse
+from receiptx.document.codes.national import NationalCode, parse_national_code
+from receiptx.document.codes.tse import TillPayment, parse_tse
 from tests.pages import record_of
 
 GIRO = "BCD\n002\n1\nSCT\n\nWendelin GmbH\nDE89 3704 0044 0532 0130 00\nEUR12.3\n\n\nRe. W-0042"
@@ -27,7 +27,10 @@ def test_a_till_code_gives_the_gross_per_rate():
 def test_payments_can_have_thousands_commas_and_currencies():
     sale = parse_tse(tse("Beleg^1,204.50_0.00_0.00_0.00_-4.50^1,000.00:Unbar_190.00:Bar:CHF"))
     assert sale.total == 1200
-    assert sale.payments == (Payment(Decimal(1000), False), Payment(Decimal(190), True, "CHF"))
+    assert sale.payments == (
+        TillPayment(Decimal(1000), False),
+        TillPayment(Decimal(190), True, "CHF"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,31 +100,31 @@ def swiss(amount="1949.75", billing="//S1/10/R\\/26-17/11/260512/30/106017086"):
 
 
 def test_a_swiss_code_gives_the_parties_the_amount_due_and_the_billing_details():
-    assert parse_stated(swiss()) == Stated(
+    assert parse_national_code(swiss()) == NationalCode(
         number="R/26-17", day=date(2026, 5, 12), seller="Gartenbau Zumwald AG",
         buyer="Nordlicht GmbH", due=Decimal("1949.75"), iban="CH4431999123000889012",
     )  # fmt: skip
-    bare = parse_stated(swiss(amount="", billing=""))
+    bare = parse_national_code(swiss(amount="", billing=""))
     assert (bare.due, bare.number, bare.day) == (None, None, None)
 
 
 def test_an_austrian_till_code_gives_the_day_and_the_totals():
     code = "_R1-AT1_K1_882_2026-03-07T12:01:02_12,00_5,50_0,00_0,25_0,00_aa_bb_cc_dd"
-    stated = Stated(day=date(2026, 3, 7), gross=Decimal("17.75"), net=Decimal("15.25"))
-    assert parse_stated(code) == stated
-    assert parse_stated(code.replace("0,25_0,00", "0,25_1,00")).net is None
+    stated = NationalCode(day=date(2026, 3, 7), gross=Decimal("17.75"), net=Decimal("15.25"))
+    assert parse_national_code(code) == stated
+    assert parse_national_code(code.replace("0,25_0,00", "0,25_1,00")).net is None
 
 
 def test_a_portuguese_code_gives_number_day_and_totals():
     code = "A:500000000*B:999999990*C:PT*D:FT*E:N*F:20260419*G:FT A1/52*H:0*N:2.30*O:12.30"
-    assert parse_stated(code) == Stated(
+    assert parse_national_code(code) == NationalCode(
         "FT A1/52", date(2026, 4, 19), gross=Decimal("12.30"), net=Decimal("10.00")
     )
 
 
 @given(st.sampled_from(["", "SPC\n" + "\n" * 29, "_R1-AT1_", "A:*D:*F:*G:*O:"]), st.text())
 def test_no_text_breaks_the_national_codes(start, rest):
-    assert isinstance(parse_stated(start + rest), Stated | None)
+    assert isinstance(parse_national_code(start + rest), NationalCode | None)
 
 
 def test_a_code_decides_between_numbers_that_the_page_leaves_open():

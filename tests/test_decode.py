@@ -20,7 +20,7 @@ class Given(Scorer):
     def __init__(self, name, logits):
         self.name, self.logits = name, logits
 
-    def judge(self, proposals, earlier):
+    def prepare(self, proposals, earlier):
         def logits(field, candidates):
             given = self.logits.get(field)
             return given and np.array([given.get(spelled(one.value), 0.0) for one in candidates])

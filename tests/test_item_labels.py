@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 
 from receiptx.document.lines import read_lines
 from receiptx.document.products import find_numbers, find_product
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.training.line_labels import label_lines, match_items
 from tests.pages import record_of
 
 
 def rows_of(text):
-    return [Row(line) for line in read_lines(record_of(text)["pages"])]
+    return [TableRow(line) for line in read_lines(record_of(text)["pages"])]
 
 
 def test_each_line_takes_its_class_from_the_true_values_that_it_prints():

@@ -61,7 +61,7 @@ class Oracle(Scorer):
     example: Example
     lead: float
 
-    def judge(self, proposals, earlier):
+    def prepare(self, proposals, earlier):
         return lambda field, found: np.array(
             [self.lead * self.example.is_right(field, one) for one in found]
         )

@@ -72,7 +72,7 @@ def _margins(ranking: Ranking) -> Evidence:
 
 
 def _legibility(spans: list[Span], document: Document) -> Evidence:
-    """Describe the harm to a value's own print, and to what stands around it."""
+    """Describe the damage to a value's own print, and to what stands around it."""
     line = spans[0].line
     page = document.pages[line.page]
     around = [one for step in (-1, 0, 1) if (one := document.neighbour(line, step))]
@@ -95,7 +95,7 @@ def _legibility(spans: list[Span], document: Document) -> Evidence:
     }
 
 
-def _harm(document: Document) -> Evidence:
+def _page_damage(document: Document) -> Evidence:
     """Describe the signs that a part of the front page is lost."""
     lines = [line for line in document.page_lines.get(document.front, []) if not line.digital]
     if not lines:
@@ -169,12 +169,12 @@ def evidence_for(ranking: Ranking, document: Document) -> Evidence:
     evidence = {"bias": 1.0, **_margins(ranking)}
     if isinstance(chosen, Kind):
         return evidence
-    harm = _harm(document)
+    damage = _page_damage(document)
     evidence["on_a_roll"] = document.is_roll
     if chosen.value is None:
         concepts = document.concepts & {"tax", "net", "receipt_no", "invoice_no", "voucher_no"}
         evidence |= {f"absent_with:{concept}": 1.0 for concept in concepts}
-        return evidence | {"absent": 1.0} | {f"absent_and_{name}": harm[name] for name in harm}
+        return evidence | {"absent": 1.0} | {f"absent_and_{name}": damage[name] for name in damage}
     if isinstance(chosen, Number):
         evidence |= _of_number(chosen, document)
     elif isinstance(chosen, Day):
@@ -185,10 +185,10 @@ def evidence_for(ranking: Ranking, document: Document) -> Evidence:
         evidence |= _of_amount(chosen)
     if chosen.spans:
         best = max(chosen.spans, key=lambda span: span.confidence)
-        harm |= _legibility(chosen.spans if isinstance(chosen, Name) else [best], document)
-    # Harm matters less to a value that is printed twice.
+        damage |= _legibility(chosen.spans if isinstance(chosen, Name) else [best], document)
+    # Damage matters less to a value that is printed twice.
     weight = 0.4 if evidence.get("repeated") else 1.0
-    return evidence | {name: weight * value for name, value in harm.items()}
+    return evidence | {name: weight * value for name, value in damage.items()}
 
 
 def evidence_for_all(confidences: Collection[float], document: Document) -> Evidence:
@@ -214,10 +214,10 @@ def _as_usual(ranking: Ranking, evidence: Evidence) -> float:
     Habits tell where a value stands. They do not tell that it is whole, or read right.
     """
     chosen, *rivals = (one.logits.get(MEMORY, 0.0) for one in ranking)
-    harm = sum(evidence.get(name, 0.0) for name in ("cut_by_edge", "at_side", "year_may_be_cut"))
-    harm += 3 * max(evidence.get("misread", 0.0), evidence.get("absent_and_poor_print", 0.0) / 2)
+    damage = sum(evidence.get(name, 0.0) for name in ("cut_by_edge", "at_side", "year_may_be_cut"))
+    damage += 3 * max(evidence.get("misread", 0.0), evidence.get("absent_and_poor_print", 0.0) / 2)
     lead = min(2 * (chosen - max([0.0, *rivals])), _AS_USUAL)
-    return max(lead, 0.0) * max(1 - harm, 0.0)
+    return max(lead, 0.0) * max(1 - damage, 0.0)
 
 
 def effects(ranking: Ranking, document: Document, weights: Mapping[str, float]) -> Evidence:

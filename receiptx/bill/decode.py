@@ -15,7 +15,7 @@ from receiptx.bill.parties import seller_among
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Logits, Scores, softmax
 from receiptx.document.taxes import Solution
-from receiptx.record import BILLS, EXTRA_FIELDS, FIELDS, LOOK_ALIKES, REQUIRED, Tax
+from receiptx.record import BILL_LIKE_KINDS, BILLS, EXTRA_FIELDS, FIELDS, REQUIRED, Tax
 from receiptx.values.amounts import from_cents
 from receiptx.values.compare import canonical
 
@@ -99,7 +99,7 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
     ]
     pairs = [(one, rank("netamount", proposals.nets(_cents(one)), scores)) for one in contenders]
     gross, nets = max(pairs, key=lambda pair: _jointly(*pair))
-    valued = [one for one in kinds if one.value in (*BILLS, *LOOK_ALIKES)]
+    valued = [one for one in kinds if one.value in (*BILLS, *BILL_LIKE_KINDS)]
     if sum(one.probability for one in valued) > 1 - _NO_VALUES_FROM:
         kinds = _first(valued[0], kinds)
     return rankings | {"grossamount": _first(gross, grosses), "netamount": nets, "kind": kinds}
@@ -108,7 +108,7 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
 def decode(proposals: Proposals, scores: Scores) -> Bill:
     rankings = choose(proposals, scores)
     kind = str(rankings["kind"][0].value)
-    if kind not in (*BILLS, *LOOK_ALIKES):
+    if kind not in (*BILLS, *BILL_LIKE_KINDS):
         nothing = dict.fromkeys((*FIELDS, *EXTRA_FIELDS), Candidate(None))
         classes = ["other"] * len(proposals.document.lines)
         return Bill(kind, nothing, line_classes=classes, rankings={"kind": rankings["kind"]})

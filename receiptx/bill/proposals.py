@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from receiptx.bill.candidates import Candidate, Kind
-from receiptx.bill.items.table import Table
+from receiptx.bill.items.table import ItemTable
 from receiptx.bill.proposing.amounts import gross_candidates, net_candidates
 from receiptx.bill.proposing.dates import date_candidates
 from receiptx.bill.proposing.names import name_candidates, names_at
@@ -21,7 +21,7 @@ READ = ("buyername", "ordernumber", "customernumber")
 
 
 class Proposals:
-    def __init__(self, document: Document, table: Table) -> None:
+    def __init__(self, document: Document, table: ItemTable) -> None:
         self.document, self.table = document, table
         self.words = WordCounts(document)
         self.candidates: dict[str, list[Candidate]] = {

@@ -9,7 +9,7 @@ from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
 
 Logits = NDArray[np.float64]
-Judge = Callable[[str, Sequence[Candidate]], Logits | None]
+ScoreFunction = Callable[[str, Sequence[Candidate]], Logits | None]
 """Gives a logit to each of a field's candidates, or None where it has no opinion."""
 Weights = Mapping[str, Mapping[str, float]]
 """By scorer and field. One that is not listed is 1."""
@@ -25,9 +25,9 @@ class Scorer:
     name: str
 
     def suggest(self, proposals: Proposals) -> None:
-        """Add the candidates that every scorer is to judge."""
+        """Add the candidates that every scorer is to score."""
 
-    def judge(self, proposals: Proposals, earlier: "Scores") -> Judge:
+    def prepare(self, proposals: Proposals, earlier: "Scores") -> ScoreFunction:
         """Read a document with all its candidates. `earlier` are the scorers before this one."""
         raise NotImplementedError
 
@@ -35,16 +35,16 @@ class Scorer:
 class Scores:
     """All scorers' logits for one document, each worked out once."""
 
-    def __init__(self, judges: dict[str, Judge], weights: Weights) -> None:
-        self.judges, self.weights = judges, weights
+    def __init__(self, functions: dict[str, ScoreFunction], weights: Weights) -> None:
+        self.functions, self.weights = functions, weights
         self._known: dict[tuple[str, Candidate, int], Logits | None] = {}
 
     def by_scorer(self, field: str, candidates: Sequence[Candidate]) -> dict[str, Logits]:
         """Return the logits of each scorer that has an opinion, before weighting."""
         found = {}
-        for name, judge in self.judges.items():
+        for name, function in self.functions.items():
             if (key := (name, candidates[-1], len(candidates))) not in self._known:
-                self._known[key] = judge(field, candidates)
+                self._known[key] = function(field, candidates)
             if (logits := self._known[key]) is not None and self.weight(name, field):
                 found[name] = logits
         return found
@@ -64,19 +64,19 @@ def score(proposals: Proposals, scorers: Sequence[Scorer], weights: Weights) -> 
         scorer.suggest(proposals)
     scores = Scores({}, weights)
     for scorer in scorers:
-        judged = {field: list(one) for field, one in proposals.candidates.items()}
-        scores.judges[scorer.name] = _for_later_ones(scorer.judge(proposals, scores), judged)
+        seen = {field: list(one) for field, one in proposals.candidates.items()}
+        scores.functions[scorer.name] = _for_later_ones(scorer.prepare(proposals, scores), seen)
     return scores
 
 
-def _for_later_ones(judge: Judge, judged: Mapping[str, list[Candidate]]) -> Judge:
-    """Give a candidate that a later scorer adds the lowest logit, if a judge has none for it."""
+def _for_later_ones(function: ScoreFunction, seen: Mapping[str, list[Candidate]]) -> ScoreFunction:
+    """Give a candidate that a later scorer adds the lowest logit, if this one has none for it."""
 
     def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
-        found = judge(field, candidates)
+        found = function(field, candidates)
         if found is None or len(found) == len(candidates):
             return found
-        own = dict(zip(judged[field], found, strict=True))
+        own = dict(zip(seen[field], found, strict=True))
         return np.array([own.get(one, found.min()) for one in candidates])
 
     return logits

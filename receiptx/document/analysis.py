@@ -5,13 +5,13 @@ from functools import cached_property
 
 from receiptx.document.blocks import Blocks, Cell
 from receiptx.document.codes.girocode import GiroCode, parse_girocode
-from receiptx.document.codes.national import Stated, parse_stated
+from receiptx.document.codes.national import NationalCode, parse_national_code
 from receiptx.document.codes.tse import Tse, parse_tse
 from receiptx.document.headings import Headings, find_headings
-from receiptx.document.origin import Whereabouts, currency_of, origin_of
+from receiptx.document.origin import SellerCountries, currency_of, origin_of
 from receiptx.document.parties import VatId, buyer_block, vat_ids
-from receiptx.document.rows import Row
-from receiptx.document.sums import Sums
+from receiptx.document.rows import TableRow
+from receiptx.document.sums import RowSums
 from receiptx.document.text import Text
 from receiptx.document.titles import Title, find_titles
 from receiptx.document.totals import Totals
@@ -23,7 +23,9 @@ class Document(Text):
         super().__init__(pages)
         self.tills: list[Tse] = [code for code in map(parse_tse, dict.fromkeys(codes)) if code]
         self.giro: GiroCode | None = next(filter(None, map(parse_girocode, codes)), None)
-        self.stated: Stated | None = next(filter(None, map(parse_stated, codes)), None)
+        self.national_code: NationalCode | None = next(
+            filter(None, map(parse_national_code, codes)), None
+        )
         self.blocks = Blocks(self)
 
     @cached_property
@@ -35,7 +37,7 @@ class Document(Text):
         return list(vat_ids(self, self.buyer))
 
     @cached_property
-    def origin(self) -> Whereabouts:
+    def origin(self) -> SellerCountries:
         return origin_of(self, self.buyer, self.vat_ids)
 
     @cached_property
@@ -47,8 +49,8 @@ class Document(Text):
         return Totals(self, self.origin.rates)
 
     @cached_property
-    def rows(self) -> list[Row]:
-        return [Row(line) for line in self.lines]
+    def rows(self) -> list[TableRow]:
+        return [TableRow(line) for line in self.lines]
 
     @cached_property
     def headings(self) -> list[Headings | None]:
@@ -56,8 +58,8 @@ class Document(Text):
         return find_headings(self.rows)
 
     @cached_property
-    def sums(self) -> Sums:
-        return Sums(self.rows)
+    def sums(self) -> RowSums:
+        return RowSums(self.rows)
 
     @cached_property
     def titles(self) -> list[Title]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from receiptx.document.lines import Line, read_lines
-from receiptx.document.separating.summary import Summary
+from receiptx.document.separating.summary import PageSummary
 from receiptx.reading.files.unpacking import BODY
 from receiptx.record import Record, failed
 from receiptx.values.amounts import cents_of, parse_amount
@@ -23,7 +23,7 @@ class _Contents:
 
     def __init__(self, record: Record) -> None:
         self._pages = record.get("pages", [])[:_MOST_PAGES]
-        self._summary = Summary(read_lines(self._pages))
+        self._summary = PageSummary(read_lines(self._pages))
         invoices = record.get("einvoices") or [record.get("einvoice", {})]
         self._xml = [one["fields"] for one in invoices if "fields" in one]
         stated = (

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from receiptx.document.lines import Line
 
 _GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[1-4]|\d[A-Z])$")
-_LOOK_ALIKES = str.maketrans("OoCUuDlISB", "0000001158")
+_LETTERS_AS_DIGITS = str.maketrans("OoCUuDlISB", "0000001158")
 _DIGITS = r"(?<![\d.,/:])-?(?:\d{1,3}(?:[.,' ]\d{3}){1,2}|\d{1,7})(?![.,:/]?\d)"
 _NO_MONEY = NUMBER_KEYS | {"other_no", "phone", "tax_id", "bank", "staff", "card_slip", "count"}
 
@@ -78,7 +78,7 @@ def _damaged(line: "Line") -> Iterator[Figure]:
     if match := _GLUED.search(text, start):
         yield Figure(int(match[1] + match[2]), match.start(), match.end(2), "glued")
     elif (match := patterns.smudged.search(text, start)) and sum(map(str.isdigit, match[0])) > 1:
-        cents = int((match[1] + match[2]).translate(_LOOK_ALIKES))
+        cents = int((match[1] + match[2]).translate(_LETTERS_AS_DIGITS))
         yield Figure(cents, match.start(), match.end(2), "smudged")
     elif not line.dates and line.concepts.isdisjoint(("number", "card_slip")):
         if line.concepts.isdisjoint(MONEY):

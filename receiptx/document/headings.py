@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from receiptx.document.rows import Row, roles_of
+from receiptx.document.rows import TableRow, roles_of
 from receiptx.record import Box
 from receiptx.record.geometry import overlap_x
 
@@ -32,7 +32,7 @@ class Headings:
         return name if overlap_x(heading, box) > -1.5 * (box[3] - box[1]) else None
 
 
-def is_heading(row: Row) -> bool:
+def is_heading(row: TableRow) -> bool:
     """Tell a line that names two columns of an item table, and is no sentence."""
     if not row.headings or row.line.amounts:
         return False
@@ -45,7 +45,7 @@ def is_heading(row: Row) -> bool:
     return spread and len(row.line.words) <= 3 * len(columns) + 2
 
 
-def find_headings(rows: Sequence[Row]) -> list[Headings | None]:
+def find_headings(rows: Sequence[TableRow]) -> list[Headings | None]:
     """Return for each row the latest headings above it."""
     found: list[Headings | None] = []
     latest = None
@@ -57,7 +57,7 @@ def find_headings(rows: Sequence[Row]) -> list[Headings | None]:
 
 
 @lru_cache(maxsize=64)
-def _columns(row: Row) -> list[tuple[str, Box]]:
+def _columns(row: TableRow) -> list[tuple[str, Box]]:
     named: dict[tuple[int, int], str] = {}
     for role, name in _COLUMNS.items():
         for key in row.line.keys:

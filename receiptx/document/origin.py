@@ -27,7 +27,7 @@ _DOMAIN = re.compile(r"(?:www\.|@|//)[\w.-]+\.([a-z]{2})(?![\w.])", re.IGNORECAS
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class SellerCountries:
     countries: list[Country]
     """Those that the seller could be in, the likeliest first."""
 
@@ -90,7 +90,7 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
         yield code, found + paid * (3.2 if local else 1.5)
 
 
-def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Whereabouts:
+def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> SellerCountries:
     """Weigh language, VAT id, address, telephone and money. The buyer's address does not count."""
     countries = all_countries()
     totals: dict[str, float] = defaultdict(float)
@@ -99,7 +99,7 @@ def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> Whereabout
     home = [country.code for country in countries_speaking(document.notation.languages[0])[:1]]
     ranked = sorted(totals, key=lambda code: (-totals[code], code not in home))
     best = totals[ranked[0]] if ranked else 0
-    return Whereabouts([countries[c] for c in ranked if 0 < totals[c] > best - _LEAD])
+    return SellerCountries([countries[c] for c in ranked if 0 < totals[c] > best - _LEAD])
 
 
 def _signs_of_money(document: Text) -> Counter[str]:
@@ -113,7 +113,7 @@ def _signs_of_money(document: Text) -> Counter[str]:
     return signs
 
 
-def currency_of(document: Text, origin: Whereabouts) -> str | None:
+def currency_of(document: Text, origin: SellerCountries) -> str | None:
     """Return the ISO code of the currency that is printed most, or else the country's."""
     notation, local = document.notation, [country.currency for country in origin.countries]
     counts: Counter[str] = Counter()

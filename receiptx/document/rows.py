@@ -42,7 +42,7 @@ def roles_of(concepts: frozenset[str]) -> frozenset[str]:
     return frozenset(role for role in _ROLES if concepts and not concepts.isdisjoint(_ROLES[role]))
 
 
-class Row:
+class TableRow:
     def __init__(self, line: Line) -> None:
         self.line = line
         self.roles = roles_of(line.concepts)
@@ -94,7 +94,7 @@ def _is_legible(figure: Figure, line: Line) -> bool:
     return figure.flaw != "pointless"
 
 
-def character_width(rows: Sequence[Row]) -> float:
+def character_width(rows: Sequence[TableRow]) -> float:
     """Readers differ in how tall they draw a word's box, but hardly in how wide."""
     words = [word for row in rows for word in row.line.words]
     width = sum(word["box"][2] - word["box"][0] for word in words)

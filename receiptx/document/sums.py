@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from receiptx.document.headings import is_heading
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.document.taxes import tax_on, tax_within
 
 _MOST_RATES = 4
 _MOST_PARTS = 5
 
 
-class Sums:
-    def __init__(self, rows: Sequence[Row]) -> None:
+class RowSums:
+    def __init__(self, rows: Sequence[TableRow]) -> None:
         self.rows = rows
         self.counts = Counter(c for row in rows for c in {abs(f.cents) for f in row.figures})
         self.plain = [_is_plain(row) for row in rows]
@@ -97,7 +97,7 @@ class Sums:
         return packages
 
 
-def _is_plain(row: Row) -> bool:
+def _is_plain(row: TableRow) -> bool:
     """Tell a priced row that looks neither like a total nor like a mere quantity and price."""
     if not row.last or (row.closing and not row.product(row.last)):
         return False

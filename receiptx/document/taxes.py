@@ -78,7 +78,7 @@ class TaxTable:
                 best[key] = row
         rows = sorted(best.values(), key=lambda row: -row.support)[:_MOST_ROWS]
         self.strongest = rows[0].support if rows else 0.0
-        self.firm_taxes = [row.tax for row in rows[:2] if row.support >= 2.5]
+        self.sure_taxes = [row.tax for row in rows[:2] if row.support >= 2.5]
         self._groups = sorted(_groups(rows), key=_gross)
         self._sums = [_gross(group) for group in self._groups]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from receiptx.document.headings import is_heading
 from receiptx.document.lines import Span
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.document.text import Text
 
 KIND_WORDS = {
@@ -51,7 +51,7 @@ class Title:
         return self.size * (1.2 if self.bare else 1.0 if self.whole and not self.label else 0.8)
 
 
-def find_titles(document: Text, rows: list[Row]) -> Iterator[Title]:
+def find_titles(document: Text, rows: list[TableRow]) -> Iterator[Title]:
     first = next((line.index for line in document.lines if line.page == document.front), 0)
     for row in rows[first : first + _TITLE_LINES]:
         line = row.line

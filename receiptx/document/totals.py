@@ -20,7 +20,7 @@ class Totals:
         self.printed: dict[int, list[Mention]] = {}
         for mention in self.mentions:
             self.printed.setdefault(mention.cents, []).append(mention)
-        self.firm = sorted({one.cents for one in self.mentions if not one.loose}, reverse=True)
+        self.clean = sorted({one.cents for one in self.mentions if not one.loose}, reverse=True)
         """The amounts that were read without a flaw, the largest first."""
         self.table = TaxTable(document, self.mentions, usual_rates)
         self._solved: dict[int, list[Solution]] = {}

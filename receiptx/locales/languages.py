@@ -18,7 +18,7 @@ TOKEN = re.compile(
     rf"\d+|[{_CAPITAL}]?[{_LETTER}]+(?:[015][a-z]+)*"
     rf"|[{_CAPITAL}ß]+(?:[015][A-Z]+)*(?![{_LETTER.replace('ß', 'à')}])|[#€$£%]"
 )
-_LOOK_ALIKES = str.maketrans("015lłøđ", "oisiiod")
+_CONFUSED_BY_OCR = str.maketrans("015lłøđ", "oisiiod")
 _TELLS_NOTHING = ("unit", "joiner", "legal_form", "branch")
 _SURE_FROM = 3
 
@@ -29,7 +29,7 @@ def plain(token: str) -> str:
     if token.isdigit():
         return "9"  # No phrase holds a number, so none reaches across one.
     letters = unicodedata.normalize("NFKD", token.casefold())
-    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_LOOK_ALIKES)
+    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_CONFUSED_BY_OCR)
 
 
 def plain_phrase(phrase: str) -> str:

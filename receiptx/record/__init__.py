@@ -21,9 +21,9 @@ AMOUNT_FIELDS = ("grossamount", "netamount", "freight", "amountdue")
 DATE_FIELDS = ("documentdate", "duedate", "servicedate", "discountdate")
 BILLS = ("invoice", "receipt", "ticket", "creditnote", "cardslip")
 """The kinds of document that can be booked."""
-LOOK_ALIKES = ("order", "quote", "proforma", "reminder", "deliverynote")
+BILL_LIKE_KINDS = ("order", "quote", "proforma", "reminder", "deliverynote")
 """The kinds that have a bill's values, which are read and never accepted."""
-KINDS = (*BILLS, *LOOK_ALIKES, "letter", "blank", "other")
+KINDS = (*BILLS, *BILL_LIKE_KINDS, "letter", "blank", "other")
 LINE_CLASSES = ("orderheader", "tableheader", "summary", "surcharge", "item", "other")
 
 Box = list[int]

@@ -7,7 +7,7 @@ import numpy as np
 
 from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.values.compare import canonical
 
 _STATED, _DUE = 5.0, 1.5
@@ -17,9 +17,9 @@ _STATED, _DUE = 5.0, 1.5
 class Codes(Scorer):
     name = "code"
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
-            if not (code := proposals.document.stated):
+            if not (code := proposals.document.national_code):
                 return None
             value = {
                 "invoicenumber": code.number, "documentdate": code.day, "creditorname": code.seller,

@@ -11,7 +11,7 @@ import numpy as np
 from receiptx.bill.candidates import Candidate, KnownName
 from receiptx.bill.confidence import MEMORY
 from receiptx.bill.proposals import CHOICES, Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.scorers.marks import digest, legal_names, marks_of, name_digest
 from receiptx.scorers.names import FIELD, LIKELY, Names, is_mentioned, log_odds, stands_in
 from receiptx.scorers.remembered import Remembered as Remembered
@@ -53,7 +53,7 @@ class Memory(Scorer):
             for mark in creditor.marks:
                 self._by_mark[mark].append(number)
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         """Put a known seller's name first, favour its habits, and shun third parties."""
         names = Names(proposals, earlier)
         match, known = self._recognise(proposals, names)

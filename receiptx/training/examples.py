@@ -12,7 +12,7 @@ from receiptx.bill.candidates import Candidate, group_of
 from receiptx.bill.proposals import Proposals
 from receiptx.bill.scores import Scorer
 from receiptx.document.analysis import Document
-from receiptx.record import BILLS, FIELDS, KINDS, LOOK_ALIKES, Page, Record, Truth
+from receiptx.record import BILL_LIKE_KINDS, BILLS, FIELDS, KINDS, Page, Record, Truth
 from receiptx.scorers.trees.forest import Features
 from receiptx.scorers.trees.scorer import features_of
 from receiptx.scorers.trees.tables import TableTrees
@@ -47,7 +47,7 @@ def right_kinds(truth: Truth) -> list[str]:
 
 def judged_values(truth: Truth) -> Truth:
     """Keep what teaches a field. The truth of what is no bill may hold null for every field."""
-    if truth.get("kind") in LOOK_ALIKES:
+    if truth.get("kind") in BILL_LIKE_KINDS:
         return {field: value for field, value in truth.items() if value is not None}
     kinds = right_kinds(truth)
     return {} if kinds and kinds[0] not in BILLS else truth

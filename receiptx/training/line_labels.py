@@ -10,7 +10,7 @@ from typing import Any
 from receiptx.bill.items.readings import one_digit_apart
 from receiptx.document.headings import is_heading
 from receiptx.document.products import find_product
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.record import Truth
 from receiptx.values.amounts import Figure, cents_of
 from receiptx.values.compare import accepted_values, canonical, fold
@@ -42,7 +42,7 @@ def _mappings(rows: object) -> list[TrueItem]:
     return [row for row in rows if isinstance(row, Mapping)] if isinstance(rows, list) else []
 
 
-def match_items(rows: Sequence[Row], items: Sequence[TrueItem]) -> TrueTable:
+def match_items(rows: Sequence[TableRow], items: Sequence[TrueItem]) -> TrueTable:
     """Find the true items among the rows, in their order."""
     texts = [fold(row.line.text) for row in rows]
     places: dict[int, list[tuple[int, Figure]]] = {}
@@ -72,7 +72,7 @@ def match_items(rows: Sequence[Row], items: Sequence[TrueItem]) -> TrueTable:
     return TrueTable(amounts, lines, len(amounts) == len(wanted))
 
 
-def _fit(row: Row, figure: Figure, cents: int) -> float:
+def _fit(row: TableRow, figure: Figure, cents: int) -> float:
     closing = row.roles & {"total", "subtotal", "payment"}
     flaws = (figure.cents != cents) + (figure.flaw is not None) + (figure is not row.last)
     per_unit = row.letters < 3 and len(row.figures) == 1 and any(n.times for n in row.numbers)
@@ -96,7 +96,7 @@ def _description(texts: Sequence[str], name: str, i: int) -> tuple[float, int]:
 
 
 def _other_lines(
-    rows: Sequence[Row], texts: Sequence[str], item: TrueItem, i: int, at: int
+    rows: Sequence[TableRow], texts: Sequence[str], item: TrueItem, i: int, at: int
 ) -> set[int]:
     """Find the rest of a wrapped description, and a quantity line above or below."""
     name, found = fold(str(item.get("description") or "")), set()
@@ -113,7 +113,7 @@ def _other_lines(
     return found
 
 
-def label_lines(rows: Sequence[Row], truth: Truth, table: TrueTable) -> list[str]:
+def label_lines(rows: Sequence[TableRow], truth: Truth, table: TrueTable) -> list[str]:
     """Give each line the class that its true values call for."""
     totals = {abs(c) for field in ("grossamount", "netamount") for c in true_cents(truth, field)}
     taxes = _mappings(truth.get("taxes"))
@@ -150,7 +150,7 @@ def label_lines(rows: Sequence[Row], truth: Truth, table: TrueTable) -> list[str
     return labels
 
 
-def _heads_items(rows: Sequence[Row], i: int, items: set[int]) -> bool:
+def _heads_items(rows: Sequence[TableRow], i: int, items: set[int]) -> bool:
     """Tell the last headings above items. On a till roll they may be a lone "EUR"."""
     row = rows[i]
     if not row.figures and not row.letters and i + 1 in items and i - 1 not in items:
@@ -159,7 +159,7 @@ def _heads_items(rows: Sequence[Row], i: int, items: set[int]) -> bool:
     return below > i and is_heading(row) and not any(map(is_heading, rows[i + 1 : below]))
 
 
-def _misread(row: Row, concept: str, printed: set[int], true: set[int]) -> bool:
+def _misread(row: TableRow, concept: str, printed: set[int], true: set[int]) -> bool:
     return concept in row.roles and any(one_digit_apart(a, b) for a in printed for b in true if b)
 
 

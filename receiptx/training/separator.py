@@ -6,7 +6,7 @@ from receiptx.document.lines import read_lines
 from receiptx.document.separating.boundaries import NO_CUT
 from receiptx.document.separating.features import BillSoFar, Features, features_of
 from receiptx.document.separating.rolls import Roll
-from receiptx.document.separating.summary import Summary
+from receiptx.document.separating.summary import PageSummary
 from receiptx.record import Page
 from receiptx.training.boosting import Boosting, Choice
 
@@ -20,7 +20,7 @@ _SINGLE_GAPS = 4
 
 
 def between_pages(
-    before: BillSoFar | None, pages: Sequence[Summary], weight: float
+    before: BillSoFar | None, pages: Sequence[PageSummary], weight: float
 ) -> tuple[list[Choice], BillSoFar]:
     """Return the choice before each page of a bill, and the bill for the next to follow."""
     found = [_cut_or_not(features_of(before, pages[0]), True, weight)] if before else []

@@ -8,7 +8,7 @@ import orjson
 
 from receiptx.record import Record, Truth, bill_key
 from receiptx.values.compare import accepted_values, canonical
-from receiptx.values.names import Spelling, spelling_of
+from receiptx.values.names import NameWords, spelling_of
 
 
 def identity(record: Record) -> str:
@@ -43,13 +43,13 @@ def creditor_name(record: Record) -> str:
     return str(next(filter(None, names), "(unknown)"))
 
 
-def spellings(record: Record) -> list[Spelling]:
+def spellings(record: Record) -> list[NameWords]:
     """Return the truth's `creditor`, or else its creditor names."""
     truth = record.get("truth") or {}
     return _spellings(truth, "creditor") or _spellings(truth, "creditorname")
 
 
-def _spellings(truth: Truth, key: str) -> list[Spelling]:
+def _spellings(truth: Truth, key: str) -> list[NameWords]:
     names = (str(name) for name in accepted_values(truth, key) if name is not None)
     return list(filter(None, map(spelling_of, names)))
 
@@ -63,8 +63,8 @@ def creditor_groups(records: Sequence[Record]) -> list[str]:
     """
     groups = _Groups()
     files = [f"~{name}" for name in bill_groups(records)]
-    bearers: dict[Spelling, set[str]] = defaultdict(set)
-    unstated: set[Spelling] = set()
+    bearers: dict[NameWords, set[str]] = defaultdict(set)
+    unstated: set[NameWords] = set()
     for file, record in zip(files, records, strict=True):
         truth = record.get("truth") or {}
         creditors, names = _spellings(truth, "creditor"), _spellings(truth, "creditorname")

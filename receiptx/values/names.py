@@ -12,12 +12,12 @@ _LEGAL_FORM = re.compile(
 )
 _UMLAUT = re.compile(r"(?<=[aou])e")
 
-Spelling = tuple[str, ...]
+NameWords = tuple[str, ...]
 """The words of a name, without case, accents, "and" or the legal form."""
 
 
 @lru_cache(maxsize=1024)
-def spelling_of(name: str) -> Spelling:
+def spelling_of(name: str) -> NameWords:
     words = map(fold, re.split(r"[\s-]+", _LEGAL_FORM.sub("", name)))
     return tuple(_UMLAUT.sub("", word) for word in words if word not in ("", "und", "and"))
 

@@ -8,10 +8,10 @@ from typing import Literal
 from receiptx.bill.check.addressee import check_addressee, holds_text, is_the_firm
 from receiptx.bill.check.values import BillValues, check_date, check_values
 from receiptx.record import (
+    BILL_LIKE_KINDS,
     EXTRA_FIELDS,
     FIELDS,
     KINDS,
-    LOOK_ALIKES,
     Record,
     Truth,
     failed,
@@ -123,7 +123,7 @@ class Judgement:
         if self.bill.is_bill or self._decision.book:
             return True
         given = self._is_changed("grossamount") and bool(self.bill.gross)
-        return given and self.bill.kind not in LOOK_ALIKES
+        return given and self.bill.kind not in BILL_LIKE_KINDS
 
     @cached_property
     def creditor(self) -> Creditor | None:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from receiptx.bill.items.descriptions import Describable, describe
+from receiptx.bill.items.descriptions import ItemLine, describe
 from receiptx.bill.items.readings import Pick
 from receiptx.document.headings import Headings
 from receiptx.document.products import Factor, Product, find_product
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.record import Box, Item
 from receiptx.record.geometry import overlap_x, union
 from receiptx.values.amounts import Figure, format_amount, to_cents
@@ -21,7 +21,7 @@ _TIMES = re.compile(r"\d\d? ?[xX×] ")
 
 @dataclass
 class _Entry:
-    row: Row
+    row: TableRow
     figure: Figure
     quantity: Factor | None = None
     price: Factor | None = None
@@ -43,7 +43,7 @@ class _Entry:
 
 
 def split_columns(
-    rows: Sequence[Row],
+    rows: Sequence[TableRow],
     picks: Sequence[Pick],
     headings: Sequence[Headings | None],
     item_chances: Sequence[float],
@@ -57,8 +57,7 @@ def split_columns(
         _multiply(entry, rows, headings[entry.row.line.index], taken)
     _align(entries, rows, headings)
     parts = [
-        Describable(e.row.line.index, e.figure, e.numbers, headings[e.row.line.index])
-        for e in entries
+        ItemLine(e.row.line.index, e.figure, e.numbers, headings[e.row.line.index]) for e in entries
     ]
     items, lines = [], set()
     for entry, (text, own) in zip(entries, describe(rows, parts, item_chances), strict=True):
@@ -68,12 +67,12 @@ def split_columns(
     return items, lines
 
 
-def _box(rows: Sequence[Row], number: Factor) -> Box:
+def _box(rows: Sequence[TableRow], number: Factor) -> Box:
     return rows[number.line].line.box_of(number.start, number.end)
 
 
 def _multiply(
-    entry: _Entry, rows: Sequence[Row], headings: Headings | None, taken: set[int]
+    entry: _Entry, rows: Sequence[TableRow], headings: Headings | None, taken: set[int]
 ) -> None:
     """Look for the factors of an amount on its line, then on the free lines next to it."""
     i, amount = entry.row.line.index, entry.figure.value
@@ -104,7 +103,9 @@ def _is_marked(product: Product, entry: _Entry) -> bool:
     return price.decimals >= 2 and (quantity.times or quantity.value != 1 or beside)
 
 
-def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headings | None]) -> None:
+def _align(
+    entries: list[_Entry], rows: Sequence[TableRow], headings: Sequence[Headings | None]
+) -> None:
     """Fill the rows that do not multiply from the headings and from the rows that do."""
     counted = _has_leading_counts(entries)
     taken = {line for entry in entries for line in entry.lines}
@@ -136,14 +137,14 @@ def _align(entries: list[_Entry], rows: Sequence[Row], headings: Sequence[Headin
         entry.quantity = entry.quantity or next(marked, None) or _count_above(entry, rows, taken)
 
 
-def _stands_alone(row: Row, number: Factor) -> bool:
+def _stands_alone(row: TableRow, number: Factor) -> bool:
     """Tell a number that is no part of a word, nor in the midst of a description."""
     start, end = row.line.span_of(row.line.cell_at(number.start))
     glued = row.line.text[number.end : number.end + 2].isalpha()
     return not glued and (number.start - start <= 2 or end - number.end <= 12)
 
 
-def _count_above(entry: _Entry, rows: Sequence[Row], taken: set[int]) -> Factor | None:
+def _count_above(entry: _Entry, rows: Sequence[TableRow], taken: set[int]) -> Factor | None:
     """Find the count of an item whose amount stands on its second, indented line."""
     line = entry.row.line
     above = rows[line.index - 1]
@@ -152,7 +153,7 @@ def _count_above(entry: _Entry, rows: Sequence[Row], taken: set[int]) -> Factor 
     return _leading_count(above) if line.box[0] - above.line.box[0] > line.height / 2 else None
 
 
-def _leading_count(row: Row) -> Factor | None:
+def _leading_count(row: TableRow) -> Factor | None:
     first = next(iter(row.numbers), None)
     if not first or first.start > 2 or first.percent or not 0 < first.value < _MOST_COUNT:
         return None
@@ -171,7 +172,7 @@ def _has_leading_counts(entries: list[_Entry]) -> bool:
     return votes[True] > 2 * votes[False] and 3 * len(counts) >= len(entries)
 
 
-def _item(entry: _Entry, description: str | None, rows: Sequence[Row]) -> Item:
+def _item(entry: _Entry, description: str | None, rows: Sequence[TableRow]) -> Item:
     amount, line = entry.figure.value, entry.row.line
     quantity = entry.quantity.value if entry.quantity else None
     price = entry.price.value if entry.price else None
@@ -197,5 +198,5 @@ def _item(entry: _Entry, description: str | None, rows: Sequence[Row]) -> Item:
     return {**item, "printed": format_amount(entry.printed.value)} if entry.printed else item
 
 
-def _is_negative(rows: Sequence[Row], number: Factor) -> bool:
+def _is_negative(rows: Sequence[TableRow], number: Factor) -> bool:
     return rows[number.line].line.text[: number.start].endswith(("-", "−"))

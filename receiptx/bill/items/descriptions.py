@@ -7,7 +7,7 @@ from functools import cache
 
 from receiptx.document.headings import Headings, is_heading
 from receiptx.document.products import Factor
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.locales.currencies import Currencies
 from receiptx.values.amounts import Figure
 
@@ -34,7 +34,7 @@ _OPEN_END = ("-", ",", "&", "/", "+")
 
 
 @dataclass(frozen=True)
-class Describable:
+class ItemLine:
     line: int
     figure: Figure
     numbers: list[Factor]
@@ -56,7 +56,7 @@ def _trail(currencies: Currencies) -> re.Pattern[str]:
 
 
 def describe(
-    rows: Sequence[Row], items: Sequence[Describable], item_chances: Sequence[float]
+    rows: Sequence[TableRow], items: Sequence[ItemLine], item_chances: Sequence[float]
 ) -> Iterator[tuple[str | None, set[int]]]:
     """Yield each item's description, with the lines that it stands on."""
     firsts = _beginnings(rows, items, item_chances)
@@ -81,7 +81,7 @@ def describe(
         yield text, {first.line, *(part.line for part in rest)}
 
 
-def _joined(row: Row, text: str, rest: str) -> str:
+def _joined(row: TableRow, text: str, rest: str) -> str:
     if not (text.endswith("-") and text[-2:-1].isalpha()):
         return f"{text} {rest}"
     if row.is_word("joiner", rest.split()[0]):
@@ -90,7 +90,7 @@ def _joined(row: Row, text: str, rest: str) -> str:
 
 
 def _beginnings(
-    rows: Sequence[Row], items: Sequence[Describable], chances: Sequence[float]
+    rows: Sequence[TableRow], items: Sequence[ItemLine], chances: Sequence[float]
 ) -> list[_Text | None]:
     """Find where each description begins: on its amount's line, else on a free one near it.
 
@@ -120,7 +120,7 @@ def _beginnings(
     return firsts
 
 
-def _counted_above(rows: Sequence[Row], item: Describable) -> _Text | None:
+def _counted_above(rows: Sequence[TableRow], item: ItemLine) -> _Text | None:
     """Return the name that follows an item's count on the line above its amount."""
     above = [number for number in item.numbers if number.line == item.line - 1]
     text = _text(rows[item.line - 1], item) if len(above) == 1 and above[0].start <= 2 else None
@@ -128,7 +128,7 @@ def _counted_above(rows: Sequence[Row], item: Describable) -> _Text | None:
 
 
 def _nearby(
-    rows: Sequence[Row], item: Describable, chances: Sequence[float], taken: set[int]
+    rows: Sequence[TableRow], item: ItemLine, chances: Sequence[float], taken: set[int]
 ) -> Iterator[tuple[int, tuple[float, _Text]]]:
     for step in _AROUND:
         j = item.line + step
@@ -148,11 +148,11 @@ def _nearby(
             yield step, (0.5 * chances[j] + name - 0.7 * remark - 0.15 * abs(step), text)
 
 
-def _is_name(row: Row, text: str) -> bool:
+def _is_name(row: TableRow, text: str) -> bool:
     return row.count_letters(text) > 2 and bool(re.search(r"[^\W\d_]{3}", text))
 
 
-def _is_own_name(row: Row, own: _Text) -> bool:
+def _is_own_name(row: TableRow, own: _Text) -> bool:
     """Tell a name from a code. Two letters are a name only if nothing but a count precedes them."""
     if own.column == "position" and own.text.isupper():
         return False
@@ -160,7 +160,7 @@ def _is_own_name(row: Row, own: _Text) -> bool:
     return _is_name(row, own.text) or bool(short)
 
 
-def _text(row: Row, item: Describable) -> _Text | None:
+def _text(row: TableRow, item: ItemLine) -> _Text | None:
     """Return the run of a line's words that has most letters, once the numbers are cut out."""
     line, texts = row.line, []
     for start, end in _spans(row, item):
@@ -178,7 +178,7 @@ def _text(row: Row, item: Describable) -> _Text | None:
     return max(texts, key=lambda entry: entry[0])[1] if texts else None
 
 
-def _spans(row: Row, item: Describable) -> Iterator[tuple[int, int]]:
+def _spans(row: TableRow, item: ItemLine) -> Iterator[tuple[int, int]]:
     """Yield the parts of a line's cells that are left between the item's numbers."""
     line, cuts = row.line, []
     for number in item.numbers:
@@ -198,7 +198,7 @@ def _spans(row: Row, item: Describable) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _phrases(row: Row) -> list[tuple[int, int]]:
+def _phrases(row: TableRow) -> list[tuple[int, int]]:
     """Return the spans of the cells, joining two of words that a mere double space parts."""
     line = row.line
     spans = [line.span_of(line.cells[0])]
@@ -214,7 +214,7 @@ def _phrases(row: Row) -> list[tuple[int, int]]:
 
 
 def _wrapped(
-    rows: Sequence[Row], item: Describable, first: _Text, taken: set[int]
+    rows: Sequence[TableRow], item: ItemLine, first: _Text, taken: set[int]
 ) -> Iterator[_Text]:
     """Follow a description down its column."""
     last = first
@@ -230,7 +230,7 @@ def _wrapped(
         yield (last := text)
 
 
-def _continues(last: _Text, text: _Text, row: Row, headings: Headings | None) -> bool:
+def _continues(last: _Text, text: _Text, row: TableRow, headings: Headings | None) -> bool:
     """On a till roll, most lines below an item are its ingredients and not its name."""
     shift = (text.left - last.left) / row.line.height
     if last.text.endswith(_OPEN_END) or row.is_word("joiner", last.text.rsplit(" ", 1)[-1]):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from receiptx.document.products import other_products
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.values.amounts import Figure, cents_of
 
 MOST_COST = 13.0
@@ -31,7 +31,7 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Readings:
+class TableReadings:
     likeliest: list[Pick]
     by_sum: dict[int, tuple[float, tuple[Pick, ...]]]
     """For each sum in cents, its lowest cost and where that departs from the likeliest reading."""
@@ -46,7 +46,7 @@ class Readings:
         return sum(pick.cents for pick in self.likeliest)
 
 
-def find_readings(rows: Sequence[Row], logits: dict[int, list[float]]) -> Readings:
+def find_readings(rows: Sequence[TableRow], logits: dict[int, list[float]]) -> TableReadings:
     """Search the most doubtful lines, given the logit of each figure on each line."""
     picks = [_picks(rows[i], own) for i, own in logits.items()]
     likeliest = [own[0] for own in picks]
@@ -66,7 +66,7 @@ def find_readings(rows: Sequence[Row], logits: dict[int, list[float]]) -> Readin
                     by_sum[cents + step] = cost, (*changes, pick)
         if len(by_sum) > _BEAM:
             by_sum = dict(sorted(by_sum.items(), key=lambda entry: entry[1][0])[:_BEAM])
-    return Readings(likeliest, by_sum)
+    return TableReadings(likeliest, by_sum)
 
 
 def one_digit_apart(a: int, b: int) -> bool:
@@ -75,7 +75,7 @@ def one_digit_apart(a: int, b: int) -> bool:
     return len(first) == len(second) and sum(map(str.__ne__, first, second)) == 1 and a * b >= 0
 
 
-def _picks(row: Row, logits: list[float]) -> list[Pick]:
+def _picks(row: TableRow, logits: list[float]) -> list[Pick]:
     line, best = row.line.index, max(0.0, *logits)
     picks = [Pick(line, None, best)]
     for figure, logit in zip(row.figures, logits, strict=True):

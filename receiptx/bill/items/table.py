@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from receiptx.bill.items.columns import split_columns
-from receiptx.bill.items.readings import Readings, find_readings
+from receiptx.bill.items.readings import TableReadings, find_readings
 from receiptx.bill.items.validation import Outcome, bundle, validate
 from receiptx.document.analysis import Document
 from receiptx.record import LINE_CLASSES, Item
@@ -16,19 +16,19 @@ _LIKELY = 4.0
 """The highest cost, in nats, of a reading of the items that counts as evidence for a total."""
 
 
-class Table:
+class ItemTable:
     def __init__(
         self, document: Document, chances: NDArray[np.float64], logits: dict[int, list[float]]
     ) -> None:
         """Take a scorer's probability of each line's class, and its logit for each figure."""
         self.document, self.chances = document, chances
-        self.readings: Readings = find_readings(document.rows, logits)
+        self.readings: TableReadings = find_readings(document.rows, logits)
         by_sum = self.readings.by_sum
         self.likely_sums = {abs(cents) for cents in by_sum if cents and by_sum[cents][0] < _LIKELY}
 
 
 @dataclass(frozen=True)
-class Settled:
+class ChosenItems:
     items: list[Item]
     adds_up: bool | None
     """None where there is no table, or no total to check it against."""
@@ -36,7 +36,9 @@ class Settled:
     """The class of each line, now that the items are known."""
 
 
-def settle(table: Table, gross: int | None, net: int | None, has_items: bool = True) -> Settled:
+def settle(
+    table: ItemTable, gross: int | None, net: int | None, has_items: bool = True
+) -> ChosenItems:
     """Choose the reading that makes the gross or the net, in cents, and split it into columns."""
     document, chances = table.document, table.chances.copy()
     rows = document.rows
@@ -45,4 +47,4 @@ def settle(table: Table, gross: int | None, net: int | None, has_items: bool = T
     items, lines = split_columns(rows, chosen, document.headings, chances[:, _ITEM].tolist())
     chances[:, _ITEM] = 0
     chances[list(lines), _ITEM] = 2
-    return Settled(items, outcome.adds_up, [LINE_CLASSES[best] for best in chances.argmax(1)])
+    return ChosenItems(items, outcome.adds_up, [LINE_CLASSES[best] for best in chances.argmax(1)])

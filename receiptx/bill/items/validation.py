@@ -7,9 +7,9 @@ from itertools import accumulate
 
 from jellyfish import levenshtein_distance
 
-from receiptx.bill.items.readings import MOST_COST, Pick, Readings, one_digit_apart
+from receiptx.bill.items.readings import MOST_COST, Pick, TableReadings, one_digit_apart
 from receiptx.document.headings import is_heading
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.values.amounts import Figure
 
 _MOST_SURCHARGES = 6
@@ -33,7 +33,7 @@ class Outcome:
 
 
 def validate(
-    rows: Sequence[Row], readings: Readings, gross: int | None, net: int | None
+    rows: Sequence[TableRow], readings: TableReadings, gross: int | None, net: int | None
 ) -> Outcome:
     """Return the likeliest items that make the gross or the net, both in cents."""
     likeliest = readings.items(readings.likeliest_sum)
@@ -56,7 +56,9 @@ def validate(
     return min(filter(None, [*others, unsettled]), key=_cost)
 
 
-def bundle(rows: Sequence[Row], items: list[Pick], packages: dict[int, list[int]]) -> list[Pick]:
+def bundle(
+    rows: Sequence[TableRow], items: list[Pick], packages: dict[int, list[int]]
+) -> list[Pick]:
     """Put a package in the place of its priced parts."""
     chosen = {item.line: item for item in items}
     for i, parts in packages.items():
@@ -77,7 +79,7 @@ def _cost(outcome: Outcome) -> float:
 
 
 def _exact(
-    rows: Sequence[Row], readings: Readings, likeliest: list[Pick], totals: list[int]
+    rows: Sequence[TableRow], readings: TableReadings, likeliest: list[Pick], totals: list[int]
 ) -> Iterator[Outcome]:
     combinations = _surcharges(rows, likeliest, totals)
     known = {item.line for item in likeliest}
@@ -102,7 +104,7 @@ def _exact(
                 yield Outcome(items if sign > 0 else _negated(items), True, cost)
 
 
-def _is_table(rows: Sequence[Row], items: list[Pick], totals: list[int]) -> bool:
+def _is_table(rows: Sequence[TableRow], items: list[Pick], totals: list[int]) -> bool:
     """Refuse a repeat of the total, or the tax table, as the items: those always add up."""
     if any(_multiplies(rows, item) for item in items):
         return True
@@ -115,16 +117,16 @@ def _is_table(rows: Sequence[Row], items: list[Pick], totals: list[int]) -> bool
     return True
 
 
-def _is_named(rows: Sequence[Row], items: list[Pick]) -> bool:
+def _is_named(rows: Sequence[TableRow], items: list[Pick]) -> bool:
     """Tell whether two of the items have a name that is no key word of the totals."""
     return sum(not rows[item.line].closing and rows[item.line].letters > 3 for item in items) > 1
 
 
-def _prints(row: Row, totals: list[int]) -> bool:
+def _prints(row: TableRow, totals: list[int]) -> bool:
     return any(figure.cents in totals for figure in row.figures)
 
 
-def _is_discount(row: Row) -> bool:
+def _is_discount(row: TableRow) -> bool:
     """A negative line below the table is an item, unless it only rounds the total."""
     return "rounding" not in row.roles and row.last is not None and abs(row.last.cents) > 5
 
@@ -133,7 +135,7 @@ def _negated(items: list[Pick]) -> list[Pick]:
     return [replace(o, figure=replace(o.figure, cents=-o.cents)) for o in items if o.figure]
 
 
-def _surcharges(rows: Sequence[Row], items: list[Pick], totals: list[int]) -> list[list[Pick]]:
+def _surcharges(rows: Sequence[TableRow], items: list[Pick], totals: list[int]) -> list[list[Pick]]:
     """Return each set of lines below the table that could add to it."""
     sizes = {abs(total) for total in totals}
     taken = {item.line for item in items}
@@ -162,7 +164,7 @@ def _surcharges(rows: Sequence[Row], items: list[Pick], totals: list[int]) -> li
     return combinations
 
 
-def _whole_column(rows: Sequence[Row], totals: list[int]) -> Outcome | None:
+def _whole_column(rows: Sequence[TableRow], totals: list[int]) -> Outcome | None:
     """Find a block of rows whose first or last figures make a total, whatever their logits."""
     found = []
     for block, is_first in _blocks(rows, totals):
@@ -174,9 +176,9 @@ def _whole_column(rows: Sequence[Row], totals: list[int]) -> Outcome | None:
     return Outcome(max(found, key=len), True, _COLUMN_COST) if found else None
 
 
-def _blocks(rows: Sequence[Row], totals: list[int]) -> Iterator[tuple[list[Row], bool]]:
+def _blocks(rows: Sequence[TableRow], totals: list[int]) -> Iterator[tuple[list[TableRow], bool]]:
     """Yield the priced rows between headings and totals, and whether the first total ends them."""
-    block: list[Row] = []
+    block: list[TableRow] = []
     is_first = True
     for row in rows:
         closes = (row.roles & _SUMS or (block and row.closing)) and _prints(row, totals)
@@ -188,7 +190,7 @@ def _blocks(rows: Sequence[Row], totals: list[int]) -> Iterator[tuple[list[Row],
     yield block, False
 
 
-def _without_taxes(rows: Sequence[Row], items: list[Pick], net: int | None) -> list[Pick]:
+def _without_taxes(rows: Sequence[TableRow], items: list[Pick], net: int | None) -> list[Pick]:
     """Drop the last items where they merely lead from the net to the gross."""
     for kept, cents in enumerate(accumulate(item.cents for item in items), 1):
         rest = items[kept:]
@@ -198,11 +200,13 @@ def _without_taxes(rows: Sequence[Row], items: list[Pick], net: int | None) -> l
     return items
 
 
-def _multiplies(rows: Sequence[Row], item: Pick) -> bool:
+def _multiplies(rows: Sequence[TableRow], item: Pick) -> bool:
     return bool(item.figure and rows[item.line].product(item.figure))
 
 
-def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Outcome | None:
+def _repaired(
+    rows: Sequence[TableRow], readings: TableReadings, totals: list[int]
+) -> Outcome | None:
     """Make up what a table lacks by one misread amount, if only one can be it."""
     # The misread digit may as well be in the total, unless the document states that twice.
     printed = [abs(figure.cents) for row in rows for figure in row.figures]
@@ -226,7 +230,7 @@ def _repaired(rows: Sequence[Row], readings: Readings, totals: list[int]) -> Out
     return None
 
 
-def _repairs(rows: Sequence[Row], items: list[Pick], missing: int) -> Iterator[Pick]:
+def _repairs(rows: Sequence[TableRow], items: list[Pick], missing: int) -> Iterator[Pick]:
     for item in items:
         figure = item.figure
         if not figure or item.printed or rows[item.line].product(figure):

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from receiptx.bill.candidates import Amount, Candidate, NoNet, Source
 from receiptx.document.analysis import Document
-from receiptx.document.codes.national import Stated
+from receiptx.document.codes.national import NationalCode
 from receiptx.document.codes.tse import Tse
 from receiptx.document.taxes import Solution, tax_within
 from receiptx.values.amounts import cents_of, from_cents
@@ -50,7 +50,7 @@ def _stated(amount: Decimal | None) -> set[int]:
 
 def gross_candidates(document: Document, item_sums: Collection[int]) -> list[Candidate]:
     """`item_sums` are what the items could add up to."""
-    totals, code = document.totals, document.stated or Stated()
+    totals, code = document.totals, document.national_code or NationalCode()
     paid, changes = totals.with_role("cash", "card"), totals.with_role("change")
     tips, nets = totals.with_role("tip"), totals.with_role("net", "subtotal")
     keyed = totals.with_role("total", "payable", "gross", "card", "balance")
@@ -64,7 +64,13 @@ def gross_candidates(document: Document, item_sums: Collection[int]) -> list[Can
         "item_sum_plus_tax": {net + tax for net in item_sums for tax in taxes},
     }
     untipped = [total - tips[0] for total in keyed if total > 3 * tips[0]] if len(tips) == 1 else []
-    likely = *totals.firm[:_MOST_AMOUNTS], *keyed, *sums["qr"], *totals.table.full_sums(), *untipped
+    likely = (
+        *totals.clean[:_MOST_AMOUNTS],
+        *keyed,
+        *sums["qr"],
+        *totals.table.full_sums(),
+        *untipped,
+    )
     confirmed = sums["paid_less_change"] & sums["item_sum"]
     found = (
         _amount(document, cents, sums, next(iter(totals.solutions(cents) if cents else ()), None))
@@ -90,13 +96,13 @@ def net_candidates(document: Document, gross: int | None) -> list[Candidate]:
         "less_tax": {gross - tax for tax in taxes},
         "less_some_taxes": {gross - tax for tax in sums_of(taxes)},
         "less_all_taxes": {gross - sum(taxes)} if taxes else set(),
-        "less_firm_row": {gross - tax for tax in totals.table.firm_taxes},
+        "less_firm_row": {gross - tax for tax in totals.table.sure_taxes},
         "sum_of_nets": sums_of(nets) - set(nets),
         "gross_less_tax_lines": {gross - totals.tax_lines},
         "by_only_rate": {gross - tax_within(gross, rate) for rate in rates if len(rates) == 1},
         "qr": {_net_of(till, gross) for till in document.tills if _sale(till, tips) == gross},
     }
-    if (code := document.stated) and gross in _stated(code.gross):
+    if (code := document.national_code) and gross in _stated(code.gross):
         sums["qr"] |= _stated(code.net)
     keyed = totals.with_role("net", "subtotal", "tax_base", "turnover", "total")
     amounts = {solution.net for solution in solutions[:6]}.union(*sums.values(), keyed, [gross])

@@ -71,7 +71,10 @@ def date_candidates(document: Document) -> list[Candidate]:
         day.spans = [one.span for one in keyed]
         if orders := [one.order for one in day.mentions if one.ambiguous and one.order]:
             day.order_lead = 2 * votes[orders[0]] - votes.total()
-    coded = [*(till.date for till in document.tills), document.stated and document.stated.day]
+    coded = [
+        *(till.date for till in document.tills),
+        document.national_code and document.national_code.day,
+    ]
     for value in (one for one in coded if isinstance(one, date)):
         days.setdefault(value, Day(value, origin="qr")).in_code = True
     return [*days.values(), Candidate(None)]

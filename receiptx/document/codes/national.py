@@ -13,7 +13,7 @@ _AUSTRIAN_RATES = (20, 10, 13, 0)
 
 
 @dataclass(frozen=True)
-class Stated:
+class NationalCode:
     """What a code says of its bill. It is evidence, not authority."""
 
     number: str | None = None
@@ -27,7 +27,7 @@ class Stated:
     iban: str | None = None
 
 
-def parse_stated(text: str) -> Stated | None:
+def parse_national_code(text: str) -> NationalCode | None:
     """Return what a QR code's text states, or None for any other code."""
     return _swiss(text) or _austrian(text.strip()) or _portuguese(text.strip())
 
@@ -38,13 +38,13 @@ def _day(text: str, pattern: str) -> date | None:
     return None
 
 
-def _swiss(text: str) -> Stated | None:
+def _swiss(text: str) -> NationalCode | None:
     lines = [line.strip() for line in text.lstrip().split("\n")]
     if lines[0] != "SPC" or len(lines) < 31:
         return None
     billing = "".join(line for line in lines[31:32] if line.startswith("//S1/"))
     tags = dict(re.findall(r"/(\d\d)/((?:\\.|[^/\\])*)", billing))
-    return Stated(
+    return NationalCode(
         number=re.sub(r"\\(.)", r"\1", tags.get("10", "")) or None,
         day=_day(tags.get("11", ""), "%y%m%d"),
         seller=lines[5] or None,
@@ -54,7 +54,7 @@ def _swiss(text: str) -> Stated | None:
     )
 
 
-def _austrian(text: str) -> Stated | None:
+def _austrian(text: str) -> NationalCode | None:
     fields = text.split("_")[1:]
     if len(fields) < 13 or not fields[0].startswith("R1-AT"):
         return None
@@ -62,17 +62,17 @@ def _austrian(text: str) -> Stated | None:
     if len(amounts) < 5:
         return None
     nets = (to_cents(100 * a / (100 + r)) for a, r in zip(amounts, _AUSTRIAN_RATES, strict=False))
-    return Stated(
+    return NationalCode(
         day=_day(fields[3][:10], "%Y-%m-%d"),
         gross=sum(amounts, Decimal(0)),
         net=None if amounts[4] else sum(nets, Decimal(0)),
     )
 
 
-def _portuguese(text: str) -> Stated | None:
+def _portuguese(text: str) -> NationalCode | None:
     values = dict(part.partition(":")[::2] for part in text.split("*"))
     if not values.keys() >= set("ADFGO"):
         return None
     gross, tax = (parse_amount(values.get(key, "")) for key in "ON")
     net = None if gross is None or tax is None else gross - tax
-    return Stated(values["G"] or None, _day(values["F"], "%Y%m%d"), gross=gross, net=net)
+    return NationalCode(values["G"] or None, _day(values["F"], "%Y%m%d"), gross=gross, net=net)

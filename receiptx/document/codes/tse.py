@@ -12,7 +12,7 @@ _PAYMENT = re.compile(rf"({_AMOUNT}):(Bar|Unbar)(?::([A-Z]{{3}}))?")
 
 
 @dataclass(frozen=True)
-class Payment:
+class TillPayment:
     amount: Decimal
     cash: bool
     currency: str = "EUR"
@@ -22,7 +22,7 @@ class Payment:
 class Tse:
     buckets: tuple[Decimal, ...]
     """Gross amounts at the standard rate, the reduced rate, two farm rates, and 0 %."""
-    payments: tuple[Payment, ...]
+    payments: tuple[TillPayment, ...]
     date: datetime.date | None
     """The day of the sale in Germany."""
     transaction: str
@@ -47,7 +47,9 @@ def parse_tse(text: str) -> Tse | None:
     payments = (_PAYMENT.fullmatch(payment) for payment in (sale[2] or "").split("_"))
     return Tse(
         buckets=tuple(_amount(bucket) for bucket in sale[1].split("_")),
-        payments=tuple(Payment(_amount(p[1]), p[2] == "Bar", p[3] or "EUR") for p in payments if p),
+        payments=tuple(
+            TillPayment(_amount(p[1]), p[2] == "Bar", p[3] or "EUR") for p in payments if p
+        ),
         date=_local_date(fields[7]) or _local_date(fields[6]),
         transaction=fields[4],
     )

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from receiptx.document.codes.girocode import parse_girocode
 from receiptx.document.codes.tse import parse_tse
-from receiptx.document.separating.boundaries import Segment
+from receiptx.document.separating.boundaries import BillPages
 from receiptx.record import EInvoice, Truth, true_bills
 from receiptx.values.amounts import cents_of
 from receiptx.values.compare import accepted_values, canonical, fold
@@ -18,7 +18,7 @@ _PAIR, _VALUE = 3, 2
 class PrintedValues:
     """Which of a bill's values a piece prints."""
 
-    def __init__(self, piece: Segment) -> None:
+    def __init__(self, piece: BillPages) -> None:
         self._values = piece.run.values
         self._text = fold("".join(stretch.summary.text for stretch in piece.stretches))
         self._dates = {day.isoformat() for day in self._values.dates}

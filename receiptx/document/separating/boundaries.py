@@ -11,7 +11,7 @@ from receiptx.document.lines import Line
 from receiptx.document.separating.features import BillSoFar, Features, features_of
 from receiptx.document.separating.numbers import Numbers
 from receiptx.document.separating.rolls import Roll
-from receiptx.document.separating.summary import Summary
+from receiptx.document.separating.summary import PageSummary
 from receiptx.record import EInvoice
 from receiptx.record.reasons import Reason
 
@@ -28,7 +28,7 @@ _NEARBY = 12
 NO_CUT: Features = {"no cut": 1}
 """What each possible cut competes with."""
 
-Logits = Callable[[Sequence[Features]], list[float]]
+CutOdds = Callable[[Sequence[Features]], list[float]]
 """Gives the log odds of each cut against none."""
 
 
@@ -36,9 +36,9 @@ Logits = Callable[[Sequence[Features]], list[float]]
 class Separator:
     """How likely a new bill begins: with a page, and at a gap of a strip."""
 
-    pages: Logits
-    strips: Logits
-    gaps: Logits
+    pages: CutOdds
+    strips: CutOdds
+    gaps: CutOdds
     """Ranks a strip's gaps, so that only the best need be judged."""
 
 
@@ -51,13 +51,13 @@ class Stretch:
     lines: Sequence[Line]
 
     @cached_property
-    def summary(self) -> Summary:
+    def summary(self) -> PageSummary:
         """Lines along a margin are left out, since they would pass for the page's foot."""
-        return Summary([line for line in self.lines if not line.words[0].get("turn")])
+        return PageSummary([line for line in self.lines if not line.words[0].get("turn")])
 
 
 @dataclass(eq=False)
-class Segment:
+class BillPages:
     """What was cut out as one bill."""
 
     stretches: list[Stretch]
@@ -75,25 +75,25 @@ class Segment:
         self.stretches.append(stretch)
 
 
-def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[Segment]:
+def stated_pieces(pages: Sequence[Stretch], starts: Collection[int]) -> list[BillPages]:
     """Cut before the given sheets."""
-    pieces: list[Segment] = []
+    pieces: list[BillPages] = []
     for page in pages:
         if not pieces or (page.sheet in starts and page.sheet != pieces[-1].stretches[-1].sheet):
-            pieces.append(Segment([]))
+            pieces.append(BillPages([]))
         pieces[-1].stretches.append(page)
     return pieces
 
 
 def found_pieces(
     pages: Sequence[Stretch], separator: Separator, einvoices: Sequence[EInvoice] = ()
-) -> list[Segment]:
+) -> list[BillPages]:
     """Go through the pages, and hold each against the bill so far."""
     has_one_xml = len(einvoices) == 1
     numbers = Numbers(einvoices[0].get("fields", {}).get("invoicenumber") if has_one_xml else None)
     if has_one_xml and numbers.cover_one_xml([page.summary for page in pages]):
-        return [Segment(list(pages))]
-    pieces: list[Segment] = []
+        return [BillPages(list(pages))]
+    pieces: list[BillPages] = []
     for page in pages:
         chances = _gaps(page.lines, separator)
         cuts = [place for place, (chance, _) in chances.items() if chance >= 0.5]
@@ -105,7 +105,7 @@ def found_pieces(
             elif above is None:
                 piece = _place(stretch, pieces, separator, _ONE_XML * has_one_xml)
             else:
-                pieces.append(piece := Segment([stretch]))
+                pieces.append(piece := BillPages([stretch]))
                 if chances[start][1] < SURELY:
                     _doubt(Reason.UNSURE_CUT, page, above, piece)
             if any(start < place < end for place in chances):
@@ -116,11 +116,11 @@ def found_pieces(
     return pieces
 
 
-def _is_same_invoice(piece: Segment, page: Stretch, numbers: Numbers) -> bool:
+def _is_same_invoice(piece: BillPages, page: Stretch, numbers: Numbers) -> bool:
     return numbers.is_same_invoice(piece.run.front, page.summary)
 
 
-def _doubt_second_number(piece: Segment, numbers: Numbers) -> None:
+def _doubt_second_number(piece: BillPages, numbers: Numbers) -> None:
     """Object where the XML's pages hold another bill, with its own number and total."""
     summaries = [stretch.summary for stretch in piece.stretches]
     others = [one for one in summaries if one.totalled and numbers.is_beside_xml(one)]
@@ -129,10 +129,10 @@ def _doubt_second_number(piece: Segment, numbers: Numbers) -> None:
         piece.doubts.append(Reason.TWO_NUMBERS(first=numbers.xml_number, second=second))
 
 
-def _place(page: Stretch, pieces: list[Segment], separator: Separator, bias: float) -> Segment:
+def _place(page: Stretch, pieces: list[BillPages], separator: Separator, bias: float) -> BillPages:
     """Add a page to its bill, or begin one. On a shared sheet, a slip can lie anywhere."""
     if not pieces:
-        pieces.append(Segment([page]))
+        pieces.append(BillPages([page]))
         return pieces[0]
     beside = [one for one in pieces[-_MOST_ON_A_SHEET:] if one.stretches[-1].sheet == page.sheet]
     rivals = beside[::-1] or pieces[-1:]
@@ -144,7 +144,7 @@ def _place(page: Stretch, pieces: list[Segment], separator: Separator, bias: flo
     if chance < 0.5:
         (piece := nearest).add(page)
     else:
-        pieces.append(piece := Segment([page]))
+        pieces.append(piece := BillPages([page]))
     if SURELY_NOT < chance < SURELY:
         _doubt(Reason.MAYBE_TWO if piece is nearest else Reason.UNSURE_CUT, page, nearest, piece)
     return piece
@@ -180,7 +180,7 @@ def _probability(logit: float) -> float:
     return 1 / (1 + exp(-logit))
 
 
-def _doubt(reason: Reason, page: Stretch, *pieces: Segment) -> None:
+def _doubt(reason: Reason, page: Stretch, *pieces: BillPages) -> None:
     sentence = reason(page=page.sheet + 1)
     for piece in pieces:
         if sentence not in piece.doubts:

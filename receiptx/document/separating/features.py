@@ -12,7 +12,7 @@ from jellyfish import levenshtein_distance
 from receiptx.document.blocks import address_in
 from receiptx.document.concepts import OWN_NUMBER_KEYS
 from receiptx.document.lines import Line
-from receiptx.document.separating.summary import HEAD, TAIL, PageValues, Summary, words_of
+from receiptx.document.separating.summary import HEAD, TAIL, PageSummary, PageValues, words_of
 
 Features = dict[str, float]
 
@@ -25,13 +25,13 @@ _LONGEST_NUMBER = 30
 class BillSoFar:
     """The pages of a bill so far."""
 
-    def __init__(self, first: Summary) -> None:
+    def __init__(self, first: PageSummary) -> None:
         self.values, self.pages = PageValues(), 0
         self.front = self.last = first
         """The first page with a total or a date, and the latest with words."""
         self.add(first)
 
-    def add(self, page: Summary) -> None:
+    def add(self, page: PageSummary) -> None:
         if not (self.values.totals or self.values.dates):
             self.front = page
         if page.values.words:
@@ -40,7 +40,7 @@ class BillSoFar:
         self.pages += 1
 
 
-def features_of(run: BillSoFar, page: Summary) -> Features:
+def features_of(run: BillSoFar, page: PageSummary) -> Features:
     return {
         **_described(page, "new"),
         **_described(run.last, "last"),
@@ -62,7 +62,7 @@ def address_of(line: Line) -> float:
 
 
 @lru_cache(maxsize=4)
-def _described(page: Summary, side: str) -> Features:
+def _described(page: PageSummary, side: str) -> Features:
     lines, values, size = page.lines, page.values, max(len(page.lines), 1)
     words = max(sum(len(line.words) for line in lines), 1)
     own = {
@@ -92,7 +92,7 @@ def _described(page: Summary, side: str) -> Features:
     return {f"{side} {name}": value for name, value in own.items()}
 
 
-def _compared(run: BillSoFar, page: Summary) -> Features:
+def _compared(run: BillSoFar, page: PageSummary) -> Features:
     old, new, front = run.values, page.values, run.front
     old_total, new_total = max(old.totals, default=0), max(new.totals, default=0)
     found = {

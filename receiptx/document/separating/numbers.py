@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from receiptx.document.concepts import OWN_NUMBER_KEYS
 from receiptx.document.lines import Line
-from receiptx.document.separating.summary import Summary, number_after
+from receiptx.document.separating.summary import PageSummary, number_after
 from receiptx.values.compare import fold
 
 _TELLING = 4
@@ -24,27 +24,27 @@ class Numbers:
         self.xml_number = xml_number or ""
         self._keyed = cache(lambda page: list(_keyed_numbers(page.lines)))
 
-    def of(self, page: Summary) -> list[str]:
+    def of(self, page: PageSummary) -> list[str]:
         return [number for _, number in self._keyed(page)]
 
-    def shows_xml(self, page: Summary) -> bool:
+    def shows_xml(self, page: PageSummary) -> bool:
         wanted = fold(self.xml_number)
         if len(wanted) < _TELLING:
             return wanted in map(fold, self.of(page))
         return any(wanted in fold(one.text) for one in page.lines if "earlier" not in one.concepts)
 
-    def is_beside_xml(self, page: Summary) -> bool:
+    def is_beside_xml(self, page: PageSummary) -> bool:
         """Tell a page of another bill than the XML's. "Rechnung innerhalb 14 Tagen" is none."""
         keyed = self._keyed(page)
         is_numbered = any(concept == "invoice_no" or len(number) > 2 for concept, number in keyed)
         return is_numbered and not self.shows_xml(page)
 
-    def cover_one_xml(self, pages: Sequence[Summary]) -> bool:
+    def cover_one_xml(self, pages: Sequence[PageSummary]) -> bool:
         """Tell pages that show the XML's number, and no other bill's."""
         is_shown = bool(self.xml_number) and any(map(self.shows_xml, pages))
         return is_shown and not any(map(self.is_beside_xml, pages))
 
-    def is_same_invoice(self, front: Summary, page: Summary) -> bool:
+    def is_same_invoice(self, front: PageSummary, page: PageSummary) -> bool:
         """Tell a later page, a copy or the payment receipt of the invoice that `front` heads."""
         old, new = front.values, page.values
         numbers = self._invoice_numbers(page)
@@ -57,21 +57,21 @@ class Numbers:
             for ours, theirs in ((old.minutes, new.minutes), (front.head_words, new.words))
         )
 
-    def _invoice_numbers(self, page: Summary) -> set[str]:
+    def _invoice_numbers(self, page: PageSummary) -> set[str]:
         numbers = (fold(number) for concept, number in self._keyed(page) if concept == "invoice_no")
         return {number for number in numbers if len(number) >= _TELLING}
 
 
 def are_one_bill(page_lines: Iterable[Sequence[Line]], xml_number: str | None) -> bool:
     """Tell pages that their numbers show to be one bill, however many totals they print."""
-    numbers, pages = Numbers(xml_number), [Summary(lines) for lines in page_lines]
+    numbers, pages = Numbers(xml_number), [PageSummary(lines) for lines in page_lines]
     totalled = [page for page in pages if page.totalled]
     return numbers.cover_one_xml(pages) or (
         len(totalled) > 1 and all(numbers.is_same_invoice(totalled[0], one) for one in totalled[1:])
     )
 
 
-def _kinds(page: Summary) -> set[str]:
+def _kinds(page: PageSummary) -> set[str]:
     return {kind for line in page.lines[:_HEAD] for kind in _OTHER_KINDS if kind in line.concepts}
 
 

@@ -13,7 +13,7 @@ from receiptx.document.separating.assigning import (
     assign_truth,
 )
 from receiptx.document.separating.boundaries import (
-    Segment,
+    BillPages,
     Separator,
     Stretch,
     found_pieces,
@@ -39,7 +39,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Stated:
+class GivenCuts:
     """Boundaries that a user states, in pages from 1."""
 
     starts: Collection[int] = ()
@@ -51,7 +51,7 @@ class Stated:
         return range(0, count, self.every) if self.every else {page - 1 for page in self.starts}
 
 
-Cutting = Separator | Stated | None
+Cutting = Separator | GivenCuts | None
 """None leaves every document whole."""
 Analyse = Callable[[list[Page], Sequence[str]], Document]
 
@@ -64,7 +64,7 @@ def cutting_by(
     if min(starts, default=1) < 1 or (every is not None and every < 1):
         raise ReceiptxError("--starts and --every count pages from 1")
     if starts or every:
-        return Stated(starts, every)
+        return GivenCuts(starts, every)
     return separator if separate else None
 
 
@@ -123,7 +123,7 @@ def _shared(record: Record) -> Record:
     return shared
 
 
-def _cut(record: Record, pieces: list[Segment], einvoices: list[EInvoice]) -> list[Part]:
+def _cut(record: Record, pieces: list[BillPages], einvoices: list[EInvoice]) -> list[Part]:
     prints = [PrintedValues(piece) for piece in pieces]
     records: list[Record] = [{**_shared(record), "pages": []} for _ in pieces]
     doubts = [list(piece.doubts) for piece in pieces]
@@ -142,14 +142,14 @@ def _cut(record: Record, pieces: list[Segment], einvoices: list[EInvoice]) -> li
         for one in records:
             one.setdefault("einvoice", broken)
     if "truth" in record:
-        prints += [PrintedValues(Segment([Stretch(0, 0, [])]))] * (len(records) - len(prints))
+        prints += [PrintedValues(BillPages([Stretch(0, 0, [])]))] * (len(records) - len(prints))
         for one, truth in zip(records, assign_truth(record["truth"], prints), strict=True):
             one["truth"] = truth
     return [Part(*pair) for pair in zip(records, doubts, strict=True)]
 
 
 def _assign_pages(
-    record: Record, pieces: list[Segment], prints: list[PrintedValues], records: list[Record]
+    record: Record, pieces: list[BillPages], prints: list[PrintedValues], records: list[Record]
 ) -> None:
     """Give each record its pages, and the codes on them."""
     held = ((one, place) for place, piece in enumerate(pieces) for one in piece.stretches)

@@ -10,7 +10,7 @@ from statistics import median
 from receiptx.document.concepts import NUMBER_KEYS, TOTALS
 from receiptx.document.lines import Line
 from receiptx.document.separating.features import NONE, BillSoFar, Features, address_of, features_of
-from receiptx.document.separating.summary import Summary, columns_of, words_of
+from receiptx.document.separating.summary import PageSummary, columns_of, words_of
 
 _WIDEST = 40
 """In type heights. On a wider page, a second total is a section of one invoice."""
@@ -50,7 +50,7 @@ class Roll:
             self.lines[place : place + _REACH],
         )
         own = {"gap": self._gap(place), "promise": self._promise(place)}
-        return features_of(BillSoFar(Summary(above)), Summary(below)) | own
+        return features_of(BillSoFar(PageSummary(above)), PageSummary(below)) | own
 
     @cached_property
     def _size(self) -> float:

@@ -47,7 +47,7 @@ class PageValues:
         return {digits for concept, digits in self.numbers if concept in OWN_NUMBER_KEYS}
 
 
-class Summary:
+class PageSummary:
     """A page, or the part of a page on one side of a gap. Amounts are in cents, without sign."""
 
     def __init__(self, lines: Sequence[Line]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from receiptx.bill.candidates import Amount, Candidate, Day
 from receiptx.bill.proposals import READ, Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.document.analysis import Document
 from receiptx.errors import ReceiptxError
 from receiptx.scorers.encoder import MARKED, NETWORK, PIECES
@@ -57,7 +57,7 @@ class Encoder(Scorer):
             for field in ("creditorname", "invoicenumber", *READ):
                 proposals.add(field, reading.best(field, _MOST_SUGGESTED, _LEAST_SUGGESTED))
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         document = proposals.document
         if not document.lines:
             return lambda field, candidates: None

@@ -75,11 +75,11 @@ def _of_text(document: Document, tokens: list[Token]) -> Iterator[tuple[float, .
 
 def _of_value(document: Document, tokens: list[Token]) -> Iterator[tuple[float, ...]]:
     totals = document.totals
-    solved = {cents: totals.solutions(cents)[:1] for cents in totals.firm[:_SOLVED] if cents}
+    solved = {cents: totals.solutions(cents)[:1] for cents in totals.clean[:_SOLVED] if cents}
     grosses = {cents: found[0].support for cents, found in solved.items() if found}
     nets = {found[0].net for found in solved.values() if found}
     taxes = {row.tax for found in solved.values() for one in found for row in one.rows}
-    largest = max(totals.firm[0], 1) if totals.firm else 1
+    largest = max(totals.clean[0], 1) if totals.clean else 1
     days = sorted({day for token in tokens for day in token.days})
     for token in tokens:
         figure = next(iter(token.figures), None)

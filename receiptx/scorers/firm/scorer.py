@@ -13,7 +13,7 @@ from receiptx.bill.extras.accounts import payee_accounts, sellers_ids
 from receiptx.bill.extras.buyer import buyer_names, stated_buyer
 from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.bill.proposals import Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.document.analysis import Document
 from receiptx.scorers.firm.weighing import weigh
 from receiptx.scorers.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
@@ -34,7 +34,7 @@ class FirmsList(Scorer):
     def __init__(self, firm: Firm) -> None:
         self._firm = firm
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         """Put a seller that is recognised ahead of all other names, and shun the buyer."""
         names = Names(proposals, earlier)
         seller, shunned = self._recognise(proposals.document, names)

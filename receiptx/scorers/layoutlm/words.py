@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from receiptx.bill.candidates import Amount, Candidate, Day, Name, Number
 from receiptx.bill.proposals import Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.record import FIELDS, Page
 from receiptx.scorers.layoutlm import CLASSES
 
@@ -25,7 +25,7 @@ class WordScorer(Scorer):
     """Gives an array a page, with a row a word and a column for each of CLASSES."""
     name: str = "layoutlm"
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         pages = self.probabilities(proposals.document.pages)
         clipped = [np.clip(page.astype(float), 1e-4, 1 - 1e-4) for page in pages]
         odds = [np.log(page / (1 - page)) for page in clipped]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
-from receiptx.bill.scores import Judge, Logits, Scorer, Scores
+from receiptx.bill.scores import Logits, ScoreFunction, Scorer, Scores
 from receiptx.scorers.trees.features.amounts import gross_features, net_features
 from receiptx.scorers.trees.features.dates import date_features
 from receiptx.scorers.trees.features.kinds import kind_features
@@ -36,7 +36,7 @@ class Trees(Scorer):
     forests: Mapping[str, Forest]
     name: str = "trees"
 
-    def judge(self, proposals: Proposals, earlier: Scores) -> Judge:
+    def prepare(self, proposals: Proposals, earlier: Scores) -> ScoreFunction:
         def logits(field: str, candidates: Sequence[Candidate]) -> Logits | None:
             if field not in self.forests:
                 return None

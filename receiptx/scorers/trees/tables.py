@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from receiptx.bill.items.table import Table
+from receiptx.bill.items.table import ItemTable
 from receiptx.bill.scores import softmax
 from receiptx.document.analysis import Document
 from receiptx.document.headings import is_heading
-from receiptx.document.rows import Row
+from receiptx.document.rows import TableRow
 from receiptx.record import LINE_CLASSES
 from receiptx.scorers.trees.features.items import RowFeatures, by_rule, penalty
 from receiptx.scorers.trees.forest import Features, Forest
@@ -19,7 +19,7 @@ _RULE_WEIGHT = 0.2
 """The rules keep a say, for layouts unlike any in training."""
 
 
-def _class_by_rule(row: Row) -> str:
+def _class_by_rule(row: TableRow) -> str:
     if row.last and row.roles & {"tax", "surcharge"}:
         return "surcharge"
     if row.last:
@@ -38,10 +38,10 @@ class TableTrees:
         found = [stage[name].scores(rows) for stage in self.stages if name in stage]
         return np.sum(found, 0) if found else None
 
-    def read(self, document: Document) -> Table:
+    def read(self, document: Document) -> ItemTable:
         rows = document.rows
         if not rows:
-            return Table(document, np.zeros((0, len(LINE_CLASSES))), {})
+            return ItemTable(document, np.zeros((0, len(LINE_CLASSES))), {})
         described = RowFeatures(document)
         classes = self.scores(LINES, described.lines)
         if classes is None:
@@ -54,4 +54,4 @@ class TableTrees:
             logits = learned[:, 1] - learned[:, 0] + _RULE_WEIGHT * logits
         each = (logit - penalty(own) for logit, own in zip(logits.tolist(), features, strict=True))
         by_line = {i: [next(each) for _ in rows[i].figures] for i in priced}
-        return Table(document, softmax(classes), by_line)
+        return ItemTable(document, softmax(classes), by_line)

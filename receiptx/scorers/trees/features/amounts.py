@@ -80,7 +80,7 @@ def _rounded(document: Document, amount: Amount, later: bool) -> bool:
 
 def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iterator[Features]:
     document, totals = proposals.document, proposals.document.totals
-    printed, firm, labelled = totals.printed, totals.firm, _printed_totals(document)
+    printed, clean, labelled = totals.printed, totals.clean, _printed_totals(document)
     changes, tips = totals.with_role("change"), totals.with_role("tip")
     taxes = sums_of(totals.taxes)
     amounts = [one for one in candidates if isinstance(one, Amount)]
@@ -94,9 +94,9 @@ def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Ite
             | {
                 "zero": not cents,
                 "against_qr": coded and "qr" not in amount.sums,
-                "only_amount": firm == [cents],
-                "larger": sum(other > cents for other in firm[:10]),
-                "of_largest": cents / max(firm[0], 1) if firm else 1.0,
+                "only_amount": clean == [cents],
+                "larger": sum(other > cents for other in clean[:10]),
+                "of_largest": cents / max(clean[0], 1) if clean else 1.0,
                 "round": cents % 500 == 0,
                 "sum_of_above": any((cents, line) in totals.running_sums for line in lines),
                 "plus_tax_printed": any(cents + tax in printed for tax in taxes),
@@ -118,7 +118,7 @@ def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Ite
     last_line = totals.mentions[-1].span.line.index if totals.mentions else 0
     yield {
         "absent": 1.0,
-        "absent_amounts": len(firm),
+        "absent_amounts": len(clean),
         "absent_totals": len(labelled),
         "absent_payments": len(totals.with_role("cash", "card")),
         "absent_taxes": len(totals.taxes),

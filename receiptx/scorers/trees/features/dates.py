@@ -51,7 +51,7 @@ def date_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iter
     document = proposals.document
     days = {one.value: one for one in candidates if isinstance(one.value, date)}
     orders = document.origin.orders | {None} if document.origin.orders else {None, "dmy"}
-    firm = sorted(
+    clean = sorted(
         value
         for value, day in days.items()
         if isinstance(day, Day)
@@ -76,8 +76,8 @@ def date_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iter
             "of_a_stay": "departure" in document.concepts,
             "is_roll": document.is_roll,
         }
-        if firm:
-            features["days_before_latest"] = (firm[-1] - value).days
-            features["days_after_earliest"] = (value - firm[0]).days
+        if clean:
+            features["days_before_latest"] = (clean[-1] - value).days
+            features["days_after_earliest"] = (value - clean[0]).days
         yield features
-    yield {"absent": 1.0, "firm_dates": len(firm)}
+    yield {"absent": 1.0, "firm_dates": len(clean)}

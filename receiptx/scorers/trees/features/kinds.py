@@ -7,7 +7,7 @@ from receiptx.bill.candidates import Candidate
 from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.titles import KIND_WORDS
-from receiptx.record import BILLS, LOOK_ALIKES
+from receiptx.record import BILL_LIKE_KINDS, BILLS
 from receiptx.scorers.trees.forest import Features
 
 _SENTENCE = 8
@@ -72,8 +72,8 @@ def kind_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iter
         features = shared | {
             f"is:{kind}": 1.0,
             "bill": kind in BILLS,
-            "valued": kind in BILLS or kind in LOOK_ALIKES,
-            "look_alike": kind in LOOK_ALIKES,
+            "valued": kind in BILLS or kind in BILL_LIKE_KINDS,
+            "look_alike": kind in BILL_LIKE_KINDS,
             "own_words": sum(words[concept] for concept in KIND_WORDS.get(kind, ())),
             "bill_title": billed,
         }
