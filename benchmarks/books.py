@@ -24,10 +24,10 @@ from rich.table import Table
 import receiptx
 from builds.corpus import RECEIPTX
 from receiptx.bill.check.judging import stamp_of
-from receiptx.bookkeeping.deciding import decide
 from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
 from receiptx.books.ledger import Books
+from receiptx.learning.api import decide
 from receiptx.record import Record
 
 SETTINGS = """creditors = "creditors.csv"

@@ -21,9 +21,9 @@ from fixtures.generator.dice import Dice
 from fixtures.pages.layouts import all_layouts
 from fixtures.pages.printing import printer
 from fixtures.recurring import Recurring
-from receiptx.bookkeeping.deciding import decide
 from receiptx.books.config import Config
 from receiptx.books.ledger import Books
+from receiptx.learning.api import decide
 from receiptx.learning.sellers import confirmed_in
 from receiptx.predictor import Predictor
 from receiptx.record import BILLS, FIELDS, Record, failed, value_of

@@ -12,10 +12,10 @@ telemetry.switch_off()
 
 if TYPE_CHECKING:
     from receiptx.bookkeeping.adding import add as add
-    from receiptx.books.exporting.api import export as export
-    from receiptx.books.filing.api import file as file
-    from receiptx.books.handover.api import handover as handover
-    from receiptx.books.listing import list_bills as list_bills
+    from receiptx.bookkeeping.exporting.api import export as export
+    from receiptx.bookkeeping.filing.api import file as file
+    from receiptx.bookkeeping.handover.api import handover as handover
+    from receiptx.bookkeeping.listing import list_bills as list_bills
     from receiptx.filters.ocr import ocr as ocr
     from receiptx.filters.predict import predict as predict
     from receiptx.matching.api import match as match
@@ -29,16 +29,16 @@ if TYPE_CHECKING:
 _HOMES = {
     "add": "bookkeeping.adding",
     "review_bills": "review.api",
-    "list_bills": "books.listing",
-    "handover": "books.handover.api",
+    "list_bills": "bookkeeping.listing",
+    "handover": "bookkeeping.handover.api",
     "ocr": "filters.ocr",
     "match": "matching.api",
     "split": "scoring.splitting",
     "train": "training.api",
     "predict": "filters.predict",
     "score": "scoring.api",
-    "export": "books.exporting.api",
-    "file": "books.filing.api",
+    "export": "bookkeeping.exporting.api",
+    "file": "bookkeeping.filing.api",
     "show": "showing.api",
     "read_records": "record.stream",
 }

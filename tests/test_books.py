@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import receiptx
 from receiptx.bookkeeping.cutting import cut, join
-from receiptx.bookkeeping.deciding import decide
 from receiptx.books.choosing import Choice
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import decide
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import value_of
 from tests.bills import failure, lines_of

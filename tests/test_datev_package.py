@@ -12,13 +12,14 @@ import pytest
 from lxml import etree
 from PIL import Image
 
+from receiptx.bookkeeping.handover import converting, package
+from receiptx.bookkeeping.handover.package import Document, Package, document_of, guid_of
 from receiptx.books.booking import booking_of
-from receiptx.books.corrections import Correction
-from receiptx.books.datev import converting, extf, package
+from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of
 from receiptx.books.datev.creditors import creditors_file
-from receiptx.books.datev.package import Document, Package, document_of, guid_of
 from receiptx.books.datev.settings import DatevSettings
+from receiptx.books.decisions import Correction
 from receiptx.errors import DocumentError
 from receiptx.reading.mail.body import body_pages
 from receiptx.record.reasons import Reason

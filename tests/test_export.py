@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 from receiptx import export
-from receiptx.books.exporting.workbook import is_as_written
+from receiptx.bookkeeping.exporting.workbook import is_as_written
 from receiptx.errors import ReceiptxError
 from receiptx.record import FIELDS, value_of
 from receiptx.truth.table import attach_truth

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import receiptx
-from receiptx.bookkeeping.deciding import decide
-from receiptx.books.handover.delivery import Delivery
+from receiptx.bookkeeping.handover.delivery import Delivery
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import decide
 from tests.books import batch_rows, configure, correction, invoice, listed, postings, stored
 from tests.processes import started
 from tests.scans import cut_as, scan_file

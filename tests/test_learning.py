@@ -5,8 +5,8 @@ import hashlib
 import pytest
 
 import receiptx
-from receiptx.bookkeeping.deciding import decide
 from receiptx.books.ledger import Books
+from receiptx.learning.api import decide
 from receiptx.record import value_of
 from tests.books import LINDE_IBAN, LINDE_VATID, OTHER_IBAN, configure, exported, invoice, postings
 from tests.pages import record_of

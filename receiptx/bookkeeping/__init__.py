@@ -1,1 +1,1 @@
-"""The commands that change the books by reading, predicting and learning."""
+"""The commands that work on the books: `add`, `list`, `export`, `file` and `handover`."""

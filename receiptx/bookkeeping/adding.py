@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from receiptx.bookkeeping.inbox import Inbox
-from receiptx.bookkeeping.predicted import predicted
 from receiptx.books.booking import OPEN
 from receiptx.books.documents import DOCUMENTS
 from receiptx.books.entering import by_document
 from receiptx.books.ledger import Books
+from receiptx.books.sheets.truth_files import PathName, paths_of, read_corrections
 from receiptx.books.store import DATABASE, DEFAULT_FOLDER
-from receiptx.books.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.learning.api import learn, predict_again
+from receiptx.learning.api import learn, predict_again, predicted
 from receiptx.learning.marking import mark_known
 from receiptx.reading.files.names import escape_name, restore_name
 from receiptx.reading.files.walking import STANDARD_INPUT, walk

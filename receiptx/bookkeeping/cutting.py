@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import cast
 
-from receiptx.bookkeeping.predicted import predicted
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import predicted
 from receiptx.record import Page, Record
 from receiptx.values.compare import fold
 

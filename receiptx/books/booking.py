@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from receiptx.bill.check.judging import Decision, judge
-from receiptx.books.corrections import Changes, Correction, Link
+from receiptx.books.decisions import Changes, Correction, Link
 from receiptx.record import Item, Record, Tax, failed, value_of
 from receiptx.record.reasons import Reason, Remedy, objections_of, recall
 from receiptx.truth.columns import Status

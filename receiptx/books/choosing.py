@@ -1,12 +1,12 @@
 """Which bills a command is asked for."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import ClassVar, Self
 
-from receiptx.books.searching import searchable
 from receiptx.errors import ReceiptxError
 from receiptx.truth.columns import STATUSES
 from receiptx.values.compare import fold
@@ -14,6 +14,8 @@ from receiptx.values.names import spelling_of
 
 Condition = tuple[str, *tuple[object, ...]]
 """SQL over `Choice.TABLES`, and its values."""
+_MARKS = re.compile(r"[^\w ]+|_+")
+_UMLAUT = re.compile(r"(?<=[aou])e")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ class Choice:
         for word in (searchable([self.search]).split() or self.search.split())[:50]:
             parts.append((f"(instr(words, ?) OR {in_text})", word, word))
         return " AND ".join(part[0] for part in parts), *(v for part in parts for v in part[1:])
+
+
+def searchable(texts: Iterable[str | None]) -> str:
+    """Drop case, accents and punctuation, so that 119,00 finds 119.00, and Mueller Müller."""
+    text = unicodedata.normalize("NFKD", " ".join(filter(None, texts)).casefold())
+    return _UMLAUT.sub("", _MARKS.sub("", text))
 
 
 def first_day_of(month: str) -> date:

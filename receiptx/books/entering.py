@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 
 import orjson
 
+from receiptx.books.choosing import searchable
 from receiptx.books.documents import Documents
-from receiptx.books.searching import searchable
 from receiptx.books.store import Store, now
 from receiptx.errors import DocumentError
 from receiptx.record import FIELDS, Record, failed, value_of

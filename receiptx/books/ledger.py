@@ -19,7 +19,7 @@ from receiptx.books import entering
 from receiptx.books.booking import Booking, label_of
 from receiptx.books.choosing import Choice
 from receiptx.books.config import Config, load_config
-from receiptx.books.corrections import (
+from receiptx.books.decisions import (
     UNTAKEN,
     Decision,
     append,
@@ -28,8 +28,8 @@ from receiptx.books.corrections import (
     summed_up,
 )
 from receiptx.books.documents import Documents
+from receiptx.books.sheets.truth_files import PathName, TruthFiles
 from receiptx.books.store import DEFAULT_FOLDER, Store
-from receiptx.books.truth_files import PathName, TruthFiles
 from receiptx.books.verdicts import Verdicts, refusals
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.reading.files.fetching import document_bytes
@@ -136,7 +136,7 @@ class Books:
     ) -> Booking:
         """Append a decision, and return the bill as it then stands.
 
-        `typed` has keys of truth and of `corrections.SETTINGS`, "checked", and "duplicate" with
+        `typed` has keys of truth and of `decisions.SETTINGS`, "checked", and "duplicate" with
         another bill's id or False. `undo` names keys that go back to what was read.
         """
         changes, emptied = changes_typed(typed)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
-from receiptx.books.corrections import Changes
+from receiptx.books.decisions import Changes
 from receiptx.books.store import Store
 from receiptx.record import Record, value_of
 from receiptx.values.compare import accepted_values

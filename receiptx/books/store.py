@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -174,6 +174,17 @@ class Store:
     def _unusable(self, error: sqlite3.DatabaseError) -> ReceiptxError:
         place = f"books in {self.folder}" if self.folder else "folder for temporary files"
         return ReceiptxError(f"cannot use the {place}: {error}")
+
+
+@contextmanager
+def scratch_database(schema: str) -> Iterator[sqlite3.Connection]:
+    """Give a temporary database, which keeps memory flat however many bills there are."""
+    try:
+        with closing(sqlite3.connect("")) as connection:
+            connection.executescript(schema)
+            yield connection
+    except sqlite3.OperationalError as error:
+        raise ReceiptxError(f"cannot use the folder for temporary files: {error}") from None
 
 
 def _make(folder: Path) -> None:

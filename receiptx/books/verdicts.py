@@ -13,18 +13,16 @@ import orjson
 from receiptx.bill.check import judging
 from receiptx.books import entering
 from receiptx.books.booking import BOOKED, Booking, booking_of
-from receiptx.books.choosing import Choice
+from receiptx.books.choosing import Choice, searchable
 from receiptx.books.config import Config
-from receiptx.books.corrections import HANDED_AS, Correction, Link, decisions_on, summed_up
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
+from receiptx.books.decisions import HANDED_AS, Correction, Link, decisions_on, summed_up
 from receiptx.books.documents import Documents
 from receiptx.books.duplicates.copies import clues_of
 from receiptx.books.duplicates.linking import SCHEMA, Duplicates
-from receiptx.books.scratch import database
-from receiptx.books.searching import searchable
 from receiptx.books.sellers import sellers_of, told
-from receiptx.books.store import Store
+from receiptx.books.store import Store, scratch_database
 from receiptx.errors import DocumentError
 from receiptx.record import Record
 from receiptx.record.reasons import Reason
@@ -128,7 +126,7 @@ class Verdicts:
 
     def _judge(self, bills: list[int]) -> None:
         store = self._store
-        with database(SCHEMA) as scratch:
+        with scratch_database(SCHEMA) as scratch:
             copies = Duplicates(scratch)
             # Temporary books are judged once and whole, so they need no clues.
             judged = self._with_neighbours(bills) if store.folder else self._standing(bills)

@@ -8,8 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from receiptx.bookkeeping.exporting.totals import MonthTotals
 from receiptx.books.booking import OPEN, Booking
-from receiptx.books.exporting.totals import MonthTotals
 from receiptx.cli.verdicts import STYLES, counted
 from receiptx.system.printable import printable
 

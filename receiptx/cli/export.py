@@ -9,7 +9,7 @@ from receiptx.cli.options import config_option, corrections_option, month_option
 from receiptx.cli.pipes import Filter, warn
 
 if TYPE_CHECKING:
-    from receiptx.books.exporting.totals import MonthTotals
+    from receiptx.bookkeeping.exporting.totals import MonthTotals
 
 
 @click.command("export")
@@ -51,7 +51,7 @@ def command(output: str | None, **options: Any) -> int:
       receiptx export --output bookings.xlsx < done.jsonl
       receiptx export --truth bookings.xlsx --month 2026-11 -o EXTF_2026-11.csv < done.jsonl
     """
-    from receiptx.books.exporting.api import export
+    from receiptx.bookkeeping.exporting.api import export
 
     pipe = Filter()
     target = output if output and output != "-" else pipe.output

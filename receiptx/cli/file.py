@@ -32,7 +32,7 @@ def command(dry_run: bool, **options: Any) -> int:
     Example:
       receiptx file --to 'archive/{year}/{date}_{creditor}_{number}' < done.jsonl > filed.jsonl
     """
-    from receiptx.books.filing.api import file
+    from receiptx.bookkeeping.filing.api import file
 
     pipe = Filter()
     for_a_person = pipe.output.isatty()

@@ -37,7 +37,7 @@ def command(month: str, **options: Any) -> int:
       receiptx handover 2026-11 --output november/
       receiptx handover 2026-11 --again --output resend/
     """
-    from receiptx.books.handover.api import handover
+    from receiptx.bookkeeping.handover.api import handover
     from receiptx.cli.pipes import Filter, warn
 
     gc.set_threshold(50_000)  # A record makes many objects and no cycles.

@@ -31,8 +31,8 @@ def command(books: str, config: str | None, as_json: bool, **wanted: Any) -> int
       receiptx list --month 2026-11 | receiptx export --output november.xlsx
       receiptx list --status checked | receiptx score
     """
+    from receiptx.bookkeeping.listing import chosen, listed
     from receiptx.books.choosing import Choice
-    from receiptx.books.listing import chosen, listed
     from receiptx.cli.pipes import Filter, warn
 
     gc.set_threshold(50_000)  # A record makes many objects and no cycles.

@@ -1,10 +1,12 @@
-"""Bring what the books know up to date. Where there is nothing to do, no model is loaded."""
+"""Deciding, learning and predicting. Where there is nothing to do, no model is loaded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from receiptx.books.booking import Booking
 from receiptx.books.ledger import Books
 from receiptx.learning.marking import mark_outdated
+from receiptx.record import Record
 
 _UNLEARNED = """
     SELECT bill, last FROM (
@@ -14,6 +16,26 @@ _UNLEARNED = """
 """
 _AT_ONCE = 100
 """Other runs wait while so many bills are learned."""
+
+
+def decide(
+    books: Books,
+    bill: int,
+    typed: Mapping[str, object],
+    undo: Collection[str] = (),
+    predict_later: bool = False,
+) -> Booking:
+    """Append a decision as `Books.decide` does, and let the books learn from it.
+
+    Predicting the seller's waiting bills again loads the model. A caller that cannot wait for that
+    gives `predict_later`, and calls `predict_again` itself.
+    """
+    was_checked = books.bill(bill).correction.is_checked
+    if books.decide(bill, typed, undo).correction.is_checked or was_checked:
+        learn(books)
+        if not predict_later:
+            predict_again(books)
+    return books.bill(bill)
 
 
 def learn(books: Books) -> None:
@@ -30,6 +52,23 @@ def learn(books: Books) -> None:
             if news.names:
                 mark_outdated(books.store, news)
     books.verdicts.refresh()
+
+
+def predicted(
+    books: Books,
+    records: Iterable[Record],
+    model: str | Path | None = None,
+    jobs: int | None = 1,
+    separate: bool = True,
+) -> Iterator[Record]:
+    """Predict records with all that the books know."""
+    from receiptx.filters.predict import predict
+    from receiptx.learning.sellers import confirmed_in
+
+    known = confirmed_in(books.store)
+    return predict(
+        records, model, config=books.config, jobs=jobs, separate=separate, confirmed=known
+    )
 
 
 def predict_again(

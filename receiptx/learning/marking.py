@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from receiptx.books import entering
-from receiptx.books.choosing import Choice
+from receiptx.books.choosing import Choice, searchable
 from receiptx.books.ledger import Books
-from receiptx.books.searching import searchable
 from receiptx.books.store import Store
 from receiptx.books.verdicts import NOT_HANDED
 

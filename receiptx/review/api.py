@@ -11,8 +11,8 @@ from typing import Any
 
 from waitress import create_server, wasyncore
 
+from receiptx.books.sheets.truth_files import PathName
 from receiptx.books.store import DEFAULT_FOLDER
-from receiptx.books.truth_files import PathName
 from receiptx.errors import ReceiptxError
 from receiptx.learning.api import learn
 from receiptx.review.app import create_app

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Collection
 from typing import Literal
 
-from receiptx.bookkeeping.deciding import decide
 from receiptx.books.booking import BOOKED, OPEN, Booking
-from receiptx.books.corrections import Changes, changes_typed
+from receiptx.books.decisions import Changes, changes_typed
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
+from receiptx.learning.api import decide
 from receiptx.record import DATE_FIELDS
 from receiptx.record.reasons import Objection, Reason, recall
 from receiptx.review.offers import OF_COPIES

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from receiptx.books.booking import Booking
-from receiptx.books.corrections import Changes
 from receiptx.books.datev.keys import EU_GOODS, EU_SERVICE, INPUT_TAX, NO_KEY, OTHER_REVERSE_CHARGE
+from receiptx.books.decisions import Changes
 from receiptx.record.reasons import Objection, Reason, Remedy
 from receiptx.showing.page.wording import Wording
 from receiptx.values.amounts import format_amount

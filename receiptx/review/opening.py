@@ -5,7 +5,7 @@ from pathlib import Path
 
 from receiptx.books.config import DEFAULT, Config, load_config
 from receiptx.books.ledger import Books
-from receiptx.books.truth_files import PathName
+from receiptx.books.sheets.truth_files import PathName
 from receiptx.truth.sheets import Warn
 
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from receiptx.books.booking import BOOKED, OPEN, Booking
-from receiptx.books.corrections import HANDED_AS, LINK, UNTAKEN
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import Posting, postings_of
+from receiptx.books.decisions import HANDED_AS, LINK, UNTAKEN
 from receiptx.books.ledger import Books
 from receiptx.errors import DocumentError
 from receiptx.record import FIELDS

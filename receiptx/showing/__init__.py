@@ -1,1 +1,1 @@
-"""Records drawn on their pages, as pictures or as a page to review them on."""
+"""Records drawn on their pages: as pictures, as text, or in a browser."""

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 from receiptx.books.booking import Booking
 from receiptx.books.config import load_config
 from receiptx.books.ledger import bookings
-from receiptx.books.truth_files import PathName, read_corrections
+from receiptx.books.sheets.truth_files import PathName, read_corrections
 from receiptx.errors import ReceiptxError
 from receiptx.record import Record, failed
 from receiptx.record.validation import checked

@@ -1,1 +1,1 @@
-"""Bookings as a batch for a tax adviser's DATEV."""
+"""A bill as the lines that a tax adviser's DATEV imports."""

@@ -10,7 +10,7 @@ from receiptx.books.datev import extf
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
 from receiptx.books.datev.settings import DatevSettings
-from receiptx.books.scratch import database
+from receiptx.books.store import scratch_database
 from receiptx.errors import DocumentError
 from receiptx.record.reasons import Reason
 from receiptx.truth.sheets import Warn
@@ -33,7 +33,7 @@ def write_batch(
     """Write a batch. A bill that it should hold and does not goes to `leave_out`, with reasons."""
     years, sundry = Counter[int](), Counter[int]()
     fallback = month or date.today()
-    with database("CREATE TABLE bills (year, day, label, lines)") as bills:
+    with scratch_database("CREATE TABLE bills (year, day, label, lines)") as bills:
         for booking in bookings:
             if booking.status in OPEN:
                 leave_out(

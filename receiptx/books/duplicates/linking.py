@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from receiptx.books.booking import Booking
-from receiptx.books.corrections import Link
+from receiptx.books.decisions import Link
 from receiptx.books.duplicates.copies import Copy, copy_of
 from receiptx.books.duplicates.printed import are_one
 from receiptx.record.reasons import Reason

@@ -5,10 +5,10 @@ from typing import Any, cast
 
 from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
-from receiptx.books.corrections import LINK
+from receiptx.books.decisions import LINK
 from receiptx.books.ledger import Books
+from receiptx.books.sheets.truth_files import PathName
 from receiptx.books.store import DEFAULT_FOLDER
-from receiptx.books.truth_files import PathName
 from receiptx.record import Field, Record, value_of
 from receiptx.record.reasons import recall
 from receiptx.truth.sheets import Warn

@@ -10,18 +10,18 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, Literal, cast
 
 from receiptx.bill.check.judging import is_current
+from receiptx.bookkeeping.exporting import drafting
+from receiptx.bookkeeping.exporting.earlier_table import EarlierTable
+from receiptx.bookkeeping.exporting.output import Output
+from receiptx.bookkeeping.exporting.table import Style, write_table
+from receiptx.bookkeeping.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.booking import OPEN, Booking
 from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
 from receiptx.books.datev.batch import write_batch
-from receiptx.books.exporting import drafting
-from receiptx.books.exporting.earlier_table import EarlierTable
-from receiptx.books.exporting.output import Output
-from receiptx.books.exporting.rows import worded
-from receiptx.books.exporting.table import Style, write_table
-from receiptx.books.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.ledger import Books, temporary_books
-from receiptx.books.truth_files import PathName, paths_of, read_corrections
+from receiptx.books.sheets.rows import worded
+from receiptx.books.sheets.truth_files import PathName, paths_of, read_corrections
 from receiptx.errors import ReceiptxError
 from receiptx.record import Page, Record, value_of
 from receiptx.record.validation import checked

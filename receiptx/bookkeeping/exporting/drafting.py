@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking
-from receiptx.books.exporting.rows import Row, cell_of
+from receiptx.books.sheets.rows import Row, cell_of
 from receiptx.record.reasons import Reason, translate
 from receiptx.values.compare import fold
 from receiptx.values.firm import Creditor, Firm, compact

@@ -7,17 +7,17 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import cast
 
+from receiptx.bookkeeping.filing.archive import Archive, create, locked, mark_of
+from receiptx.bookkeeping.filing.cutting import cut_out, is_numbered, look_alike, mark_for, pages_in
+from receiptx.bookkeeping.filing.moving import Originals
+from receiptx.bookkeeping.filing.naming import Template, suffix_of
+from receiptx.bookkeeping.listing import listed
 from receiptx.books.booking import BOOKED, OPEN
 from receiptx.books.choosing import Choice
 from receiptx.books.config import load_config
 from receiptx.books.documents import mode_of
-from receiptx.books.filing.archive import Archive, create, locked, mark_of
-from receiptx.books.filing.cutting import cut_out, is_numbered, look_alike, mark_for, pages_in
-from receiptx.books.filing.moving import Originals
-from receiptx.books.filing.naming import Template, suffix_of
 from receiptx.books.ledger import Books, temporary_books
-from receiptx.books.listing import listed
-from receiptx.books.truth_files import PathName, read_corrections
+from receiptx.books.sheets.truth_files import PathName, read_corrections
 from receiptx.errors import DocumentError
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import escape_name, restore_name

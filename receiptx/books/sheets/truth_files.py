@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from receiptx.books.booking import booking_of, label_of
-from receiptx.books.corrections import (
+from receiptx.books.decisions import (
     SETTINGS,
     UNTAKEN,
     Changes,
@@ -15,8 +15,8 @@ from receiptx.books.corrections import (
     summed_up,
 )
 from receiptx.books.entering import record_of
+from receiptx.books.sheets.typed_cells import emptied_in, typed_into
 from receiptx.books.store import Store
-from receiptx.books.typed_cells import emptied_in, typed_into
 from receiptx.record import Record
 from receiptx.record.reasons import Reason
 from receiptx.truth.entries import Entry, entries_of, read_rows

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from receiptx.books.booking import Booking
-from receiptx.books.corrections import SETTINGS, Changes
-from receiptx.books.exporting.rows import Row, document_row
+from receiptx.books.decisions import SETTINGS, Changes
+from receiptx.books.sheets.rows import Row, document_row
 from receiptx.errors import ReceiptxError
 from receiptx.record import EXTRA_FIELDS, FIELDS, value_of
 from receiptx.record.reasons import Reason

@@ -17,7 +17,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
-from receiptx.books.exporting.rows import Cell, Row, Source
+from receiptx.books.sheets.rows import Cell, Row, Source
 from receiptx.errors import ReceiptxError
 from receiptx.reading.files.names import restore_name
 from receiptx.record import DATE_FIELDS

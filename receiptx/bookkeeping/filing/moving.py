@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from receiptx.bookkeeping.filing.cutting import is_made_of, sheets_of
 from receiptx.books.documents import sync
-from receiptx.books.filing.cutting import is_made_of, sheets_of
 from receiptx.errors import DocumentError
 from receiptx.reading.files.fetching import document_bytes
 from receiptx.reading.files.names import restore_name

@@ -8,17 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
+from receiptx.bookkeeping.exporting.csvfile import write_csv
+from receiptx.bookkeeping.exporting.earlier_table import EarlierTable
+from receiptx.bookkeeping.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.books.booking import Booking
-from receiptx.books.exporting.csvfile import write_csv
-from receiptx.books.exporting.earlier_table import EarlierTable
-from receiptx.books.exporting.rows import (
+from receiptx.books.sheets.rows import (
     ITEM_COLUMNS,
     Row,
     document_columns,
     document_row,
     item_rows,
 )
-from receiptx.books.exporting.totals import TOTALS_COLUMNS, MonthTotals
 from receiptx.truth.seals import seal_of
 from receiptx.truth.sheets import Warn
 
@@ -44,7 +44,7 @@ class Style:
         if not self.xlsx:
             write_csv(rows, columns, file, self.german)
             return
-        from receiptx.books.exporting.workbook import Worksheet, write_xlsx
+        from receiptx.bookkeeping.exporting.workbook import Worksheet, write_xlsx
 
         sheets = [Worksheet(title, columns, rows)]
         if sums:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from receiptx.books.booking import BOOKED, Booking
-from receiptx.books.exporting.rows import Row, cell_of
+from receiptx.books.sheets.rows import Row, cell_of
 from receiptx.truth.columns import Status
 from receiptx.values.shares import ZERO
 

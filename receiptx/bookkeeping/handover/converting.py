@@ -9,8 +9,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
+from receiptx.bookkeeping.filing.cutting import cut_out
 from receiptx.books.datev.extf import western
-from receiptx.books.filing.cutting import cut_out
 from receiptx.errors import DocumentError
 from receiptx.reading.files.formats import is_mail
 from receiptx.reading.pdf.opening import is_pdf, open_pdf, render

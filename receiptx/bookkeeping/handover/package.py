@@ -37,7 +37,7 @@ def guid_of(booking: Booking, settings: DatevSettings) -> str:
 
 def document_of(booking: Booking, settings: DatevSettings) -> Document:
     """Return a bill's own pages in a form that DATEV takes, or raise DocumentError."""
-    from receiptx.books.datev.converting import admitted
+    from receiptx.bookkeeping.handover.converting import admitted
 
     data, suffix = admitted(document_bytes(booking.record), booking.record)
     guid = guid_of(booking, settings)

@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from glob import iglob
 from pathlib import Path
 
+from receiptx.bookkeeping.filing.cutting import MARK_WITHIN, Mark, mark_in
 from receiptx.books.documents import SUFFIX
-from receiptx.books.filing.cutting import MARK_WITHIN, Mark, mark_in
 
 _COUNT = re.compile(r"_[0-9]+\Z")
 

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import BinaryIO
 
-from receiptx.books.exporting.rows import Cell, Row
+from receiptx.books.sheets.rows import Cell, Row
 from receiptx.truth.columns import heading_of
 from receiptx.truth.guard import guard
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from receiptx.bookkeeping.handover import outstanding
+from receiptx.bookkeeping.handover.delivery import Delivery, make_folder
+from receiptx.bookkeeping.handover.outstanding import Change, month_of, obstacles_of
+from receiptx.bookkeeping.handover.package import Package, document_of, guid_of
 from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.choosing import Choice, first_day_of
 from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of
 from receiptx.books.datev.creditors import creditors_file
-from receiptx.books.datev.package import Package, document_of, guid_of
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.entering import touch
-from receiptx.books.handover import outstanding
-from receiptx.books.handover.delivery import Delivery, make_folder
-from receiptx.books.handover.outstanding import Change, month_of, obstacles_of
 from receiptx.books.ledger import Books
+from receiptx.books.sheets.truth_files import PathName
 from receiptx.books.store import DEFAULT_FOLDER, now
-from receiptx.books.truth_files import PathName
 from receiptx.errors import DocumentError, ReceiptxError
 from receiptx.record.reasons import Reason
 from receiptx.truth.sheets import Warn

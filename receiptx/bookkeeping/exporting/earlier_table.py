@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from receiptx.books.booking import Booking
-from receiptx.books.exporting.rows import Cell, Row, cell_of, worded
+from receiptx.books.sheets.rows import Cell, Row, cell_of, worded
 from receiptx.errors import ReceiptxError
 from receiptx.record.reasons import Reason
 from receiptx.truth import sheets
@@ -58,7 +58,7 @@ class EarlierTable:
             self._rows.setdefault(name_of(row), []).append(row)
         self.is_edited = not all(is_intact(row.cells) for row in typed)
         if sheets.is_workbook(data):
-            from receiptx.books.exporting.workbook import is_as_written
+            from receiptx.bookkeeping.exporting.workbook import is_as_written
 
             self.is_edited |= not is_as_written(data)
         elif rows:
