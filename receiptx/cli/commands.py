@@ -6,18 +6,8 @@ from importlib import import_module
 import click
 
 _OF_THE_BOOKS = ("add", "review", "list", "handover")
-COMMANDS = (
-    *_OF_THE_BOOKS,
-    "ocr",
-    "predict",
-    "score",
-    "export",
-    "file",
-    "show",
-    "match",
-    "split",
-    "train",
-)
+_FILTERS = ("ocr", "predict", "score", "export", "file", "show", "match", "split", "train")
+COMMANDS = (*_OF_THE_BOOKS, *_FILTERS)
 FILES, OF_DOCUMENTS = "receiptx.files", "receiptx.of_documents"
 """Keys of the context's `meta`: a filter's arguments, and whether they are documents."""
 _COMPLETE = "_RECEIPTX_COMPLETE"
@@ -31,8 +21,9 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"receiptx.cli.{cmd_name}").command
+        command.short_help = (command.help or "").partition("\n")[0]  # click would cut it short.
         has_argument = any(isinstance(each, click.Argument) for each in command.params)
-        if not has_argument and cmd_name not in _OF_THE_BOOKS:
+        if not has_argument and cmd_name in _FILTERS:
             command.params.append(_record_files())
         return command
 
@@ -71,8 +62,9 @@ def _record_files() -> click.Argument:
 def cli() -> None:
     """Read receipts and invoices, and say which need a second look.
 
-    The commands before ocr keep the books. Those after it read records from standard input, or
-    from the files named. Given documents in place of a command, it runs ocr and predict on them.
+    add, review, list and handover keep your bills in a folder, the books. The other commands are
+    filters for pipelines: ocr writes a JSON record for each document, and the rest read such
+    records from standard input or from files. `receiptx bill.pdf` runs ocr and predict.
 
     \b
     Examples:

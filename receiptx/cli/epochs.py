@@ -1,6 +1,6 @@
 """Training on standard error: a live table on a terminal, else a line for each epoch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console, Group
@@ -8,12 +8,12 @@ from rich.live import Live
 from rich.progress import Progress
 from rich.text import Text
 
-from receiptx.cli.pipes import warn
+from receiptx.cli.pipes import progress, warn
 from receiptx.cli.score_tables import figure, table
 from receiptx.record import FIELDS
 from receiptx.system.printable import printable
 from receiptx.training.loop.history import Epoch, best_epoch
-from receiptx.training.loop.watcher import Watcher
+from receiptx.training.loop.watcher import T, Watcher
 
 _COLUMNS = ("epoch", "loss", "number", "date", "name", "gross", "net", "token_dip", "dip")
 _ROWS = 15
@@ -28,12 +28,16 @@ class _Log(Watcher):
     def say(self, message: str) -> None:
         warn(message)
 
+    def track(self, things: Iterable[T], description: str, total: int) -> Iterable[T]:
+        warn(description)
+        return progress(things, description, total)
+
     def epoch_done(self, history: Sequence[Epoch]) -> None:
         pairs = zip(_COLUMNS[1:], _figures(history[-1]), strict=True)
         warn(f"epoch {history[-1].epoch}: {', '.join(map(' '.join, pairs))}")
 
 
-class _Screen(Watcher):
+class _Live(_Log):
     def __init__(self, live: Live) -> None:
         self.live = live
         self.progress = Progress(console=live.console)
@@ -72,6 +76,6 @@ def watching() -> Iterator[Watcher]:
         return
     live = Live(console=console, refresh_per_second=2, redirect_stdout=False, redirect_stderr=False)
     try:
-        yield _Screen(live)
+        yield _Live(live)
     finally:
         live.stop()

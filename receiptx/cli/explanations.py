@@ -1,15 +1,14 @@
 """What `predict --explain` prints: for each bill a field's candidates, and the evidence."""
 
-import io
-import shutil
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from receiptx.cli.screen import Screen
 from receiptx.record import Contender, Evidence, Explanation, Record, name_of
 from receiptx.system.printable import printable
 
@@ -17,17 +16,10 @@ _LONGEST_LINE = 120
 
 
 def print_explanations(records: Iterable[Record], output: BinaryIO) -> None:
-    on_terminal = output.isatty()
-    width = shutil.get_terminal_size().columns if on_terminal else 120
+    screen = Screen(output, width=None if output.isatty() else _LONGEST_LINE)
     for record in records:
-        drawn = io.StringIO()
-        console = Console(file=drawn, force_terminal=on_terminal, highlight=False, width=width)
-        console.print(_text(f"{name_of(record)}: {record['status']}", "bold"))
-        for part in _parts(record):
-            console.print(Padding(part, (0, 0, 1, 2), expand=False))
-        rows = (f"{row.rstrip(' ')}\n" for row in drawn.getvalue().splitlines())
-        output.write("".join(rows).encode())
-        output.flush()
+        parts = (Padding(part, (0, 0, 1, 2), expand=False) for part in _parts(record))
+        screen.write(_text(f"{name_of(record)}: {record['status']}", "bold"), *parts)
 
 
 def _text(text: str, style: str = "") -> Text:

@@ -41,7 +41,7 @@ def records_for(name: str, output: int, fail: Report, warn: Report) -> Iterator[
             raise ReceiptxError(f"{shown} is both input and output: write to another file")
         if path != "-":
             _check_kind(path, name)
-    return (record for path in paths for record in _from_file(path, fail))
+    return (record for path in paths for record in records_in(path, fail))
 
 
 def _begun(records: Iterator[Record]) -> Iterator[Record]:
@@ -65,7 +65,7 @@ def _check_kind(path: str, name: str) -> None:
     raise ReceiptxError(f"{path} is no file of records. To read documents, run: {form}")
 
 
-def _from_file(path: str, fail: Report) -> Iterator[Record]:
+def records_in(path: str, fail: Report) -> Iterator[Record]:
     if path == "-":
         yield from read_records(sys.stdin.buffer, fail)
         return

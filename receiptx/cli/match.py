@@ -9,10 +9,12 @@ from receiptx.matching import MAX_DISTANCE
 @click.command("match")
 @truth_option
 @click.option("--max-distance", type=click.IntRange(0), default=MAX_DISTANCE, show_default=True,
-              help="The most edits between a value and its words.")  # fmt: skip
-@click.option("--drop-unmatched", is_flag=True, help="Omit documents with a value not found.")
+              metavar="N", help="The most misread characters in a name or number.")  # fmt: skip
+@click.option("--drop-unmatched", is_flag=True, help="Omit a document if a value is not found.")
 def command(truth: str | None, max_distance: int, drop_unmatched: bool) -> int:
-    """Label each word with its true class, from the true values.
+    """Find the right values among the words, and label those words.
+
+    It prepares records for train, and names each document in which a value is not found.
 
     \b
     Example:

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
+from receiptx.cli.options import jobs_option, names_in
 from receiptx.reading.options import ENGINES, SEGMENTERS, ReadOptions
-
-_DEFAULTS = ReadOptions()
 
 
 @click.command("ocr")
@@ -22,11 +23,10 @@ _DEFAULTS = ReadOptions()
 @click.option(
     "--skip",
     type=click.Path(dir_okay=False),
-    help="Leave out what is done in FILE, its known errors, and files still being written.",
+    help="Read only what FILE has no good record of. Known errors are not reported again, and "
+    "files that are still being written wait.",
 )
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Workers.  [default: one a core]"
-)
+@jobs_option
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 1e6, min_open=True),
@@ -36,28 +36,31 @@ _DEFAULTS = ReadOptions()
 @click.option(
     "--engine",
     type=click.Choice(ENGINES),
-    default=_DEFAULTS.engine,
+    default=ReadOptions.engine,
     show_default=True,
-    help="What reads the pixels.",
+    help="The OCR engine. easyocr needs the extra of that name.",
 )
 @click.option(
     "--segmenter",
     type=click.Choice(SEGMENTERS),
-    default=_DEFAULTS.segmenter,
+    default=ReadOptions.segmenter,
     show_default=True,
-    help="What finds the text lines for ppocr.",
+    help="How ppocr finds the lines of text.",
 )
-@click.option("--careful", is_flag=True, help="Run ppocr untuned, which is much slower.")
+@click.option("--careful", is_flag=True, help="Run ppocr without its shortcuts. It is much slower.")
 @click.option(
     "--lang",
+    "languages",
+    callback=names_in,
     multiple=True,
-    default=_DEFAULTS.languages,
+    default=ReadOptions.languages,
     show_default=True,
     metavar="CODES",
     help="Languages for easyocr, such as de,en.",
 )
 @click.option(
     "--model-dir",
+    "model_folder",
     type=click.Path(file_okay=False, path_type=Path),
     help="Where easyocr keeps its weights.",
 )
@@ -68,16 +71,12 @@ def command(
     skip: str | None,
     jobs: int | None,
     timeout: float | None,
-    engine: str,
-    segmenter: str,
-    careful: bool,
-    lang: tuple[str, ...],
-    model_dir: Path | None,
+    **reading: Any,
 ) -> int:
     """Read pictures, PDFs, e-invoices, mails and archives into words.
 
-    PATHS are files, folders, or - for a document on standard input. The truth for a/b.png is
-    attached from a/b.json.
+    PATHS are files, folders, or - for a document on standard input. If a/b.json lies beside
+    a/b.png, its right values become the record's truth.
 
     \b
     Examples:
@@ -93,8 +92,7 @@ def command(
     if null and not paths:
         files_from = files_from or "-"
     _check_sources(paths, files_from, null)
-    languages = tuple(code for codes in lang for code in codes.replace(",", " ").split())
-    options = ReadOptions(engine, languages, model_dir, segmenter, careful)
+    options = ReadOptions(**reading)
     pipe = Filter()
     files = list(walk(paths))
     with Bar("ocr", None if files_from else len(files)) as bar:
@@ -102,10 +100,8 @@ def command(
         records = ocr(
             sources, options, jobs=jobs, skip=skip, timeout=timeout, warn=warn, on_file=bar.advance
         )
-        try:
+        with closing(records):
             pipe.write(pipe.watch(records))
-        finally:
-            records.close()
     if not (files or files_from or skip):
         warn(f"no documents in {', '.join(paths)}")
     return pipe.status

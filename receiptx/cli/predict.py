@@ -2,13 +2,12 @@
 
 import gc
 import os
-from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
 from receiptx.bill import MIN_CONFIDENCE
-from receiptx.cli.options import config_option
+from receiptx.cli.options import config_option, device_option, model_option
 from receiptx.record import FIELDS
 
 
@@ -20,33 +19,24 @@ def _pages(context: click.Context, option: click.Parameter, text: str | None) ->
 
 
 @click.command("predict")
-@click.option(
-    "--model",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A folder that `receiptx train` wrote, in place of the embedded model.",
-)
+@model_option
 @click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
     default=MIN_CONFIDENCE,
     show_default=True,
-    help="Accept a document from this probability that all five values are right.",
+    metavar="P",
+    help="Accept a bill only if all five values are right with at least this probability.",
 )
 @click.option(
     "--decode",
     type=click.Choice(["joint", "argmax"]),
     default="joint",
     show_default=True,
-    help="argmax gives each word its likeliest class, and needs a LayoutLM model.",
+    help="joint chooses whole values that fit together. argmax, for a LayoutLM model, gives each "
+    "word its likeliest class.",
 )
-@click.option(
-    "--device",
-    type=click.Choice(["auto", "cuda", "mps", "cpu"]),
-    default="auto",
-    show_default=True,
-    help="Where a LayoutLM model runs.",
-)
+@device_option
 @config_option
 @click.option(
     "--explain",
@@ -62,22 +52,10 @@ def _pages(context: click.Context, option: click.Parameter, text: str | None) ->
     "--jobs",
     type=click.IntRange(1),
     metavar="N",
-    help="The most workers, which start when many records wait.  [default: one a core, up to 16]",
+    help="Start up to N workers when many records wait.  [default: one a core, up to 16]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Write records even to a terminal.")
-def command(
-    model: Path | None,
-    min_confidence: float,
-    decode: Literal["joint", "argmax"],
-    device: str,
-    config: str | None,
-    explain: str | None,
-    no_separate: bool,
-    starts: list[int],
-    every: int | None,
-    jobs: int | None,
-    as_json: bool,
-) -> int:
+def command(no_separate: bool, as_json: bool, **options: Any) -> int:
     """Give each bill a record with its fields, line items and verdict.
 
     On a terminal it prints a table instead.
@@ -96,29 +74,16 @@ def command(
 
     from receiptx.filters.predict import predict
 
-    records = predict(
-        arriving,
-        model,
-        decode=decode,
-        min_confidence=min_confidence,
-        device=device,
-        config=config,
-        explain=explain,
-        warn=warn,
-        separate=not no_separate,
-        starts=starts,
-        every=every,
-        jobs=jobs,
-    )
-    if explain and not as_json:
+    records = pipes.watch(predict(arriving, separate=not no_separate, warn=warn, **options))
+    if options["explain"] and not as_json:
         from receiptx.cli.explanations import print_explanations
 
-        print_explanations(pipes.watch(records), pipes.output)
+        print_explanations(records, pipes.output)
     elif pipes.output.isatty() and not as_json:
         from receiptx.cli.verdicts import print_verdicts
 
-        print_verdicts(pipes.watch(records), pipes.output)
+        print_verdicts(records, pipes.output)
     else:
-        pipes.write(pipes.watch(records))
+        pipes.write(records)
     gc.freeze()  # Spares the exit a search for cycles in the model.
     return pipes.status

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
 from rich import box
-from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from receiptx.cli.screen import Screen
 from receiptx.record import FIELDS
-from receiptx.scoring.comparing import Change, Comparison
+from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.counts import Hits, Share
 from receiptx.scoring.judging import Failure
 from receiptx.scoring.report import Report
@@ -41,41 +42,35 @@ def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) 
     return drawn
 
 
-def report_parts(report: Report, everything: bool = False) -> Iterator[RenderableType]:
-    """Yield what the report has figures for, the most important first."""
-    yield from _summary(report)
+def print_report(report: Report, everything: bool, output: BinaryIO) -> None:
+    """Print what the report has figures for, the most important first."""
+    screen = Screen(output)
+    screen.write(*_summary(report), soft_wrap=True)
     if not report.documents:
         return
-    tables = [_dip_table(report), _f1_table(report)]
-    if everything:
-        tables += _further_tables(report)
+    screen.write("", _dip_table(report), "", _f1_table(report))
+    for drawn in _further_tables(report) if everything else ():
+        screen.write("", drawn)
     if report.by:
-        tables.append(_group_table(report, report.by))
-    for drawn in tables:
-        yield from (Text(), drawn)
+        screen.write("", _group_table(report, report.by))
     if report.comparison:
-        yield from _comparison_parts(report.comparison)
+        screen.write("", _comparison_table(report.comparison), "")
+        print_lines(_comparison_lines(report.comparison), output)
+
+
+def print_lines(lines: Iterable[str], output: BinaryIO) -> None:
+    output.writelines(f"{printable(line)}\n".encode() for line in lines)
 
 
 def failure_lines(failure: Failure) -> Iterator[str]:
     name = ": ".join(filter(None, (failure.source, failure.member)))
     name += f", part {failure.part}" if failure.part else ""
     verdict = ": ".join(filter(None, (failure.status, failure.error)))
-    yield printable(f"{name} ({verdict or 'not predicted'})")
+    yield f"{name} ({verdict or 'not predicted'})"
     if failure.wrongly_cut:
         yield "  wrongly cut: these pages are not exactly one bill of the truth"
     for miss in () if failure.wrongly_cut else failure.misses:
-        yield printable(
-            f"  {miss.field}: wanted {_any_of(miss.wanted)}, given {_quoted(miss.given)}"
-        )
-
-
-def change_lines(change: Change) -> Iterator[str]:
-    verdicts = " -> ".join(dict.fromkeys(status or "not predicted" for status in change.status))
-    yield printable(f"{change.outcome}: {change.name} ({verdicts})")
-    for value in change.values:
-        given = f"{_quoted(value.before)} -> {_quoted(value.after)}"
-        yield printable(f"  {value.field}: {given}, wanted {_any_of(value.wanted)}")
+        yield f"  {miss.field}: wanted {_any_of(miss.wanted)}, given {_quoted(miss.given)}"
 
 
 def _summary(report: Report) -> Iterator[Text]:
@@ -189,22 +184,31 @@ def _further_tables(report: Report) -> Iterator[Table]:
 
 def _group_table(report: Report, key: str) -> Table:
     rows = [
-        [one.name, one.dip.whole, figure(one.dip.value), _commonest(one.wrong)]
+        [one.name, one.documents, figure(one.dip), _commonest(one.wrong)]
         for one in report.worst_groups()
     ]
     return table(f"By {key}", [key, "documents", "dip", "most often wrong"], rows)
 
 
-def _comparison_parts(comparison: Comparison) -> Iterator[RenderableType]:
-    before, after = comparison.before.as_json(), comparison.after.as_json()
+def _comparison_table(comparison: Comparison) -> Table:
+    before, after = comparison.before.main_figures(), comparison.after.main_figures()
     rows = [[name, figure(before[name]), figure(after[name])] for name in before]
-    yield Text()
-    title = f"Compared on {comparison.after.right.whole} documents"
-    yield table(title, ["figure", "before", "now"], rows)
-    yield Text()
-    yield Text(
+    title = f"Compared on {comparison.after.documents} documents"
+    return table(title, ["figure", "before", "now"], rows)
+
+
+def _comparison_lines(comparison: Comparison) -> Iterator[str]:
+    yield (
         f"{comparison.count('fixed')} fixed, {comparison.count('broken')} broken. Equally good "
         f"models differ so much with a chance of {comparison.chance:.3f}."
     )
     if comparison.unpaired:
-        yield Text(f"Not in the earlier run, or cut differently there: {comparison.unpaired}.")
+        yield f"Not in the earlier run, or cut differently there: {comparison.unpaired}."
+    if comparison.changes:
+        yield ""
+    for change in sorted(comparison.changes, key=lambda change: change.outcome):
+        verdicts = " -> ".join(dict.fromkeys(one or "not predicted" for one in change.status))
+        yield f"{change.outcome}: {change.name} ({verdicts})"
+        for value in change.values:
+            given = f"{_quoted(value.before)} -> {_quoted(value.after)}"
+            yield f"  {value.field}: {given}, wanted {_any_of(value.wanted)}"

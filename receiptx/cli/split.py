@@ -7,8 +7,8 @@ import click
 
 @click.command("split", context_settings={"show_default": True})
 @click.option("--scenario", type=click.Choice(["s1", "s2"], case_sensitive=False), default="s1",
-              help="s1: the same creditors on both sides. s2: none on both.")  # fmt: skip
-@click.option("--train", default=0.8, metavar="SHARE", help="The size of the training side.")
+              help="s1 tests on creditors that are trained on, and s2 on others.")  # fmt: skip
+@click.option("--train", default=0.8, metavar="SHARE", help="The share to train on.")
 @click.option("--fraction", default=1.0, metavar="SHARE",
               help="Keep this much of the training side, and all of the test side.")  # fmt: skip
 @click.option("--folds", type=int, metavar="K", help="Cross-validate in K folds.")

@@ -1,18 +1,18 @@
 """What `predict` shows on a terminal: each bill as it is done, and then the duplicates."""
 
-import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
 from receiptx.books.booking import label_of
+from receiptx.cli.screen import Screen
 from receiptx.record import Record, failed, value_of
 from receiptx.record.reasons import objections_of
 from receiptx.showing.labels import kind_label
@@ -36,30 +36,22 @@ _GAP = 2
 
 
 def print_verdicts(records: Iterable[Record], output: BinaryIO) -> None:
-    console = Console(file=io.StringIO(), force_terminal=True, highlight=False)
-    console.width = min(console.width, 110)
-    statuses: Counter[str] = Counter()
-
-    def write(*things: RenderableType) -> None:
-        with console.capture() as capture:
-            for thing in things:
-                console.print(thing)
-        output.write(capture.get().encode())
-        output.flush()
+    screen, statuses = Screen(output), Counter[str]()
+    width = screen.width = min(screen.width, 110)
 
     def printed() -> Iterator[Record]:
         for record in records:
             if not statuses:
-                write(*_row(list(_COLUMNS.values()), console.width, "bold"))
+                screen.write(*_row(list(_COLUMNS.values()), width, "bold"))
             statuses[record["status"]] += 1
-            write(*_bill(record, console.width))
+            screen.write(*_bill(record, width))
             yield record
 
     for number, (record, status, reason) in enumerate(_repeats(printed())):
-        write(*[""] * (not number), _title(record, status), _remark(reason))
+        screen.write(*[""] * (not number), _title(record, status), _remark(reason))
         statuses[record["status"]] -= 1
         statuses[status] += 1
-    write(f"\n{counted(statuses, always=('accept', 'review', 'error'))}")
+    screen.write(f"\n{counted(statuses, always=('accept', 'review', 'error'))}")
 
 
 def counted(statuses: Mapping[Any, int], always: Collection[str] = ()) -> str:
