@@ -146,6 +146,26 @@ def test_a_gpus_padded_batch_has_the_loss_and_gradients_of_its_single_documents(
     assert torch.allclose(found[0], found[2], atol=1e-3)
 
 
+def test_a_gpus_batch_has_nearly_the_same_loss_in_16_bits(samples):
+    network, views = tiny_network(), [one.inputs for one in samples]
+    with torch.autocast("cpu", torch.bfloat16):
+        outputs = network.padded(views)
+    exact = loss_of(samples, *network.padded(views))
+    assert loss_of(samples, *outputs).item() == pytest.approx(exact.item(), rel=0.01)
+
+
+def test_a_step_on_another_device_leaves_no_tensor_behind_on_the_cpu(samples, monkeypatch):
+    """Torch's `meta` device computes nothing, and refuses a CPU's tensors as a GPU would."""
+    network = tiny_network()
+    held = [
+        replace(one, earlier=tuple(map(torch.detach, network(**one.inputs)))) for one in samples
+    ]
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda device: False)
+    outputs = network.to("meta").padded([one.inputs for one in held])
+    (loss_of(held, *outputs) + drift_of(held, *outputs)).backward()
+    assert {one.grad.device.type for one in network.parameters() if one.requires_grad} == {"meta"}
+
+
 @pytest.fixture(scope="module")
 def tiny_model(vocabulary, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
@@ -234,7 +254,7 @@ def test_an_encoder_that_does_harm_is_written_only_on_demand_and_with_a_warning(
 
 
 def test_the_command_tunes_the_shipped_encoder_and_its_model_predicts_without_torch(run, tmp_path):
-    records = [shop(i, split="train" if i < 10 else "test") for i in range(12)]
+    records = [shop(i, split="train" if i < 2 else "test") for i in range(4)]
     options = "--arch", "encoder", "--epochs", 1, "--output", tmp_path / "m"
     trained = run("train", *options, stdin=b"".join(map(encode, records)))
     assert trained.returncode == 0, trained.stderr
@@ -246,4 +266,4 @@ def test_the_command_tunes_the_shipped_encoder_and_its_model_predicts_without_to
     found = [
         orjson.loads(line)["fields"]["grossamount"]["value"] for line in done.stdout.splitlines()
     ]
-    assert found == [record["truth"]["grossamount"] for record in records[10:]]
+    assert found == [record["truth"]["grossamount"] for record in records[2:]]

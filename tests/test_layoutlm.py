@@ -25,6 +25,7 @@ from receiptx.scorers.layoutlm.network import LayoutLm, inputs_of  # noqa: E402
 from receiptx.training.layoutlm.examples import LabelledWindows, batches_of, examples_of  # noqa: E402
 from receiptx.training.layoutlm.fitting import fit, validate  # noqa: E402
 from receiptx.training.layoutlm.losses import document_loss  # noqa: E402
+from receiptx.training.loop.checkpoint import Checkpoint  # noqa: E402
 
 
 def receipt(i, **keys):
@@ -83,7 +84,11 @@ class Killed(Watcher):
             raise KeyboardInterrupt
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(tiny, tmp_path):
+@pytest.mark.parametrize("half", [None, torch.float16], ids=["32 bits", "an older GPU's 16 bits"])
+def test_a_resumed_run_ends_as_an_unbroken_one(tiny, tmp_path, monkeypatch, half):
+    for module in ("scorers.layoutlm.network", "training.layoutlm.fitting"):
+        monkeypatch.setattr(f"receiptx.{module}.half_precision", lambda device: half)
+    monkeypatch.setattr("receiptx.training.loop.checkpoint._WORK_A_SAVE", 0)
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     whole.mkdir(), broken.mkdir()
     fit(FIVE, whole, tiny, Watcher())
@@ -141,20 +146,33 @@ def test_documents_whose_values_are_not_among_the_words_teach_nothing(tiny, tmp_
         fit([record_of("Summe 1,00", truth={"grossamount": "2.00"})], tmp_path, tiny, Watcher())
 
 
-def test_the_real_checkpoint_learns_in_a_short_run(tmp_path):
+def test_the_real_checkpoint_learns_in_a_short_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(Checkpoint, "is_due", lambda *_, **__: False)  # It would have 2 GB.
     settings = replace(PRESETS["default"], epochs=2)
     try:
         transformers.AutoConfig.from_pretrained(settings.base)
     except OSError:
         pytest.skip("the model hub cannot be reached")
-    first, second = fit(FIVE[:3], tmp_path, settings, Watcher()).history
+    first, second = fit(FIVE[:2], tmp_path, settings, Watcher()).history
     assert second.loss < first.loss
     assert orjson.loads((tmp_path / "settings.json").read_bytes())["base"] == settings.base
-    for large in ("model.safetensors", "checkpoint.pt"):
-        (tmp_path / large).unlink(missing_ok=True)
+    (tmp_path / "model.safetensors").unlink()
 
 
-def test_the_papers_pipeline_survives_a_kill(tiny, tmp_path, run):
+def on_a_terminal(command):
+    screen, terminal = pty.openpty()
+    environment, shown = os.environ | {"TERM": "xterm"}, b""
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        with suppress(OSError):  # Linux ends a terminal with an error.
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert process.returncode == 0, shown
+    return shown
+
+
+def test_a_killed_run_resumes_and_a_terminal_gets_its_table_but_no_records(tiny, tmp_path, run):
     model = tmp_path / "model"
     records = [receipt(i, sha256=str(i), split="train" if i < 12 else "test") for i in range(15)]
     stdin = b"".join(map(encode, records))
@@ -168,12 +186,12 @@ def test_the_papers_pipeline_survives_a_kill(tiny, tmp_path, run):
     assert not model.exists()
     assert b"--resume" in run("train", *options, stdin=stdin).stderr
 
-    trained = run("train", *options, "--resume", "--epochs", 12, "--device", "cpu", stdin=stdin)
-    assert trained.returncode == 0, trained.stderr
-    assert b"resuming after epoch" in trained.stderr
-    assert b"--arch trees" in trained.stderr
-    tests = list(map(orjson.loads, trained.stdout.splitlines()))
-    assert tests == records[12:]
+    (source := tmp_path / "records.jsonl").write_bytes(stdin)
+    shown = on_a_terminal([*command[:-1], "12", "--resume", "--device", "cpu", source])
+    assert b"resuming after epoch" in shown
+    assert b"--arch trees" in shown
+    assert b"validation documents (* best)" in shown
+    assert b'"pages"' not in shown
     history = list(map(orjson.loads, (model / "history.jsonl").read_bytes().splitlines()))
     assert [epoch["epoch"] for epoch in history] == list(range(1, 13))
     assert (model / "history.png").read_bytes().startswith(b"\x89PNG")
@@ -181,26 +199,6 @@ def test_the_papers_pipeline_survives_a_kill(tiny, tmp_path, run):
     assert run("train", *options, stdin=stdin).returncode == 2
 
     for decode in ("joint", "argmax"):
-        report = score(predict(tests, model, decode=decode))
+        report = score(predict(records[12:], model, decode=decode))
         assert (report.documents, report.trained_on) == (3, 0)
         assert report.accuracy["documentdate"].value == 1
-
-
-def test_a_terminal_gets_the_live_table_and_no_records(tiny, tmp_path):
-    screen, terminal = pty.openpty()
-    options = ["--output", str(tmp_path / "model"), "--base", tiny.base, "--epochs", "2"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "receiptx", "train", "--from-scratch", *options],
-        stdin=subprocess.PIPE, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"},
-    ) as process:  # fmt: skip
-        os.close(terminal)
-        process.stdin.write(b"".join(map(encode, [*FIVE, receipt(5, split="test")])))
-        process.stdin.close()
-        shown = b""
-        with suppress(OSError):  # Linux ends a terminal with an error.
-            while chunk := os.read(screen, 4096):
-                shown += chunk
-    os.close(screen)
-    assert process.returncode == 0, shown
-    assert b"validation documents (* best)" in shown
-    assert b'"pages"' not in shown

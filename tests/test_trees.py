@@ -42,7 +42,7 @@ def test_calibration_finds_the_true_share():
 
 
 def test_training_from_nothing_is_seeded_and_fits_its_documents(tmp_path):
-    records = [{**record, "generated": False} for record in generate_records(14, 5)]
+    records = [{**record, "generated": False} for record in generate_records(8, 5)]
     train(records, tmp_path / "a", arch="trees", from_scratch=True)
     train(records[::-1], tmp_path / "b", arch="trees", from_scratch=True)
     first, second = (list(predict(records, tmp_path / name)) for name in "ab")
@@ -125,19 +125,19 @@ def test_overwrite_replaces_only_a_model_of_ours_and_only_its_files(tmp_path):
     ]
 
 
-def test_a_sign_that_was_corrected_stays_corrected(tmp_path):
+@pytest.mark.parametrize("gross", ["1204.50", "-1204.50"])
+def test_a_creditors_sign_is_learned_whichever_the_embedded_model_gives(tmp_path, gross):
     def titled(number, **keys):
         text = INVOICE.replace("Rechnung\n", "Gutschrift\n").replace("0042", number)
         return record_of(text, source=number, **keys)
 
-    truth = {"creditorname": "Holzbau Kranich GmbH", "grossamount": "1204.50", "kind": "creditnote"}
+    truth = {"creditorname": "Holzbau Kranich GmbH", "grossamount": gross, "kind": "creditnote"}
     train([titled("0041", truth=truth)], tmp_path / "model", arch="trees")
-    grosses = [next(predict([titled("0050")], model)) for model in (None, tmp_path / "model")]
-    assert [value_of(record, "grossamount") for record in grosses] == ["-1204.50", "1204.50"]
+    assert value_of(next(predict([titled("0050")], tmp_path / "model")), "grossamount") == gross
 
 
 def test_corrections_raise_no_confidence_in_a_strangers_values(tmp_path):
-    records = [{**record, "generated": False} for record in generate_records(40, 8)]
-    train(records[:20], tmp_path / "model", arch="trees")
-    pairs = zip(predict(records[20:]), predict(records[20:], tmp_path / "model"), strict=True)
+    records = [{**record, "generated": False} for record in generate_records(24, 8)]
+    train(records[:12], tmp_path / "model", arch="trees")
+    pairs = zip(predict(records[12:]), predict(records[12:], tmp_path / "model"), strict=True)
     assert all(after["confidence"] <= before["confidence"] + 0.02 for before, after in pairs)

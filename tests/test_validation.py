@@ -1,5 +1,6 @@
 """Choosing the kind of model, holding creditors out, and what their documents may change."""
 
+import sys
 from collections import Counter
 from dataclasses import dataclass
 
@@ -88,7 +89,7 @@ def test_the_last_scorer_gets_no_weight_for_a_gain_that_could_be_chance():
 @pytest.mark.parametrize(
     ("documents", "options", "why"),
     [
-        (3, {}, "wants 5 documents"),
+        (3, {}, "at least 5 documents"),
         (5, {}, "extra 'finetune'"),
         (5, {"from_scratch": True}, "scratch"),
     ],
@@ -97,14 +98,14 @@ def test_without_an_arch_train_says_why_it_takes_trees(
     tmp_path, monkeypatch, documents, options, why
 ):
     monkeypatch.setattr("receiptx.training.api._ENOUGH_FOR_THE_ENCODER", (5, 5))
-    monkeypatch.setattr("receiptx.training.api.is_installed", lambda: False)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
     train(shops(documents), tmp_path / "m", watcher=(heard := Listener()), **options)
     assert Learned.load(tmp_path / "m").arch == "trees"
     assert why in heard.text.partition("choosing --arch trees")[2]
 
 
 def test_an_encoder_that_cannot_be_trained_is_refused_before_any_input(tmp_path, monkeypatch):
-    monkeypatch.setattr("receiptx.training.api.is_installed", lambda: False)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ReceiptxError, match="extra 'finetune'"):
         train([], tmp_path / "m", arch="encoder")
     with pytest.raises(ReceiptxError, match="omit --from-scratch"):

@@ -13,8 +13,8 @@ from receiptx.document.analysis import Document
 from receiptx.scorers.codes import Codes
 from receiptx.scorers.encoder import NETWORK
 from receiptx.scorers.encoder.scorer import Encoder
+from receiptx.scorers.extras import require
 from receiptx.scorers.folder import EMBEDDED, MANIFEST
-from receiptx.scorers.layoutlm import require_extra
 from receiptx.scorers.layoutlm.words import WordScorer
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.memory import Memory
@@ -52,16 +52,9 @@ class Model:
 def assemble(learned: Learned, base: Model | None = None, others: Sequence[Scorer] = ()) -> Model:
     """Make a model of what was learned, alone or on top of a base, with further scorers."""
     if base is None:
-        readers = Trees(learned.forests), *others
-        tables = TableTrees([learned.forests])
-        return Model(
-            readers,
-            learned.memory,
-            tables,
-            learned.weights,
-            learned.calibration,
-            learned.trained_on,
-        )
+        readers, tables = (Trees(learned.forests), *others), TableTrees([learned.forests])
+        own = learned.weights, learned.calibration, learned.trained_on
+        return Model(readers, learned.memory, tables, *own)
     return Model(
         (*base.readers, Trees(learned.forests, TAUGHT), *others),
         base.memory.with_later(learned.memory),
@@ -89,7 +82,7 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     learned = Learned.load(folder)
     others: list[Scorer] = []
     if learned.arch == "layoutlm":
-        require_extra()
+        require("layoutlm", "a LayoutLM model")
         from receiptx.scorers.layoutlm.network import LayoutLm
 
         words = WordScorer(LayoutLm.load(folder, device).probabilities)

@@ -43,7 +43,7 @@ def score(
         report.comparison = Comparison(map(as_read, against), report.counted)
     records = map(as_read, map(checked, records))
     for record in attach_truth(records, truth, warn, by) if truth else records:
-        if only_checked and not record.get("truth"):
+        if only_checked and not report.can_judge(record):
             continue
         if failure := report.add(record):
             on_failure(failure)

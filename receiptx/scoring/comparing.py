@@ -1,13 +1,13 @@
 """Two models on the same documents: which were fixed, and which were broken."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from math import comb
 from typing import Any
 
 from receiptx.record import Field, Record, name_of
 from receiptx.record.validation import checked
-from receiptx.scoring.counts import Share
+from receiptx.scoring.counts import Tally
 from receiptx.scoring.judging import given_value, is_wrongly_cut, misses_of
 from receiptx.values.compare import accepted_values
 
@@ -37,23 +37,6 @@ class Change:
         return {(False, True): "fixed", (True, False): "broken"}.get(self.right, "changed")
 
 
-@dataclass
-class Side:
-    right: Share = field(default_factory=Share)
-    right_accepted: Share = field(default_factory=Share)
-
-    @property
-    def accepted(self) -> Share:
-        return Share(self.right_accepted.whole, self.right.whole)
-
-    def as_json(self) -> dict[str, float | None]:
-        return {
-            "dip": self.right.value,
-            "accepted": self.accepted.value,
-            "dip_accepted": self.right_accepted.value,
-        }
-
-
 class Comparison:
     """Holds the judged values of an earlier run. Both runs are judged by the later one's truth."""
 
@@ -62,7 +45,7 @@ class Comparison:
         self._earlier: dict[_File, dict[int, Record]] = {}
         for record in map(checked, earlier):
             self._earlier.setdefault(_file(record), {})[record.get("part", 1)] = self._slim(record)
-        self.before, self.after = Side(), Side()
+        self.before, self.after = Tally(), Tally()
         self.changes: list[Change] = []
         self.unpaired = 0
         """The documents that the earlier run lacks, or has cut in another way."""
@@ -86,10 +69,8 @@ class Comparison:
         was, now = ({miss.field for miss in misses_of(one, truth, self._fields)} for one in pair)
         right = (False, False) if is_wrongly_cut(record) else (not was, not now)
         status = earlier.get("status"), record.get("status")
-        for side, is_right, verdict in zip((self.before, self.after), right, status, strict=True):
-            side.right.add(is_right)
-            if verdict == "accept":
-                side.right_accepted.add(is_right)
+        self.before.count(right[0], status[0])
+        self.after.count(right[1], status[1])
         values = [
             ChangedValue(name, accepted_values(truth, name), *(given_value(r, name) for r in pair))
             for name in self._fields
@@ -113,10 +94,10 @@ class Comparison:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "documents": self.after.right.whole,
+            "documents": self.after.documents,
             "unpaired": self.unpaired,
-            "before": self.before.as_json(),
-            "after": self.after.as_json(),
+            "before": self.before.main_figures(),
+            "after": self.after.main_figures(),
             "fixed": self.count("fixed"),
             "broken": self.count("broken"),
             "chance": self.chance,

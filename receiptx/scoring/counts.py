@@ -1,6 +1,6 @@
-"""The two kinds of count that every figure comes from."""
+"""The counts that every figure comes from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from statistics import NormalDist
 
@@ -31,6 +31,41 @@ class Share:
     @property
     def interval(self) -> tuple[float, float] | None:
         return wilson(self.part / self.whole, self.whole) if self.whole else None
+
+
+@dataclass(kw_only=True)
+class Tally:
+    """How many documents are right: of all that have a truth, and of the accepted ones."""
+
+    right: Share = field(default_factory=Share)
+    right_accepted: Share = field(default_factory=Share)
+
+    def count(self, right: bool, status: str | None) -> None:
+        self.right.add(right)
+        if status == "accept":
+            self.right_accepted.add(right)
+
+    @property
+    def documents(self) -> int:
+        return self.right.whole
+
+    @property
+    def dip(self) -> float | None:
+        return self.right.value
+
+    @property
+    def accepted(self) -> float | None:
+        return self.of_documents(self.right_accepted.whole).value
+
+    @property
+    def dip_accepted(self) -> float | None:
+        return self.right_accepted.value
+
+    def of_documents(self, part: int) -> Share:
+        return Share(part, self.documents)
+
+    def main_figures(self) -> dict[str, float | None]:
+        return {"dip": self.dip, "accepted": self.accepted, "dip_accepted": self.dip_accepted}
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 
 from receiptx.record import FIELDS, Record, Truth, failed, name_of
 from receiptx.scoring.comparing import Comparison
-from receiptx.scoring.counts import Hits, Share
+from receiptx.scoring.counts import Hits, Share, Tally
 from receiptx.scoring.items import COLUMNS, ItemScores
 from receiptx.scoring.judging import (
     Failure,
@@ -31,16 +31,14 @@ _MOST_NAMED = 10
 
 
 @dataclass
-class Group:
+class Group(Tally):
     """The documents of one creditor, or with one value of another key of the truth."""
 
     name: str
-    dip: Share = field(default_factory=Share)
-    accepted: Share = field(default_factory=Share)
     wrong: Counter[str] = field(default_factory=Counter)
 
 
-class Report:
+class Report(Tally):
     def __init__(
         self,
         fields: Sequence[str] = FIELDS,
@@ -48,6 +46,7 @@ class Report:
         ignore_none_words: bool = False,
         by: str | None = None,
     ) -> None:
+        super().__init__()
         self.fields = list(dict.fromkeys([*fields, *optional]))
         self.counted = [name for name in self.fields if name not in optional]
         """The fields that decide whether a document is right."""
@@ -58,8 +57,6 @@ class Report:
         """The names of the first few."""
         self.wrongly_cut = 0
         self.trained_on = 0
-        self.right = Share()
-        self.right_accepted = Share()
         self.right_from = {threshold: Share() for threshold in THRESHOLDS}
         self.by_wrong_fields = [0] * (len(self.counted) + 1)
         self.values = {name: Hits() for name in self.fields}
@@ -72,44 +69,27 @@ class Report:
         self.comparison: Comparison | None = None
 
     @property
-    def documents(self) -> int:
-        """How many documents had a truth to be judged by."""
-        return self.right.whole
-
-    @property
-    def dip(self) -> float | None:
-        return self.right.value
-
-    @property
     def token_dip(self) -> float | None:
         return self.words.dip.value
 
     @property
-    def accepted(self) -> float | None:
-        return self.of_documents(self.right_accepted.whole).value
-
-    @property
-    def dip_accepted(self) -> float | None:
-        return self.right_accepted.value
-
-    @property
     def creditor_dip(self) -> Estimate | None:
         """The mean of the creditors' DIPs, in which a large creditor weighs no more than others."""
-        return over_creditors(one.dip for one in self.creditors.values())
+        return over_creditors(one.right for one in self.creditors.values())
 
     @property
     def creditor_dip_accepted(self) -> Estimate | None:
-        return over_creditors(one.accepted for one in self.creditors.values())
-
-    def of_documents(self, part: int) -> Share:
-        return Share(part, self.documents)
+        return over_creditors(one.right_accepted for one in self.creditors.values())
 
     def within(self) -> list[Share]:
         """Return the DIP with up to k fields wrong, from k = 0."""
         return [self.of_documents(part) for part in accumulate(self.by_wrong_fields[:-1])]
 
     def worst_groups(self) -> list[Group]:
-        return sorted(self.groups.values(), key=lambda g: (g.dip.part - g.dip.whole, g.name))
+        return sorted(self.groups.values(), key=lambda g: (g.right.part - g.documents, g.name))
+
+    def can_judge(self, record: Record) -> bool:
+        return is_wrongly_cut(record) or any(name in truths_of(record)[0] for name in self.counted)
 
     def add(self, record: Record) -> Failure | None:
         """Count a record, and return what is wrong with it."""
@@ -121,7 +101,7 @@ class Report:
             if isinstance(truth.get("items"), list):
                 true_items = [item for item in truth["items"] if isinstance(item, dict)]
                 self.items.add(true_items, [] if miscut else record.get("items") or [])
-        if not miscut and not any(name in truths[0] for name in self.counted):
+        if not self.can_judge(record):
             self.without_truth += 1
             if self.without_truth <= _MOST_NAMED:
                 self.first_without_truth.append(name_of(record))
@@ -141,13 +121,11 @@ class Report:
         self.by_wrong_fields[wrong] += 1
         self.trained_on += bool(record.get("trained_on"))
         groups, confidence = self._groups_of(truth), record.get("confidence") or 0
-        shares = [self.right, *(group.dip for group in groups)]
-        if record.get("status") == "accept":
-            shares += [self.right_accepted, *(group.accepted for group in groups)]
-        if not failed(record):
-            shares += [share for least, share in self.right_from.items() if confidence >= least]
-        for share in shares:
-            share.add(not wrong)
+        for tally in (self, *groups):
+            tally.count(not wrong, record.get("status"))
+        for least, share in self.right_from.items():
+            if confidence >= least and not failed(record):
+                share.add(not wrong)
         for group in groups:
             group.wrong.update(miss.field for miss in misses)
         return misses
@@ -177,15 +155,13 @@ class Report:
             "wrongly_cut": self.wrongly_cut,
             "trained_on": self.trained_on,
             "statuses": {name: self.statuses[name] for name in ("accept", "review", "error")},
-            "dip": self.dip,
+            **self.main_figures(),
             "dip_interval": self.right.interval,
             "dip_within": [share.value for share in self.within()],
             "token_documents": self.words.dip.whole,
             "token_dip": self.token_dip,
             "token_dip_interval": self.words.dip.interval,
             "token_dip_any_value": self.words.dip_any_value.value,
-            "accepted": self.accepted,
-            "dip_accepted": self.dip_accepted,
             "creditor_count": len(self.creditors),
             **_estimate_as_json("creditor_dip", self.creditor_dip),
             **_estimate_as_json("creditor_dip_accepted", self.creditor_dip_accepted),
@@ -210,7 +186,7 @@ class Report:
         if self.by:
             table, column = ("creditors", CREDITOR) if self.by == CREDITOR else ("groups", "value")
             figures[table] = [
-                {column: g.name, "documents": g.dip.whole, "dip": g.dip.value, "wrong": g.wrong}
+                {column: g.name, "documents": g.documents, "dip": g.dip, "wrong": g.wrong}
                 for g in self.worst_groups()
             ]
         if self.comparison:

@@ -27,8 +27,7 @@ class Adaptation:
 
     def __init__(self, records: Sequence[Record], base: Model, run: Run, watcher: Watcher) -> None:
         self.base, self.run, self.watcher = base, run, watcher
-        watcher.say("finding candidates")
-        self.set = TrainingSet(records, base)
+        self.set = TrainingSet(records, base, watcher)
         self.held = held_out(self.set.creditors, run.seed)
         self.training, self.unseen = self.set.divided(self.held)
 
@@ -37,6 +36,8 @@ class Adaptation:
             validation = Validation(self.unseen)
             trees = assemble(self.set.fit(self.run.seed, self.held), self.base)
             self._compare(validation.report(self.base), "trees", trees=validation.report(trees))
+        else:
+            self.watcher.say(f"too few documents or creditors to compare with {EMBEDDED}")
         return self._final_trees()
 
     def encoder(self, folder: Path, only_if_better: bool = False) -> Learned:

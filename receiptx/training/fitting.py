@@ -1,6 +1,6 @@
 """Fit trees, memory and calibration to records with truth."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 
 from receiptx.bill.confidence import UNCALIBRATED
@@ -12,6 +12,7 @@ from receiptx.scorers.model import Model
 from receiptx.scorers.trees.scorer import Trees
 from receiptx.training.calibration import Trial, fit_calibration
 from receiptx.training.examples import Example, each_example, torn_copies
+from receiptx.training.loop.watcher import Watcher
 from receiptx.training.rankers import fit_rankers
 from receiptx.training.remembering import remember
 from receiptx.training.tables import fit_tables
@@ -23,15 +24,13 @@ _CREDITORS_TO_CALIBRATE = 12
 class TrainingSet:
     """Records with their candidates judged, and scored by the base if there is one."""
 
-    def __init__(self, records: Sequence[Record], base: Model | None) -> None:
-        self.records = sorted(
-            records, key=lambda record: (bill_key(record) or "", record["source"])
-        )
+    def __init__(self, records: Sequence[Record], base: Model | None, watcher: Watcher) -> None:
+        self.records = sorted(records, key=lambda one: (bill_key(one) or "", one["source"]))
         self.base = base
+        examples = each_example(self.records, base.readers if base else ())
+        tracked = watcher.track(examples, "finding candidates", len(records))
         # One by one, since an encoder keeps only its last reading.
-        self._real = list(
-            map(self._scored, each_example(self.records, base.readers if base else ()))
-        )
+        self._real = list(map(self._scored, tracked))
         self._torn = list(map(self._scored, torn_copies([one.example for one in self._real])))
         self.creditors = [one.example.creditor for one in self._real]
         """That of each record."""
@@ -64,36 +63,24 @@ class TrainingSet:
 
 
 def fit_model(
-    records: Sequence[Record],
-    base: Model | None,
-    seed: int,
-    report: Callable[[str], None] = lambda message: None,
+    records: Sequence[Record], base: Model | None, seed: int, watcher: Watcher | None = None
 ) -> Learned:
     """Fit trees to all of the records, whose order does not matter."""
-    report("finding candidates")
-    examples = TrainingSet(records, base)
-    report("fitting the trees")
-    return examples.fit(seed)
+    return TrainingSet(records, base, watcher or Watcher()).fit(seed)
 
 
 def hashes_of(records: Sequence[Record]) -> frozenset[str]:
     return frozenset(filter(None, (bill_key(one) for one in records if not one.get("generated"))))
 
 
-def folds_of(examples: Sequence[Example], count: int, seed: int) -> list[set[str]]:
-    """Deal the creditors of the real examples into folds."""
-    creditors = sorted({example.creditor for example in examples if not example.generated})
-    Random(seed).shuffle(creditors)
-    return [set(creditors[fold::count]) for fold in range(count)]
-
-
 def _calibration(examples: Sequence[Example], seed: int) -> dict[str, dict[str, float]]:
     """Calibrate each field on the choices of trees that have not seen the creditor."""
-    folds = folds_of(examples, _FOLDS, seed)
-    if sum(map(len, folds)) < _CREDITORS_TO_CALIBRATE:
+    creditors = sorted({example.creditor for example in examples if not example.generated})
+    Random(seed).shuffle(creditors)
+    if len(creditors) < _CREDITORS_TO_CALIBRATE:
         return dict.fromkeys(CHOICES, UNCALIBRATED)
     trials = []
-    for held in folds:
+    for held in (set(creditors[fold::_FOLDS]) for fold in range(_FOLDS)):
         trees = Trees(fit_rankers([one for one in examples if one.creditor not in held], seed))
         tried = (one for one in examples if one.creditor in held and not one.generated)
         trials += [Trial(one, score(one.proposals, [trees], {})) for one in tried]

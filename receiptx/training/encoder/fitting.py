@@ -52,7 +52,7 @@ def course_of(
     read = network.packed if device.type == "cpu" else network.padded
 
     def losses(batch: Sequence[Sample], dice: torch.Generator) -> Iterator[Tensor]:
-        with torch.autocast(device.type, torch.bfloat16, enabled=half is not None):
+        with torch.autocast(device.type, half, enabled=half is not None):
             outputs = read([_disguised(one, dice) for one in batch])
         loss = loss_of(batch, *outputs)
         yield loss + drift_of(batch, *outputs) if batch[0].earlier else loss

@@ -1,9 +1,10 @@
 """Fine-tune LayoutLM, and keep the epoch with the best DIP on validation documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import orjson
 import torch
@@ -31,8 +32,7 @@ VALIDATION_SHARE = 0.1
 _FREE_ON_RESUME = ("device", "epochs", "test_batch_size")
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(NamedTuple):
     network: LayoutLm
     history: list[Epoch]
     held_out: list[Record]

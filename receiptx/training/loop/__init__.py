@@ -1,7 +1,6 @@
 """The one loop that trains the encoder and LayoutLM."""
 
 from dataclasses import dataclass
-from importlib import import_module
 
 CHECKPOINT = "checkpoint.pt"
 """The file from which a killed run continues."""
@@ -16,13 +15,3 @@ class Run:
     epochs: int | None = None
     """None is the number that suits the network."""
     device: str = "auto"
-
-
-def is_installed() -> bool:
-    """Tell whether the extra `finetune` is there."""
-    try:
-        for name in ("torch", "matplotlib"):
-            import_module(name)
-    except ImportError:
-        return False
-    return True

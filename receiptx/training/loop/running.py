@@ -18,6 +18,7 @@ from receiptx.training.loop.watcher import Watcher
 
 _WARM_UP = 0.05
 """The share of all steps over which the learning rate rises."""
+_WITHOUT_GPU = "end other programs that use it, or give --device cpu, and add --resume"
 _TIMED_STEPS = 3
 _STEPS_A_CHECK = 50
 """Reading the loss makes the CPU wait for a GPU, so it is read only now and then."""
@@ -82,7 +83,10 @@ class Loop(Generic[Item]):
         done = self._taken - sum(map(len, self.course.epochs[: epoch - 1]))
         self.course.network.train()
         for step, batch in enumerate(self.course.epochs[epoch - 1][done:], done + 1):
-            self._step(batch)
+            try:
+                self._step(batch)
+            except torch.OutOfMemoryError:
+                raise ReceiptxError(f"the GPU's memory is full: {_WITHOUT_GPU}") from None
             self._taken += 1
             if self._taken % _STEPS_A_CHECK == 0:
                 self._summed_loss()

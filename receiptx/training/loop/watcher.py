@@ -1,8 +1,11 @@
 """What a training run tells whoever watches it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from receiptx.training.loop.history import Epoch
+
+T = TypeVar("T")
 
 
 class Watcher:
@@ -10,6 +13,10 @@ class Watcher:
 
     def say(self, message: str) -> None:
         """Take a message for the user."""
+
+    def track(self, things: Iterable[T], description: str, total: int) -> Iterable[T]:
+        """Pass on things that take long to make."""
+        return things
 
     def step_done(self, epoch: int, step: int, steps: int) -> None:
         """Take note of a step, of the `steps` that each epoch has."""
