@@ -14,6 +14,7 @@ from reportlab.pdfbase import pdfmetrics, ttfonts
 from receiptx.errors import DocumentError
 from receiptx.reading.document import Reader, page_pictures
 from receiptx.reading.options import ReadOptions
+from receiptx.reading.pdf.objects import objects_of
 from receiptx.reading.pdf.opening import open_pdf, render
 from receiptx.reading.pdf.scans import grey_pixels
 from tests.prints import FONT, WORDS, pdf_of, receipt, saved, texts, typeset
@@ -157,5 +158,5 @@ def test_a_jpeg_page_gives_the_pixels_that_a_viewer_shows(mode, before):
     data = pdf_of(lambda canvas: (before(canvas), canvas.drawImage(jpeg, 0, 0, 300, 400)))
     with open_pdf(data) as document:
         page = document[0]
-        pixels = grey_pixels(page, list(page.get_objects()), 3)
+        pixels = grey_pixels(page, objects_of(page), 3)
         assert np.abs(pixels - np.asarray(render(page, 3, "L"), int)).max() < 30

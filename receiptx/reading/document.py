@@ -17,6 +17,7 @@ from PIL import Image
 from receiptx.errors import DocumentError, MissingExtraError
 from receiptx.reading.options import ReadOptions
 from receiptx.reading.pdf.digital import complete, digital_page
+from receiptx.reading.pdf.objects import objects_of
 from receiptx.reading.pdf.opening import (
     ViewedDocument,
     is_pdf,
@@ -79,7 +80,7 @@ class Reader:
         return Reading([{**page, "sheet": number} for page in pages], codes)
 
     def _pdf_sheet(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> list[Page]:
-        objects = list(source.get_objects())
+        objects = objects_of(source)
         scale = scan_scale(source, objects)
         digital = digital_page(source, objects)
         if not ocr:
@@ -127,7 +128,7 @@ def _drawing(data: bytes) -> Iterator[Callable[[int, float], tuple[Image.Image, 
         if not 0 <= sheet < len(document):
             return None
         with closing(document[sheet]) as source:
-            scale = min(wanted, scan_scale(source, list(source.get_objects())))
+            scale = min(wanted, scan_scale(source, objects_of(source)))
             return render(source, scale, "RGB"), scale
 
     if is_pdf(data):

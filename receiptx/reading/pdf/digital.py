@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 
 from receiptx.reading.ocr.letterheads import moved, picture_words, printed_margins, turned_words
 from receiptx.reading.ocr.recognition import QUICK, SMALL, Effort, recognize
+from receiptx.reading.pdf.objects import PageObject
 from receiptx.reading.pdf.opening import usual_scale
 from receiptx.reading.pdf.textlayer import read_text_layer
 from receiptx.reading.picture.arrays import Grey
@@ -52,7 +53,7 @@ class DigitalPage:
         return np.array(bitmap.to_numpy()).squeeze()
 
 
-def digital_page(source: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> DigitalPage:
+def digital_page(source: pdfium.PdfPage, objects: list[PageObject]) -> DigitalPage:
     """Return a page with the words of its own text that are shown, of which a scan has none."""
     scale = usual_scale(source)
     layer = read_text_layer(source, objects, scale)

@@ -4,14 +4,14 @@ import ctypes
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from receiptx import limits
-
-Bounds = tuple[float, float, float, float]
-"""Left, bottom, right and top, in the page's units."""
+from receiptx.reading.pdf.calls import Handle, each, handle_of, outputs
+from receiptx.reading.pdf.objects import Bounds
 
 SLANTED = -1
 _MOST_SLANT = math.radians(2)
@@ -38,74 +38,67 @@ class Glyph:
     """Whether PDFium guesses at a space before it, as on some pages it does for every letter."""
 
 
-def address_of(thing: pdfium.PdfObject) -> int:
-    return ctypes.addressof(thing.raw.contents)
-
-
-def drop_restated_figures(thing: pdfium.PdfObject) -> None:
-    """Remove an ActualText that holds a figure, which PDFium would give in place of the print.
+def drop_restated_figures(texts: list[Handle]) -> None:
+    """Remove each ActualText that holds a figure, which PDFium would give in place of the print.
 
     Others stay: browsers name a ligature, or a single digit's variant, only that way.
     """
     buffer, size = (raw.FPDF_WCHAR * 4096)(), ctypes.c_ulong()
-    for index in range(raw.FPDFPageObj_CountMarks(thing.raw)):
-        mark = raw.FPDFPageObj_GetMark(thing.raw, index)
-        if (
-            raw.FPDFPageObjMark_GetParamStringValue(
-                mark, b"ActualText", buffer, ctypes.sizeof(buffer), size
-            )
-            and sum(chr(unit).isdigit() for unit in buffer[: size.value // 2]) > 1
-        ):
-            raw.FPDFPageObjMark_RemoveParam(thing.raw, mark, b"ActualText")
+    for handle, count in zip(texts, each("FPDFPageObj_CountMarks", texts), strict=True):
+        for index in range(count):
+            thing = ctypes.cast(handle, raw.FPDF_PAGEOBJECT)
+            mark = raw.FPDFPageObj_GetMark(thing, index)
+            if (
+                raw.FPDFPageObjMark_GetParamStringValue(
+                    mark, b"ActualText", buffer, ctypes.sizeof(buffer), size
+                )
+                and sum(chr(unit).isdigit() for unit in buffer[: size.value // 2]) > 1
+            ):
+                raw.FPDFPageObjMark_RemoveParam(thing, mark, b"ActualText")
 
 
-def glyphs_of(text: pdfium.PdfTextPage, owners: dict[int, int]) -> Iterator[Glyph]:
-    """Yield the characters of the text objects that `owners` numbers by their addresses."""
-    handle, count = text.raw, text.count_chars()
-    limits.WORDS.check(max(len(text.get_text_range().split()), count / 50))
-    box, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-    x, y, left, right, bottom, top = (ctypes.c_double() for _ in range(6))
+def glyphs_of(text: pdfium.PdfTextPage, owners: dict[Handle, int]) -> Iterator[Glyph]:
+    """Yield the characters of the text objects that `owners` numbers."""
+    page, places = handle_of(text.raw), range(text.count_chars())
+    limits.WORDS.check(max(len(text.get_text_range().split()), len(places) / 50))
     space = guess = False
     previous, size, quarters = None, 0.0, 0
-    for k in range(count):
-        character = _character(handle, k)
+    for character, generated, owner, font_size, (a, b, c, d, _, _), box, ink, origin in zip(
+        map(_character, each("FPDFText_GetUnicode", page, places)),
+        each("FPDFText_IsGenerated", page, places),
+        map(owners.get, each("FPDFText_GetTextObject", page, places)),
+        each("FPDFText_GetFontSize", page, places),
+        outputs("FPDFText_GetMatrix", page, places).tolist(),
+        outputs("FPDFText_GetLooseCharBox", page, places)[:, [0, 3, 2, 1]].tolist(),
+        outputs("FPDFText_GetCharBox", page, places)[:, [0, 2, 1, 3]].tolist(),
+        outputs("FPDFText_GetCharOrigin", page, places).tolist(),
+        strict=True,
+    ):
         if character.isspace():
-            generated = bool(raw.FPDFText_IsGenerated(handle, k))
-            guess, space = guess or generated, space or not generated
+            guess, space = guess or bool(generated), space or not generated
             continue
-        thing = raw.FPDFText_GetTextObject(handle, k)
-        owner = owners.get(ctypes.addressof(thing.contents)) if thing else None
         if owner is None or not character:
             continue
-        raw.FPDFText_GetLooseCharBox(handle, k, box)
         if owner != previous:
-            raw.FPDFText_GetMatrix(handle, k, matrix)
-            size = raw.FPDFText_GetFontSize(handle, k)
-            quarters = _quarters(math.atan2(-matrix.b * size, matrix.a * size))
-            previous, size = owner, abs(size) * math.hypot(matrix.c, matrix.d)
-            tall = box.right - box.left if quarters in (1, 3) else box.top - box.bottom
+            quarters = _quarters(math.atan2(-b * font_size, a * font_size))
+            previous, size = owner, abs(font_size) * math.hypot(c, d)
+            tall = box[2] - box[0] if quarters in (1, 3) else box[3] - box[1]
             if tall > 5 * size:  # A Type 3 font may have any unit.
                 size = tall
-        raw.FPDFText_GetCharBox(handle, k, left, right, bottom, top)
-        raw.FPDFText_GetCharOrigin(handle, k, x, y)
-        start, end, baseline = box.left, box.right, y.value
         if quarters > 0:
-            start, _, end, _ = upright((box.left, box.bottom, box.right, box.top), quarters)
-            baseline = _turn(x.value, y.value, quarters)[1]
-        ink = left.value, bottom.value, right.value, top.value
-        yield Glyph(character, start, end, baseline, size, quarters, ink, owner, space, guess)
+            box, origin = upright(box, quarters), _turn(origin[0], origin[1], quarters)
+        yield Glyph(character, box[0], box[2], origin[1], size, quarters, ink, owner, space, guess)
         space = guess = False
 
 
+@lru_cache
 def _quarters(angle: float) -> int:
     quarters = round(angle / (math.pi / 2))
     return quarters % 4 if abs(angle - quarters * math.pi / 2) < _MOST_SLANT else SLANTED
 
 
-def _character(handle: object, k: int) -> str:
-    code = raw.FPDFText_GetUnicode(handle, k)
-    if 32 <= code < 127:
-        return chr(code)
+@lru_cache(maxsize=1024)
+def _character(code: int) -> str:
     if code in (2, 0xAD, 0xFFFE):  # PDFium marks a hyphen at the end of a line with 2
         return "-"
     if 0x200B <= code <= 0x200F or code in (0x2060, 0xFEFF):  # without width or shape

@@ -13,6 +13,7 @@ from receiptx import limits
 from receiptx.errors import DocumentError
 from receiptx.reading.pdf import keys
 from receiptx.reading.pdf.annotations import mend_appearances
+from receiptx.reading.pdf.objects import PICTURE, PageObject
 
 USUAL_SCALE = 300 / 72
 """Pixels a point."""
@@ -108,31 +109,18 @@ def usual_scale(page: pdfium.PdfPage) -> float:
     return round(min(USUAL_SCALE * page.unit, math.sqrt(MOST_PIXELS / 2 / area)), 4)
 
 
-def scan_scale(page: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> float:
+def scan_scale(page: pdfium.PdfPage, objects: list[PageObject]) -> float:
     """Return the scale at which to read a page as a picture: that of its scan, where it is one."""
     area = max(page.get_width() * page.get_height(), 1)
     scale = usual_scale(page)
     for picture in objects:
-        if isinstance(picture, pdfium.PdfImage):
-            pixels = math.prod(picture.get_px_size())
+        if picture.kind == PICTURE:
+            pixels = math.prod(picture.on(page).get_px_size())
             limits.PIXELS.check(pixels)
-            if (covered := area_of(picture)) > 0.5 * area:
-                own, finest = math.sqrt(pixels / covered), FINEST_SCALE * page.unit
+            if picture.area > 0.5 * area:
+                own, finest = math.sqrt(pixels / picture.area), FINEST_SCALE * page.unit
                 scale = max(own / math.ceil(own / finest or 1), 1000 / math.sqrt(area))
     return round(min(scale, math.sqrt(MOST_PIXELS / area)), 4)
-
-
-def area_of(thing: pdfium.PdfObject) -> float:
-    left, bottom, right, top = bounds_of(thing)
-    return (right - left) * (top - bottom)
-
-
-def bounds_of(thing: pdfium.PdfObject) -> tuple[float, float, float, float]:
-    """Return an object's left, bottom, right and top on the page, even from within a form."""
-    bounds: tuple[float, float, float, float] = thing.get_bounds()
-    while (thing := thing.container) is not None:
-        bounds = thing.get_matrix().on_rect(*bounds)
-    return bounds
 
 
 def render(page: pdfium.PdfPage, scale: float, mode: str) -> Image.Image:

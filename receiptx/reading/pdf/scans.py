@@ -7,6 +7,8 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from receiptx.reading.pdf.calls import each
+from receiptx.reading.pdf.objects import PICTURE, PageObject
 from receiptx.reading.pdf.opening import render
 from receiptx.reading.picture.arrays import Grey
 
@@ -14,7 +16,7 @@ _SLACK = 3
 """By how many pixels a scan and its page may differ, from rounding."""
 
 
-def grey_pixels(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: float) -> Grey:
+def grey_pixels(page: pdfium.PdfPage, objects: list[PageObject], scale: float) -> Grey:
     """Draw a page. One that is just a JPEG is only decoded, which is five times as fast."""
     width, height = (math.ceil(side * scale) for side in page.get_size())
     picture = _only_jpeg(page, objects)
@@ -24,11 +26,14 @@ def grey_pixels(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: fl
     return cv2.resize(pixels, (width, height))
 
 
-def _only_jpeg(page: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> pdfium.PdfImage | None:
+def _only_jpeg(page: pdfium.PdfPage, objects: list[PageObject]) -> pdfium.PdfImage | None:
     """Return the JPEG that is all that a page shows. A scanner's invisible text may lie on it."""
-    shown = [thing for thing in objects if not _is_invisible_text(thing)]
-    if len(shown) != 1 or not isinstance(picture := shown[0], pdfium.PdfImage):
+    modes = each("FPDFTextObj_GetTextRenderMode", [one.handle for one in objects])
+    invisible = raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    shown = [one for one, mode in zip(objects, modes, strict=True) if mode != invisible]
+    if [one.kind for one in shown] != [PICTURE]:
         return None
+    picture = shown[0].on(page)
     is_altered = (
         page.get_rotation()
         or raw.FPDFPage_GetAnnotCount(page)
@@ -37,12 +42,6 @@ def _only_jpeg(page: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> pdfium.
         or page.pdf.may_mask_pictures
     )
     return picture if "DCTDecode" in picture.get_filters() and not is_altered else None
-
-
-def _is_invisible_text(thing: pdfium.PdfObject) -> bool:
-    is_text = thing.type == raw.FPDF_PAGEOBJ_TEXT
-    invisible = raw.FPDF_TEXTRENDERMODE_INVISIBLE
-    return bool(is_text and raw.FPDFTextObj_GetTextRenderMode(thing) == invisible)
 
 
 def _fills(picture: pdfium.PdfImage, page: pdfium.PdfPage, scale: float) -> bool:

@@ -1,6 +1,5 @@
 """The words that a digital PDF shows, from its own text and that of its annotations."""
 
-import ctypes
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,13 +8,16 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from receiptx.reading.pdf.annotations import flatten, may_hold_text
+from receiptx.reading.pdf.calls import each, outputs
 from receiptx.reading.pdf.glyphs import SLANTED, Glyph, upright
-from receiptx.reading.pdf.opening import area_of, copy_of
+from receiptx.reading.pdf.objects import PICTURE, TEXT, PageObject, objects_of
+from receiptx.reading.pdf.opening import copy_of
 from receiptx.reading.pdf.runs import runs_of
 from receiptx.reading.pdf.visibility import Sight, TangledTextError, look_at
 from receiptx.record import Box, Word
 from receiptx.record.geometry import DOWN, UP
 
+FILLED = raw.FPDF_TEXTRENDERMODE_FILL
 UNSEEN = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 ASCENT, DESCENT = 0.75, 0.12
 """A word's box in font sizes from the baseline: about what OCR measures on the same print."""
@@ -35,9 +37,7 @@ class TextLayer:
     """Where words are covered, perhaps by a picture of others."""
 
 
-def read_text_layer(
-    page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: float
-) -> TextLayer:
+def read_text_layer(page: pdfium.PdfPage, objects: list[PageObject], scale: float) -> TextLayer:
     """Return the shown words in pixels at `scale`, on the page turned so that most are level."""
     try:
         sight = _sight_of(page, objects, scale * GLANCE)
@@ -77,7 +77,7 @@ def _words(
     return words
 
 
-def _sight_of(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: float) -> Sight:
+def _sight_of(page: pdfium.PdfPage, objects: list[PageObject], scale: float) -> Sight:
     texts = _painted_text(page, objects)
     if not texts:
         return Sight()
@@ -86,24 +86,21 @@ def _sight_of(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], scale: floa
         # PDFium places characters only in a page's content, and flattening spoils the page.
         with copy_of(page) as copy:
             flat = flatten(copy, page, scale)
-            objects = list(flat.get_objects())
+            objects = objects_of(flat)
             if texts := _painted_text(flat, objects):
                 sight.seen += look_at(flat, objects, texts, scale).seen
     return sight
 
 
-def _painted_text(page: pdfium.PdfPage, objects: list[pdfium.PdfObject]) -> list[pdfium.PdfObject]:
+def _painted_text(page: pdfium.PdfPage, objects: list[PageObject]) -> list[PageObject]:
     """Return the text objects, without a scanner's own OCR, which needs no closer look."""
-    area = page.get_width() * page.get_height()
-    painted: list[pdfium.PdfObject] = []
-    alpha, colour = ctypes.c_uint(), ctypes.c_uint()
-    for thing in objects:
-        if thing.type == raw.FPDF_PAGEOBJ_TEXT:
-            mode, alpha.value = raw.FPDFTextObj_GetTextRenderMode(thing.raw), 255
-            if mode == raw.FPDF_TEXTRENDERMODE_FILL:
-                raw.FPDFPageObj_GetFillColor(thing.raw, colour, colour, colour, alpha)
-            if alpha.value and mode not in UNSEEN:
-                painted.append(thing)
-        elif thing.type == raw.FPDF_PAGEOBJ_IMAGE and area_of(thing) > 0.85 * area:
+    area, handles = page.get_width() * page.get_height(), [one.handle for one in objects]
+    modes = each("FPDFTextObj_GetTextRenderMode", handles)
+    alphas = outputs("FPDFPageObj_GetFillColor", handles, unset=255)[:, 3].tolist()
+    painted: list[PageObject] = []
+    for one, mode, alpha in zip(objects, modes, alphas, strict=True):
+        if one.kind == PICTURE and one.area > 0.85 * area:
             painted.clear()
+        elif one.kind == TEXT and mode not in UNSEEN and (alpha or mode != FILLED):
+            painted.append(one)
     return painted

@@ -5,9 +5,8 @@ its ground, a layer that is off, a mask, a clip and the page's edge.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,8 +14,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from receiptx.reading.pdf.glyphs import Bounds, Glyph, address_of, drop_restated_figures, glyphs_of
-from receiptx.reading.pdf.opening import bounds_of
+from receiptx.reading.pdf.calls import Handle, each
+from receiptx.reading.pdf.glyphs import Glyph, drop_restated_figures, glyphs_of
+from receiptx.reading.pdf.objects import Bounds, PageObject
 from receiptx.reading.picture.arrays import Grey
 
 CONTRAST = 20
@@ -39,32 +39,26 @@ class TangledTextError(Exception):
 
 def look_at(
     page: pdfium.PdfPage,
-    objects: list[pdfium.PdfObject],
-    texts: list[pdfium.PdfObject],
+    objects: list[PageObject],
+    texts: list[PageObject],
     scale: float,
 ) -> Sight:
     """Sort the characters of `texts`, which are among the page's `objects`, on small proofs."""
-    proofs, sight = _Proofs(page, scale), Sight()
-    owners = {address_of(thing): place for place, thing in enumerate(texts)}
-    plates = _plates(texts, proofs)
-    for thing in texts:
-        drop_restated_figures(thing)
-    others = [
-        thing
-        for thing in objects
-        if thing.type != raw.FPDF_PAGEOBJ_FORM and address_of(thing) not in owners
-    ]
-    with _switched(texts, on=False):
+    owners, sight = {one.handle: place for place, one in enumerate(texts)}, Sight()
+    drop_restated_figures(list(owners))
+    with closing(_Proofs(page, objects, scale)) as proofs:
+        plates, others = _plates(texts, proofs), proofs.everything - owners.keys()
+        ground = proofs.draw(others)
         for plate in plates:
-            with _switched(plate, on=True), _switched(others, on=False):
-                # By plate, since PDFium drops a character that repeats an earlier one in place.
-                with closing(page.get_textpage()) as text:
-                    glyphs = list(glyphs_of(text, owners))
-                ink = proofs.ink()
+            ink = proofs.ink(plate)
+            # Only the plate is switched on, since PDFium drops a character that repeats another.
+            with closing(page.get_textpage()) as text:
+                glyphs = list(glyphs_of(text, owners))
             boxes = proofs.pixels([glyph.ink for glyph in glyphs])
             painted = _sums(ink, boxes)
             drawn = painted > LEAST_INK * 255 * np.prod(boxes[:, 2:] - boxes[:, :2], axis=1)
-            shares = _sums(proofs.showing(plate, ink), boxes) / np.maximum(painted, 1)
+            showing = _showing(ink, proofs.draw(others | plate), ground)
+            shares = _sums(showing, boxes) / np.maximum(painted, 1)
             _sort_into(sight, glyphs, drawn.tolist(), _legible(glyphs, shares).tolist())
     if len(plates) > 1:
         sight.seen = list(_without_doubles(sorted(sight.seen, key=lambda glyph: glyph.owner)))
@@ -74,39 +68,37 @@ def look_at(
 class _Proofs:
     """Pictures of the page as it is stored, without its /Rotate."""
 
-    def __init__(self, page: pdfium.PdfPage, scale: float) -> None:
+    def __init__(self, page: pdfium.PdfPage, objects: list[PageObject], scale: float) -> None:
         self.page, self.scale = page, scale
+        self.everything = self._active = {one.handle for one in objects}
         self.left, bottom, right, self.top = page.get_bbox()
         self.extent = np.maximum([right - self.left, self.top - bottom], 1e-3)
         self.size = np.ceil(self.extent * scale).astype(int)
 
-    def pixels(self, bounds: Sequence[Bounds]) -> NDArray[np.int_]:
-        """Return boxes that hold these bounds, as far as they are on the page."""
+    def pixels(self, bounds: Sequence[Bounds], inset: float | None = None) -> NDArray[np.int_]:
+        """Return boxes that hold these bounds, as far as they are on the page.
+
+        With an `inset`, each side loses half a pixel and that share of the box's shorter side.
+        """
         left, bottom, right, top = np.nan_to_num(np.array(bounds).reshape(-1, 4)).T
         edges = np.stack([left - self.left, self.top - top, right - self.left, self.top - bottom])
-        edges = edges.T * np.tile(self.size / self.extent, 2)
-        boxes = np.hstack([np.floor(edges[:, :2]), np.ceil(edges[:, 2:])])
+        low, high = np.hsplit(edges.T * np.tile(self.size / self.extent, 2), 2)
+        if inset is not None:
+            lost = np.minimum(
+                0.5 + inset * (high - low).min(axis=1, keepdims=True), (high - low) / 2
+            )
+            low, high = low + lost, high - lost
+        boxes = np.hstack([np.floor(low), np.ceil(high)])
         return np.asarray(boxes.clip(0, np.tile(self.size, 2)), int)
 
-    def ink(self) -> Grey:
-        """Return how much the active objects cover each pixel, whatever their colour."""
-        clear = self._draw(fill_color=(0, 0, 0, 0), draw_annots=False, may_draw_forms=False)
+    def ink(self, objects: set[Handle]) -> Grey:
+        """Return how much these objects cover each pixel, whatever their colour."""
+        clear = self.draw(objects, fill_color=(0, 0, 0, 0), draw_annots=False, may_draw_forms=False)
         return cv2.extractChannel(clear, 3)
 
-    def showing(self, plate: list[pdfium.PdfObject], ink: Grey) -> Grey:
-        """Return the ink, where switching on the plate's text makes a difference to the page."""
-        ground = self._ground
-        with _switched(plate, on=True):
-            change = cv2.cvtColor(cv2.absdiff(self._draw(), ground), cv2.COLOR_BGRA2GRAY)
-        enough = cv2.compare(cv2.convertScaleAbs(change, alpha=255 / CONTRAST), ink, cv2.CMP_GE)
-        return cv2.bitwise_and(ink, enough)
-
-    @cached_property
-    def _ground(self) -> Grey:
-        return self._draw()
-
-    def _draw(self, **options: object) -> Grey:
-        """Draw in one format, because the format decides how glyphs snap to pixels."""
+    def draw(self, objects: set[Handle], **options: object) -> Grey:
+        """Draw just these objects. The format is fixed, as it decides how glyphs snap to pixels."""
+        self._switch_to(objects)
         turn = -self.page.get_rotation() % 360
         bitmap = self.page.render(
             self.scale, turn, force_bitmap_format=raw.FPDFBitmap_BGRA, **options
@@ -114,31 +106,39 @@ class _Proofs:
         pixels: Grey = bitmap.to_numpy()
         return pixels
 
+    def close(self) -> None:
+        self._switch_to(self.everything)
 
-@contextmanager
-def _switched(objects: list[pdfium.PdfObject], on: bool) -> Iterator[None]:
-    for thing in objects:
-        raw.FPDFPageObj_SetIsActive(thing.raw, on)
-    try:
-        yield
-    finally:
-        for thing in objects:
-            raw.FPDFPageObj_SetIsActive(thing.raw, not on)
+    def _switch_to(self, objects: set[Handle]) -> None:
+        each("FPDFPageObj_SetIsActive", list(objects - self._active), True)
+        each("FPDFPageObj_SetIsActive", list(self._active - objects), False)
+        self._active = objects
 
 
-def _plates(texts: list[pdfium.PdfObject], proofs: _Proofs) -> list[list[pdfium.PdfObject]]:
+def _showing(ink: Grey, page: Grey, ground: Grey) -> Grey:
+    """Return the ink where it makes the page differ from its ground."""
+    change = cv2.cvtColor(cv2.absdiff(page, ground), cv2.COLOR_BGRA2GRAY)
+    enough = cv2.compare(cv2.convertScaleAbs(change, alpha=255 / CONTRAST), ink, cv2.CMP_GE)
+    return cv2.bitwise_and(ink, enough)
+
+
+def _plates(texts: list[PageObject], proofs: _Proofs) -> list[set[Handle]]:
     """Deal text objects out so that none on a plate overlap, and none passes for another's ink."""
-    plates: list[tuple[list[pdfium.PdfObject], Grey]] = []
-    boxes = proofs.pixels([bounds_of(thing) for thing in texts]).tolist()
-    for thing, (x0, y0, x1, y1) in zip(texts, boxes, strict=True):
-        inset = min(x1 - x0, y1 - y0) // 4  # Neighbours may touch.
-        core = np.s_[y0 + inset : y1 - inset, x0 + inset : x1 - inset]
+    plates: list[tuple[set[Handle], Grey]] = []
+    bounds = [thing.bounds for thing in texts]
+    boxes, cores = (proofs.pixels(bounds, inset).tolist() for inset in (0, 0.25))
+    for thing, (x0, y0, x1, y1), (left, top, right, bottom) in zip(
+        texts, boxes, cores, strict=True
+    ):
+        if not thing.area:  # a space
+            x1 = right = 0
+        core = np.s_[top:bottom, left:right]  # Neighbours may touch.
         free = next((plate for plate in plates if not np.count_nonzero(plate[1][core])), None)
         if free is None:
             if len(plates) == MOST_PLATES:
                 raise TangledTextError
-            plates.append(free := ([], np.zeros(proofs.size[::-1], np.uint8)))
-        free[0].append(thing)
+            plates.append(free := (set(), np.zeros(proofs.size[::-1], np.uint8)))
+        free[0].add(thing.handle)
         free[1][y0:y1, x0:x1] = 1
     return [plate for plate, _ in plates]
 
