@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from receiptx.bill.candidates import KnownName
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
 from receiptx.document.parties import VatId, identifiers, vat_ids
@@ -63,7 +62,7 @@ def has_other_vatid(creditor: Creditor, vatids: Collection[str]) -> bool:
 
 def iban_tells(creditor: Creditor, vatids: Collection[str], document: Document) -> bool:
     """Tell whether an IBAN says whose bill it is. A factor collects for many sellers."""
-    return not (has_other_vatid(creditor, vatids) or wording_of(document).spans["assigned"])
+    return not (has_other_vatid(creditor, vatids) or document.paying.spans["assigned"])
 
 
 def are_two_firms(one: str, other: str) -> bool:

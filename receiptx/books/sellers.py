@@ -9,7 +9,8 @@ from receiptx.books.decisions import Changes
 from receiptx.books.store import Store
 from receiptx.record import Record, value_of
 from receiptx.values.compare import accepted_values
-from receiptx.values.firm import Creditor, Firm, compact, name_key
+from receiptx.values.firm import Creditor, Firm, compact
+from receiptx.values.names import name_key
 
 TERMS = ("account", "expense", "taxkey")
 LEARNED = "learned"

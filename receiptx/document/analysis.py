@@ -10,6 +10,7 @@ from receiptx.document.codes.tse import Tse, parse_tse
 from receiptx.document.headings import Headings, find_headings
 from receiptx.document.origin import SellerCountries, currency_of, origin_of
 from receiptx.document.parties import VatId, buyer_block, vat_ids
+from receiptx.document.phrases import PrintedPhrases
 from receiptx.document.rows import TableRow
 from receiptx.document.sums import RowSums
 from receiptx.document.text import Text
@@ -60,6 +61,16 @@ class Document(Text):
     @cached_property
     def sums(self) -> RowSums:
         return RowSums(self.rows)
+
+    @cached_property
+    def paying(self) -> PrintedPhrases:
+        """Its phrases of payment.toml."""
+        return PrintedPhrases(self, "payment")
+
+    @cached_property
+    def booking(self) -> PrintedPhrases:
+        """Its phrases of booking.toml."""
+        return PrintedPhrases(self, "booking")
 
     @cached_property
     def titles(self) -> list[Title]:

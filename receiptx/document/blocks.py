@@ -15,6 +15,7 @@ _POSTCODE = re.compile(
     r"(?:[A-Z]{2},? )?[A-ZÄÖÜ][^\W\d]{2}"
     r"|\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
+_BEFORE_NUMBER = re.compile(r"[^\W\d]\.?,? ?\d")
 _LEADING = 1.05
 """A gap of more than this many type sizes ends a block."""
 _OPEN_BLOCKS = 40
@@ -22,21 +23,21 @@ _HOUSE = re.compile(r"[^\W\d]{2}[.,]? ?\d{1,3} ?(?:[a-zA-Z]|[-/] ?\d{1,3})?$|^\d
 
 
 @cache
-def _street(vocabulary: Vocabulary) -> re.Pattern[str]:
-    phrases = (phrase for phrase in vocabulary.phrases["street"] if len(phrase) > 2)
-    endings = (re.escape(phrase).replace("ß", "(?:ß|ss|B)") for phrase in phrases)
-    return re.compile(rf"(?:{'|'.join(endings)})\.?,? ?\d", re.IGNORECASE)
+def _street_endings(vocabulary: Vocabulary) -> tuple[str, ...]:
+    phrases = [phrase.lower() for phrase in vocabulary.phrases["street"] if len(phrase) > 2]
+    return tuple({phrase.replace("ß", read) for phrase in phrases for read in ("ß", "ss", "b")})
 
 
 def address_in(text: str, concepts: set[str], vocabulary: Vocabulary) -> tuple[float, bool]:
     """Say how much a text looks like a street, and whether it has a postcode and town."""
     if not any(map(str.isdigit, text)):
         return 0.5 * ("street" in concepts), False
-    street = "street" in concepts or _street(vocabulary).search(text)
+    named = (text[: match.start() + 1].lower() for match in _BEFORE_NUMBER.finditer(text))
+    street = "street" in concepts or any(one.endswith(_street_endings(vocabulary)) for one in named)
     return 1.0 if street else 0.5 * bool(_HOUSE.search(text)), bool(_POSTCODE.search(text))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Cell:
     span: Span
     box: Box
@@ -49,15 +50,14 @@ class Cell:
 class Blocks:
     def __init__(self, document: Text) -> None:
         self._document = document
-        self._columns: dict[tuple[int, int, int, int], list[Cell]] = {}
-        self._cells: dict[int, list[Cell]] = {}
+        self._columns: dict[tuple[Cell, int, int], list[Cell]] = {}
+        self._cells: dict[Line, list[Cell]] = {}
 
     def cells(self, line: Line) -> list[Cell]:
-        if line.index not in self._cells:
-            self._cells[line.index] = [
-                _cell(line, *cell) for cell in zip(line.cells, line.cell_boxes, strict=True)
-            ]
-        return self._cells[line.index]
+        if line not in self._cells:
+            spans = (Span(line, *span) for span in line.cell_spans)
+            self._cells[line] = list(map(_cell, spans, line.cell_boxes))
+        return self._cells[line]
 
     def cell_of(self, span: Span) -> Cell:
         return next(cell for cell in self.cells(span.line) if span.start <= cell.span.end)
@@ -73,15 +73,14 @@ class Blocks:
                 block = min(near, key=lambda one: _misalignment(one[-1].box, cell.box), default=[])
                 blocks += [] if block else [block]
                 block.append(cell)
-                growing = [*(one for one in growing[-_OPEN_BLOCKS:] if one is not block), block]
+                growing = [one for one in growing[-_OPEN_BLOCKS:] if one is not block] + [block]
         return blocks
 
     def column(self, cell: Cell, step: int, most: int) -> list[Cell]:
         """Return the cells that follow down (1) or up (-1), as far as the next wide gap."""
-        key = cell.span.line.index, cell.span.start, step, most
-        if key not in self._columns:
-            self._columns[key] = self._column(cell, step, most)
-        return self._columns[key]
+        if (cell, step, most) not in self._columns:
+            self._columns[cell, step, most] = self._column(cell, step, most)
+        return self._columns[cell, step, most]
 
     def _column(self, cell: Cell, step: int, most: int) -> list[Cell]:
         found: list[Cell] = []
@@ -90,9 +89,9 @@ class Blocks:
         while line and len(found) < most and (line := self._document.neighbour(line, step)):
             if -overlap_y(line.box, last.box) > 2.5 * max(line.height, last.span.line.height):
                 break
-            nearest = max(self.cells(line), key=lambda other: overlap_x(other.box, cell.box))
-            if overlap_x(nearest.box, cell.box) > 0:
-                found.append(last := nearest)
+            overlaps = [overlap_x(box, cell.box) for box in line.cell_boxes]
+            if (widest := max(overlaps)) > 0:
+                found.append(last := self.cells(line)[overlaps.index(widest)])
         return found
 
 
@@ -102,8 +101,9 @@ def _continues(above: Cell, cell: Cell) -> bool:
         return False
     if line.turned:
         return upper.paragraph == line.paragraph
-    size = min(height(above.box), height(cell.box))
-    return overlap_x(above.box, cell.box) > 0 and cell.box[1] - above.box[3] < _LEADING * size
+    gap = cell.box[1] - above.box[3]
+    is_close = gap < _LEADING * height(above.box) and gap < _LEADING * height(cell.box)
+    return is_close and overlap_x(above.box, cell.box) > 0
 
 
 def _misalignment(a: Box, b: Box) -> float:
@@ -111,10 +111,8 @@ def _misalignment(a: Box, b: Box) -> float:
     return min(abs(left), abs(right), abs(left + right) / 2)
 
 
-def _cell(line: Line, places: range, box: Box) -> Cell:
-    span = Span(line, *line.span_of(places))
-    keys = [key for key in line.keys if span.start <= key.start < span.end]
+def _cell(span: Span, box: Box) -> Cell:
+    keys = [key for key in span.line.keys if span.start <= key.start < span.end]
     concepts = {key.concept for key in keys}
-    return Cell(
-        span, box, keys, concepts, *address_in(span.text, concepts, line.notation.vocabulary)
-    )
+    street, town = address_in(span.text, concepts, span.line.notation.vocabulary)
+    return Cell(span, box, keys, concepts, street, town)

@@ -7,7 +7,6 @@ from receiptx.document.concepts import naming
 from receiptx.document.lines import Line, Span
 from receiptx.document.text import Text
 from receiptx.locales.vocabulary import Key
-from receiptx.record import Box
 from receiptx.record.geometry import overlap_x
 from receiptx.values.compare import fold
 
@@ -48,9 +47,8 @@ def context_of(document: Text, span: Span, amount: bool = False) -> Context:
     """Read a value's context. The label of an amount reaches back over rates and counts."""
     line = span.line
     reach = max(span.start - _REACH, 0)
-    previous = (_UP_TO_LAST_AMOUNT if amount else _UP_TO_LAST_NUMBER).match(
-        line.text, reach, span.start
-    )
+    up_to_value = _UP_TO_LAST_AMOUNT if amount else _UP_TO_LAST_NUMBER
+    previous = up_to_value.match(line.text, reach, span.start)
     start = previous.end() if previous else reach
     keys = naming([key for key in line.keys if start <= key.start and key.end <= span.start])
     telling = [key for key in keys if key.concept not in _VAGUE]
@@ -63,10 +61,8 @@ def context_of(document: Text, span: Span, amount: bool = False) -> Context:
     label = line.text[start : span.start]
     if line.amounts and not amount and "date" in above:
         above = set()  # It heads a column of the item table.
-    cell_start = line.span_of(line.cell_at(span.start))[0]
-    prefixed = bool(_WORD.search(line.text, max(start, cell_start), span.start)) or (
-        amount and bool(_WORD.search(label))
-    )
+    prefix_start = start if amount else max(start, line.cell_at(span.start)[0])
+    prefixed = bool(_WORD.search(line.text, prefix_start, span.start))
     return Context(label, {key.concept for key in keys}, beside, above, heading, prefixed)
 
 
@@ -86,23 +82,18 @@ def _heading(document: Text, span: Span, amount: bool) -> tuple[str, set[str]]:
         if amount and line.amounts:
             continue
         keys = [key for key in naming(line.keys) if key.concept not in ("linking", "your")]
-        if (
-            not keys
-            and line.box[0] <= span.line.box[0]
-            and len(line.cells) == 1
-            and document.is_roll
-        ):
+        is_lone = len(line.cells) == 1 and document.is_roll
+        if is_lone and not keys and line.box[0] <= span.line.box[0]:
             break
         box = box or span.box
         gap, cell = min((-overlap_x(one, box), i) for i, one in enumerate(line.cell_boxes))
-        start, end = line.span_of(line.cells[cell])
-        alone = len(line.cells) == 1 and span.start == 0 and document.is_roll
-        if gap > line.height and not alone:
+        start, end = line.cell_spans[cell]
+        if gap > line.height and not (is_lone and span.start == 0):
             continue
         keys = [key for key in keys if start <= key.start < end]
         if not keys or not (amount or _heads(line, keys, end, span)):
             break
-        key = min(keys, key=lambda key: _gap(line, key.start, key.end, box))
+        key = min(keys, key=lambda key: -overlap_x(line.box_of(key.start, key.end), box))
         if not amount and not document.is_roll:  # On a letter, a cell holds one heading.
             near = {other.concept for other in keys}
         else:
@@ -121,10 +112,5 @@ def _heads(line: Line, keys: list[Key], end: int, span: Span) -> bool:
 
 
 def _begins_cell(span: Span) -> bool:
-    start = span.line.span_of(span.line.cell_at(span.start))[0]
+    start = span.line.cell_at(span.start)[0]
     return not any(map(str.isalnum, span.line.text[start : span.start]))
-
-
-def _gap(line: Line, start: int, end: int, column: Box) -> int:
-    """Return how far a stretch of a line is from a column. Overlap counts as negative."""
-    return -overlap_x(line.box_of(start, end), column)

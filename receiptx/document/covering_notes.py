@@ -8,6 +8,7 @@ from receiptx.document.separating.summary import PageSummary
 from receiptx.reading.files.unpacking import BODY
 from receiptx.record import Record, failed
 from receiptx.values.amounts import cents_of, parse_amount
+from receiptx.values.compare import digits_of
 
 _FEWEST_WORDS, _SLOGAN_WORDS = 8, 50
 _MOST_PAGES = 10
@@ -51,7 +52,7 @@ class _Contents:
     def shows(self, number: str) -> bool:
         texts = [word["text"] for page in self._pages for word in page["words"]]
         texts += [value or "" for fields in self._xml for value in fields.values()]
-        return number in "".join(filter(str.isdigit, "".join(texts)))
+        return number in digits_of("".join(texts))
 
 
 def _ends_in_amount(line: Line) -> bool:

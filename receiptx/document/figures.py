@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from receiptx.document.concepts import MONEY, NUMBER_KEYS, TOTALS
+from receiptx.document.concepts import MONEY, NUMBER_KEYS, SUMS
 from receiptx.locales.currencies import Currencies
 from receiptx.values.amounts import Figure, find_amounts, find_mills
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _GLUED = re.compile(r"(?<![\d.,])(-?\d{1,4})[.,](\d\d)(?:[1-4]|\d[A-Z])$")
 _LETTERS_AS_DIGITS = str.maketrans("OoCUuDlISB", "0000001158")
+_WITHOUT_MARKS = str.maketrans("", "", ".,' ")
 _DIGITS = r"(?<![\d.,/:])-?(?:\d{1,3}(?:[.,' ]\d{3}){1,2}|\d{1,7})(?![.,:/]?\d)"
 _NO_MONEY = NUMBER_KEYS | {"other_no", "phone", "tax_id", "bank", "staff", "card_slip", "count"}
 
@@ -68,9 +69,7 @@ def _fits(line: "Line", figure: Figure) -> bool:
     """An amount is no part of a date, and its spaces are narrow."""
     if figure.flaw and line.cell_at(figure.start) != line.cell_at(figure.end - 1):
         return False
-    return not any(
-        not d.loose and d.start < figure.end and figure.start < d.end for d in line.dates
-    )
+    return not any(one.start < figure.end and figure.start < one.end for one in line.sure_dates)
 
 
 def _damaged(line: "Line") -> Iterator[Figure]:
@@ -93,14 +92,16 @@ def _damaged(line: "Line") -> Iterator[Figure]:
 def _whole(line: "Line") -> Iterator[Figure]:
     """Read the numbers beside a currency, and where decimals are unusual those that end a cell."""
     patterns = _patterns(line.notation.currencies)
-    spans = {match.span(match.lastindex or 0) for match in patterns.signed.finditer(line.text)}
+    has_sign = line.notation.currencies.sign.search(line.text) or "euro" in line.text
+    signed = patterns.signed.finditer(line.text) if has_sign else ()
+    spans = {match.span(match.lastindex or 0) for match in signed}
     keyed = not line.concepts.isdisjoint(MONEY)
-    typed = line.digital and line.concepts & TOTALS and line.concepts.isdisjoint(_NO_MONEY)
+    typed = line.digital and line.concepts & SUMS and line.concepts.isdisjoint(_NO_MONEY)
     bare = line.notation.whole or typed or (keyed and line.notation.paid_whole)
     if bare and (keyed or (not line.dates and line.concepts.isdisjoint(_NO_MONEY))):
-        for cell in line.cells[0 if keyed else 1 :]:
-            if match := patterns.alone.search(line.text, *line.span_of(cell)):
+        for cell in line.cell_spans[0 if keyed else 1 :]:
+            if match := patterns.alone.search(line.text, *cell):
                 spans.add(match.span(1))
     for start, end in sorted(spans):
-        cents = 100 * int(re.sub(r"[.,' ]", "", line.text[start:end]))
+        cents = 100 * int(line.text[start:end].translate(_WITHOUT_MARKS))
         yield Figure(cents, start, end, "whole", "minus" if cents < 0 else None)

@@ -14,6 +14,8 @@ def legal_spellings(vocabulary: Vocabulary) -> dict[str, str]:
 
 
 def legal_forms(cell: Cell) -> list[Key]:
+    if "legal_form" not in cell.concepts:
+        return []
     line = cell.span.line
     spellings = legal_spellings(line.notation.vocabulary)
     forms: list[Key] = []

@@ -13,6 +13,7 @@ from receiptx.record import Box, Page, Word
 from receiptx.record.geometry import height, level_box, union
 from receiptx.record.layout import arrange
 from receiptx.values.amounts import Figure
+from receiptx.values.compare import fold
 from receiptx.values.dates import PrintedDate, find_dates
 
 _CELL_GAP = 1.1
@@ -21,7 +22,7 @@ _RATE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%")
 _HIGHEST_RATE = 28
 
 
-@dataclass
+@dataclass(eq=False)
 class Line:
     index: int
     """Its place among all lines of the document."""
@@ -36,21 +37,29 @@ class Line:
     def __post_init__(self) -> None:
         texts = [word["text"] for word in self.words]
         self.text = " ".join(texts)
-        self.starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
-        self.box = union(word["box"] for word in self.words)
-        self.height = sorted(height(level_box(word)) for word in self.words)[len(texts) // 2]
+        self.starts = [0, *accumulate([len(text) + 1 for text in texts[:-1]])]
+        self.box = union([word["box"] for word in self.words])
+        self._level_boxes = list(map(level_box, self.words))
+        self.height = sorted(map(height, self._level_boxes))[len(texts) // 2]
         self.turned = "turn" in self.words[0]
         """It runs up or down a margin."""
 
     @cached_property
     def cells(self) -> list[range]:
         """The runs of words between wide gaps, as places in `words`."""
+        boxes = self._level_boxes
+        sizes = list(map(_type_size, boxes, self.words))
         cuts = [
-            place
-            for place, (a, b) in enumerate(pairwise(self.words), 1)
-            if level_box(b)[0] - level_box(a)[2] > _CELL_GAP * min(_em(a), _em(b))
+            i
+            for i in range(1, len(boxes))
+            if boxes[i][0] - boxes[i - 1][2] > _CELL_GAP * min(sizes[i - 1], sizes[i])
         ]
-        return [range(a, b) for a, b in pairwise([0, *cuts, len(self.words)])]
+        return [range(a, b) for a, b in pairwise([0, *cuts, len(boxes)])]
+
+    @cached_property
+    def cell_spans(self) -> list[tuple[int, int]]:
+        """Where in `text` each cell starts and ends."""
+        return list(map(self.span_of, self.cells))
 
     @cached_property
     def cell_boxes(self) -> list[Box]:
@@ -61,7 +70,7 @@ class Line:
     @cached_property
     def last_cell(self) -> int:
         """Where the cell of its amount begins. A tax group may follow in a cell of its own."""
-        starts = [self.starts[cell.start] for cell in self.cells[-2:]]
+        starts = [start for start, _ in self.cell_spans[-2:]]
         return starts[0] if len(self.text) - starts[-1] <= 2 and starts[0] else starts[-1]
 
     @cached_property
@@ -79,6 +88,11 @@ class Line:
     def dates(self) -> list[PrintedDate]:
         return find_dates(self.text, self.notation.languages)
 
+    @property
+    def sure_dates(self) -> list[PrintedDate]:
+        """The dates that were read without a flaw."""
+        return [one for one in self.dates if not one.loose]
+
     @cached_property
     def keys(self) -> list[Key]:
         return self.notation.vocabulary.keys(self.text)
@@ -90,24 +104,26 @@ class Line:
         return [rate for one in found if (rate := float(one.replace(",", "."))) <= _HIGHEST_RATE]
 
     @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
     def concepts(self) -> frozenset[str]:
         return frozenset(key.concept for key in self.keys)
 
     def words_in(self, start: int, end: int) -> range:
         """Return the places in `words` that a span of `text` touches."""
         first = bisect_right(self.starts, start) - 1
-        return range(first, max(bisect_left(self.starts, end), first + 1))
+        return range(first, bisect_left(self.starts, end, first + 1))
 
     def span_of(self, places: range) -> tuple[int, int]:
         """Return the span of `text` that a run of words covers."""
         last = places[-1]
         return self.starts[places[0]], self.starts[last] + len(self.words[last]["text"])
 
-    def cell_at(self, position: int) -> range:
-        if len(self.cells) == 1:
-            return self.cells[0]
-        place = bisect_right(self.starts, position) - 1
-        return self.cells[bisect_right(self.cells, place, key=lambda cell: cell.start) - 1]
+    def cell_at(self, position: int) -> tuple[int, int]:
+        """Return the start and end of the cell at a position of `text`."""
+        return self.cell_spans[bisect_left(self.cell_spans, (position + 1,)) - 1]
 
     def box_of(self, start: int, end: int) -> Box:
         """Return the box of a span of `text`, which may begin or end within a word."""
@@ -115,22 +131,22 @@ class Line:
         first, last = self.words[places[0]]["box"], self.words[places[-1]]["box"]
         if self.turned:
             return union((first, last))
-        top, bottom = min(first[1], last[1]), max(first[3], last[3])
+        _, top, _, bottom = first if first is last else union((first, last))
         return [self._x(places[0], start), top, self._x(places[-1], end), bottom]
 
     def _x(self, place: int, position: int) -> int:
         word = self.words[place]
-        share = min((position - self.starts[place]) / max(len(word["text"]), 1), 1)
-        return round(word["box"][0] + share * (word["box"][2] - word["box"][0]))
+        left, _, right, _ = word["box"]
+        share = (position - self.starts[place]) / (len(word["text"]) or 1)
+        return right if share >= 1 else round(left + share * (right - left))
 
 
-def _em(word: Word) -> float:
-    """Return a word's type size: its height, or more in type that is set wide."""
-    box = level_box(word)
-    return max(height(box), 1.6 * (box[2] - box[0]) / max(len(word["text"]), 1))
+def _type_size(box: Box, word: Word) -> float:
+    """Return a word's height, or more in type that is set wide."""
+    return max(box[3] - box[1], 1.6 * (box[2] - box[0]) / (len(word["text"]) or 1), 1)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Span:
     """A stretch of one line's text."""
 
@@ -152,7 +168,8 @@ class Span:
 
     @property
     def words(self) -> list[Word]:
-        return [self.line.words[place] for place in self.places]
+        places = self.places
+        return self.line.words[places.start : places.stop]
 
     def within(self, pattern: re.Pattern[str]) -> "Span | None":
         """Return the first stretch of this one that a pattern matches."""

@@ -3,19 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from receiptx.document.concepts import MONEY, TOTALS
+from receiptx.document.concepts import MONEY, names_total
 from receiptx.document.context import Context, context_of
 from receiptx.document.lines import Line, Span
 from receiptx.document.text import Text
 from receiptx.values.amounts import Figure
 
-_NOT_TOTALS = frozenset((
-    "net", "discount", "saved", "prepaid", "count", "withheld", "change", "tip", "subtotal",
-    "carried",
-))  # fmt: skip
 
-
-@dataclass(slots=True)
+@dataclass
 class Mention:
     figure: Figure
     span: Span
@@ -23,28 +18,15 @@ class Mention:
     loose: bool
     """Read despite a flaw, so it needs other evidence."""
 
-    @property
-    def cents(self) -> int:
+    def __post_init__(self) -> None:
+        line, left, above = self.span.line, self.context.left, self.context.above
+        self.cents = abs(self.figure.cents)
         """The amount without its sign."""
-        return abs(self.figure.cents)
-
-    @property
-    def roles(self) -> set[str]:
+        in_tax_table = len(line.amounts) > 1 and above & {"net", "tax", "gross"}
+        self.roles = above if in_tax_table else left or above
         """The concepts that name the amount: a column's heading where its row has several."""
-        if len(self.span.line.amounts) > 1 and self.context.above & {"net", "tax", "gross"}:
-            return self.context.above
-        return self.context.left or self.context.above
-
-    @property
-    def is_total(self) -> bool:
-        roles = self.roles if self.context.left or len(self.span.line.words) < 3 else set()
-        taxed = "tax" in roles and not roles & {"included", "gross"}
-        return bool(roles & TOTALS) and not roles & _NOT_TOTALS and not taxed
-
-    @property
-    def is_tax(self) -> bool:
-        roles = self.roles
-        return "tax" in roles and not roles & {"net", "gross"}
+        self.is_total = bool(left or len(line.words) < 3) and names_total(self.roles)
+        self.is_tax = "tax" in self.roles and self.roles.isdisjoint(("net", "gross"))
 
 
 def _figures(document: Text, line: Line) -> Iterator[tuple[Figure, bool]]:

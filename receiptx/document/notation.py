@@ -36,7 +36,7 @@ def notation_of(text: str) -> Notation:
     text = text[:_ENOUGH]
     languages = languages_of(text)
     currencies = currencies_of(languages)
-    signs = currencies.printed(text)
+    signs = Counter(currencies.printed(text))
     likely = [currencies.codes[sign][0] for sign, _ in signs.most_common(1)]
     likely += [country.currency for country in countries_speaking(languages[0])]
     paid_whole = any(map(is_paid_whole, likely[:1]))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 from receiptx.document.blocks import Cell
 from receiptx.document.parties import VatId
@@ -35,18 +35,17 @@ class SellerCountries:
     def country(self) -> Country | None:
         return self.countries[0] if self.countries else None
 
-    @property
+    @cached_property
     def orders(self) -> set[Order]:
         return {order for country in self.countries for order in country.orders}
 
     @property
+    def month_first(self) -> bool:
+        return bool(self.country and self.country.orders[0] == "mdy")
+
+    @property
     def rates(self) -> set[float]:
         return {rate for country in self.countries for rate in country.rates}
-
-
-@cache
-def _names(languages: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(map(re.escape, country_names(languages)))})\b")
 
 
 def _sellers_text(document: Text, buyer: list[Cell]) -> str:
@@ -69,16 +68,17 @@ def _evidence(document: Text, text: str, ids: list[VatId]) -> Iterator[tuple[str
         speaking.update(own if language != "en" or not place else ())
     sellers = {one.country for one in ids if not one.buyers}
     yield from (("GR" if code == "EL" else code, 3.0) for code in sellers)
-    names = country_names(notation.languages)
-    named = {names[name] for name in _names(notation.languages).findall(text.casefold())}
+    names, small = country_names(notation.languages), text.casefold()
+    named = {names[n] for n in names if n in small and re.search(rf"\b{re.escape(n)}\b", small)}
     yield from ((code, 2.0) for code in named)
-    calls, domains = set(_CALLING_CODE.findall(text)), set(_DOMAIN.findall(text.lower()))
+    calls = {call[:size] for call in _CALLING_CODE.findall(text) for size in (1, 2, 3)}
+    domains = set(_DOMAIN.findall(text.lower()))
     money = {
         c for sign, _ in notation.signs.most_common(1) for c in notation.currencies.codes[sign]
     }
     commas = len(re.findall(r"\d,\d\d(?!\d)", text)) > len(re.findall(r"\d\.\d\d(?![\d.])", text))
     for code, country in countries.items():
-        found = 2.0 * any(call.startswith(country.phone) for call in calls)
+        found = 2.0 * (country.phone in calls)
         found += 1.5 * ((country.domain or code.lower()) in domains)
         paid = country.currency in money
         # Language and a currency of its own together say much, unless the language is English.
@@ -104,13 +104,13 @@ def origin_of(document: Text, buyer: list[Cell], ids: list[VatId]) -> SellerCoun
 
 def _signs_of_money(document: Text) -> Counter[str]:
     """Count the currency signs, but not a conversion's, nor two capitals far from any amount."""
-    signs: Counter[str] = Counter()
-    for line in (line for line in document.lines if "converted" not in line.concepts):
-        printed = document.notation.currencies.printed(line.text)
-        if not line.amounts:
-            printed = Counter({sign: n for sign, n in printed.items() if not _PAIR.fullmatch(sign)})
-        signs += printed
-    return signs
+    return Counter(
+        sign
+        for line in document.lines
+        if "converted" not in line.concepts
+        for sign in document.notation.currencies.printed(line.text)
+        if line.amounts or not _PAIR.fullmatch(sign)
+    )
 
 
 def currency_of(document: Text, origin: SellerCountries) -> str | None:

@@ -70,12 +70,15 @@ def find_numbers(line: Line) -> list[Factor]:
 def find_product(numbers: list[Factor], amount: Decimal) -> Product | None:
     """Find the numbers that multiply to an amount, with a discount where none do without."""
     wanted = abs(float(amount))
+    if len(numbers) < 2 or not wanted:
+        return None
     plain = [(n, float(n.value)) for n in numbers if n.value and not n.percent]
+    has_cents = any(n.decimals == 2 for n, _ in plain)
     pairs = [
         (quantity, price, q * p)
         for (quantity, q), (price, p) in permutations(plain, 2)
         if q * p > wanted - 0.011
-        and (price.decimals >= 2 or not any(n.decimals == 2 for n, _ in plain))
+        and (price.decimals >= 2 or not has_cents)
         and not quantity.overlaps(price)
     ]
     found = [Product(q, p) for q, p, full in pairs if _near(full, wanted, q, p)]
@@ -87,7 +90,7 @@ def find_product(numbers: list[Factor], amount: Decimal) -> Product | None:
             if discount.start >= price.end or discount.line > price.line
             if discount is not quantity and _discounted(full, wanted, quantity, discount)
         ]
-    return max(found, key=_plausibility, default=None) if wanted else None
+    return max(found, key=_plausibility, default=None)
 
 
 def other_products(numbers: list[Factor]) -> list[Decimal]:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from receiptx.document.concepts import NUMBER_KEYS
+from receiptx.document.concepts import NUMBER_KEYS, SUMS
 from receiptx.document.lines import Line
 from receiptx.document.products import Factor, Product, find_numbers, find_product
 from receiptx.values.amounts import Figure
 
 _MOST_FIGURES = 8
 _ROLES = {
-    "total": {"total", "payable", "gross", "balance"},
+    "total": SUMS | {"balance"},
     "subtotal": {"subtotal"},
     "carried": {"carried"},
     "net": {"net", "turnover"},
@@ -30,7 +30,8 @@ _ROLES = {
     "head_price": {"head_price"},
     "head_amount": {"head_amount", "total"},
 }
-"""What a line can be to a table, each with the concepts that say so."""
+"""What a line can be to a table, each with the concepts that say so. Any sum ends the items, so
+"total" is wider here than the bill's total."""
 _CLOSING = frozenset({"total", "subtotal", "carried", "net", "tax", "payment"})
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -57,6 +58,7 @@ class TableRow:
             self.figures.append(replace(self.last, cents=-self.last.cents, flaw="negated"))
         self.letters = self.count_letters(line.text)
         self._rights: dict[int, int] = {}
+        self._products: dict[Figure, Product | None] = {}
 
     @cached_property
     def numbers(self) -> list[Factor]:
@@ -67,15 +69,16 @@ class TableRow:
 
     def product(self, figure: Figure) -> Product | None:
         """Find a quantity and a unit price, left of a figure, that make it."""
-        return find_product(self.numbers_before(figure), figure.value)
+        if figure not in self._products:
+            self._products[figure] = find_product(self.numbers_before(figure), figure.value)
+        return self._products[figure]
 
     def right(self, figure: Figure) -> int:
         """Return where on the page a figure's last digit ends."""
         if figure.end not in self._rights:
-            printed = re.sub(r"\D+$", "", self.line.text[figure.start : figure.end])
-            self._rights[figure.end] = self.line.box_of(figure.start, figure.start + len(printed))[
-                2
-            ]
+            digits = (i for i in range(figure.start, figure.end) if self.line.text[i].isdecimal())
+            end = max(digits, default=figure.start - 1) + 1
+            self._rights[figure.end] = self.line.box_of(figure.start, end)[2]
         return self._rights[figure.end]
 
     def is_word(self, concept: str, word: str) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from receiptx.document.concepts import names_total
 from receiptx.document.headings import is_heading
 from receiptx.document.rows import TableRow
 from receiptx.document.taxes import tax_on, tax_within
@@ -55,7 +56,7 @@ class RowSums:
         votes: Counter[int] = Counter()
         for i, row in enumerate(self.rows):
             if cents := self._cents(i):
-                votes[cents] += 2 * ("total" in row.roles and "net" not in row.roles)
+                votes[cents] += 2 * names_total(row.line.concepts)
                 votes[cents] += ("payment" in row.roles) + (row.closing and i in self.runs)
         return max(votes, key=lambda cents: (votes[cents], cents), default=0)
 
@@ -86,14 +87,11 @@ class RowSums:
         amounts = [self._cents(i) for i in priced]
         packages = {}
         for place, i in enumerate(priced):
+            after = priced[place + 1 : place + 1 + _MOST_PARTS]
             following = accumulate(amounts[place + 1 : place + 1 + _MOST_PARTS])
             for size, cents in enumerate(following, 1):
-                if (
-                    0 < cents == amounts[place]
-                    and size > 1
-                    and self._may_head(i, priced[place + 1])
-                ):
-                    packages[i] = priced[place + 1 : place + 1 + size]
+                if size > 1 and 0 < cents == amounts[place] and self._may_head(i, after[0]):
+                    packages[i] = after[:size]
         return packages
 
 

@@ -126,14 +126,8 @@ class TaxTable:
                     net, slack = round(100 * cents / rate), int(110 / rate) + 1
                     yield TaxRow(rate, net, cents, frozenset(("tax",)), support + 0.5, slack)
                 if "net" in mention.roles:
-                    yield TaxRow(
-                        rate,
-                        cents,
-                        tax_on(cents, rate),
-                        frozenset(("net",)),
-                        support + 0.5,
-                        2,
-                    )
+                    tax = tax_on(cents, rate)
+                    yield TaxRow(rate, cents, tax, frozenset(("net",)), support + 0.5, 2)
                 elif own:
                     net = cents - tax_within(cents, rate)
                     yield TaxRow(rate, net, cents - net, frozenset(("gross",)), 0.5, 0)
@@ -152,9 +146,9 @@ class TaxTable:
             for group in self._groups[first : bisect_right(self._sums, taxed + reach)]:
                 if abs(_gross(group) - taxed) <= (sum(row.slack for row in group) + 1) * self._unit:
                     solutions += _solutions(group, gross)
-        for group in self._groups:
+        for group, taxed in zip(self._groups, self._sums, strict=True):
             # What is left over carries no tax: a deposit, a voucher or a visitor's tax.
-            rest = gross - _gross(group)
+            rest = gross - taxed
             if rest > 2 and rest in self._amounts and all(row.support >= 3 for row in group):
                 solutions += _solutions((*group, TaxRow(0, rest, 0, frozenset(), -2.0)), gross)
         return sorted(solutions, key=lambda solution: -solution.support)

@@ -1,9 +1,9 @@
 """A document's lines, its front and backs, and its regions, such as a card slip."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
 from statistics import median
 
 from receiptx.document.lines import Line, read_lines
@@ -11,7 +11,7 @@ from receiptx.document.notation import notation_of
 from receiptx.record import Page
 from receiptx.values.compare import fold
 
-REGIONS = ("card_slip", "tse", "provider", "phone", "bank")
+_REGIONS = ("card_slip", "tse", "provider", "phone", "bank")
 _WIDEST_ROLL = 32
 _WEB = re.compile(
     r"(?:www\W{1,2}|@|//)(?:www\.)?([\w.-]+?)\. ?[a-z]{2,6}\b(?![.-]\w{3})"
@@ -44,7 +44,7 @@ class Text:
             line.page
             for line in self.lines
             if (line.amounts and not line.concepts.isdisjoint(("total", "payable", "tax")))
-            or any(not found.loose for found in line.dates)
+            or line.sure_dates
         }
         return set(range(len(self.pages))) - fronts if fronts else set()
 
@@ -69,7 +69,7 @@ class Text:
         """The width of the text in type heights: about 20 on a till roll, 50 on a letter."""
         return self.extents.get(self.front, (0, 0))[1] / self.type_height
 
-    @property
+    @cached_property
     def is_roll(self) -> bool:
         return self.columns <= _WIDEST_ROLL
 
@@ -102,33 +102,28 @@ class Text:
     @cached_property
     def front_text(self) -> str:
         """The folded text of the front page."""
-        return fold("".join(line.text for line in self.page_lines.get(self.front, [])))
+        return "".join(line.folded for line in self.page_lines.get(self.front, []))
 
     @cached_property
     def first_amount(self) -> int:
         return next((line.index for line in self.lines if line.amounts), len(self.lines))
 
     @cached_property
-    def first_total(self) -> int:
-        totals = (
-            line.index
-            for line in self.lines
-            if line.amounts and not line.concepts.isdisjoint(("total", "payable"))
-        )
-        return next(totals, len(self.lines))
+    def first_sum(self) -> int:
+        """The line with which the items end, be it the total or the net."""
+        sums = (one for one in self.lines if one.amounts and one.concepts & {"total", "payable"})
+        return next((line.index for line in sums), len(self.lines))
 
     @cached_property
-    def _marks(self) -> dict[str, list[int]]:
-        """For each region, the running count of the lines that have its key words."""
-        return {
-            region: [0, *accumulate(region in line.concepts for line in self.lines)]
-            for region in REGIONS
-        }
+    def regions(self) -> dict[str, list[int]]:
+        """For each region that the document has, the lines with its key words."""
+        found = {one: [ln.index for ln in self.lines if one in ln.concepts] for one in _REGIONS}
+        return {region: lines for region, lines in found.items() if lines}
 
     def count(self, region: str, first: int, last: int) -> int:
         """Count the lines from `first` to `last` that have a region's key words."""
-        marks = self._marks[region]
-        return marks[min(last + 1, len(marks) - 1)] - marks[max(first, 0)]
+        places = self.regions[region]
+        return bisect_right(places, last) - bisect_left(places, first)
 
     def neighbour(self, line: Line, step: int) -> Line | None:
         index = line.index + step
@@ -137,9 +132,13 @@ class Text:
 
     def card_slip_around(self, line: Line) -> int:
         """Count a card slip's key words on the side of a line that has fewer."""
+        if "card_slip" not in self.regions:
+            return 0
         at = line.index
         return min(self.count("card_slip", at - 6, at), self.count("card_slip", at, at + 8))
 
     def on_card_slip(self, line: Line) -> bool:
+        if "card_slip" not in self.regions:
+            return False
         close = self.count("card_slip", line.index - 2, line.index + 2)
         return close > 1 or self.card_slip_around(line) > 0

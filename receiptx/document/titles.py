@@ -8,6 +8,7 @@ from receiptx.document.headings import is_heading
 from receiptx.document.lines import Span
 from receiptx.document.rows import TableRow
 from receiptx.document.text import Text
+from receiptx.locales.languages import any_of
 
 KIND_WORDS = {
     "invoice": ("invoice", "invoice_no"),
@@ -26,7 +27,7 @@ KIND_WORDS = {
 """The concepts that speak for each kind of document."""
 _KINDS = {concept: kind for kind, concepts in KIND_WORDS.items() for concept in concepts}
 _TITLE_LINES = 40
-_AFTER_TITLE = re.compile(r"\W*(?:(?:n[ro°º]|number|num[meé]+ro?)\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
+_AFTER_TITLE = re.compile(rf"\W*(?:{any_of('number')}\b\W*)?(?:$|\S*\d)", re.IGNORECASE)
 _NUMBER_GOES_ON = re.compile(r"[-/ ]?\d")
 _LABEL = re.compile(r"\.? ?:")
 
@@ -60,7 +61,7 @@ def find_titles(document: Text, rows: list[TableRow]) -> Iterator[Title]:
                 continue
             if key.concept == "invoice_no" and "credit_note" in line.concepts:
                 continue
-            start, end = line.span_of(line.cell_at(key.start))
+            start, end = line.cell_at(key.start)
             in_a_number = key.end - key.start < 4 and _NUMBER_GOES_ON.match(line.text, key.end)
             if len(re.findall(r"\w+", line.text[start : key.start])) <= 1 and not in_a_number:
                 span = Span(line, key.start, key.end)

@@ -22,6 +22,8 @@ class Totals:
             self.printed.setdefault(mention.cents, []).append(mention)
         self.clean = sorted({one.cents for one in self.mentions if not one.loose}, reverse=True)
         """The amounts that were read without a flaw, the largest first."""
+        self.named = [one for one in self.mentions if one.is_total and one.cents]
+        """The amounts that key words call the bill's total."""
         self.table = TaxTable(document, self.mentions, usual_rates)
         self._solved: dict[int, list[Solution]] = {}
         taxes = (one for one in self.mentions if one.is_tax or _tax_follows(one))

@@ -15,7 +15,7 @@ from receiptx.record import value_of
 from receiptx.scorers.memory import Remembered
 from receiptx.training.remembering import Lesson, remembered
 from receiptx.values.compare import fold
-from receiptx.values.firm import name_key
+from receiptx.values.names import name_key
 
 _MOST_LESSONS = 24
 """Only so many of a seller's latest bills tell how it prints."""

@@ -14,7 +14,7 @@ from babel.languages import get_official_languages
 from babel.localedata import exists
 from babel.numbers import get_territory_currencies
 
-from receiptx.locales.languages import all_languages
+from receiptx.locales.languages import INTERNATIONAL, all_languages, words_of
 
 Order = Literal["dmy", "mdy", "ymd"]
 _LAST_PART = re.compile(r"[,·•|/] *| [-–] |\d ")
@@ -116,9 +116,8 @@ def sign_in(country: str) -> str | None:
 
 def country_named(address: str, languages: tuple[str, ...]) -> str | None:
     """Return the code of any country of the world whose name ends an address."""
-    names = _names_of_the_world(languages)
     last = _LAST_PART.split(address.casefold().rstrip(". "))[-1]
-    return names.get(last)
+    return _names_of_the_world(languages).get(last)
 
 
 @cache
@@ -129,9 +128,7 @@ def _names_of_the_world(languages: tuple[str, ...]) -> dict[str, str]:
         for code, name in Locale(language).territories.items()
         if code.isalpha() and currency_in(code)
     }
-    # Babel's names are the official ones, and "Georgia" and "Jersey" mostly lie in the USA.
-    everyday = {
-        "turkey": "TR", "türkiye": "TR", "hong kong": "HK", "hongkong": "HK", "korea": "KR",
-        "p.r. china": "CN", "pr china": "CN", "prc": "CN", "vr china": "CN", "uae": "AE",
-    }  # fmt: skip
-    return {name: code for name, code in names.items() if code not in ("GE", "JE")} | everyday
+    everyday = words_of(INTERNATIONAL, "countries")
+    names |= {name.casefold(): code for code in everyday for name in everyday[code]}
+    # "Georgia" and "Jersey" mostly lie in the USA.
+    return {name: code for name, code in names.items() if code not in ("GE", "JE")}

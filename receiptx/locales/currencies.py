@@ -1,7 +1,6 @@
 """The signs and codes of currencies."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -35,19 +34,20 @@ class Currencies:
         signs = sorted(self.codes, key=len, reverse=True)
         words = "|".join(re.escape(sign) for sign in signs if sign[0].isalpha())
         symbols = "".join(sign for sign in signs if not sign[0].isalpha())
-        return rf"(?:[{symbols}]|(?<![A-Z])(?:{words})(?![^\W\d]))"
+        initials = "".join({sign[0] for sign in signs})  # Spares most places the list of words.
+        return rf"(?:[{symbols}]|(?=[{initials}])(?<![A-Z])(?:{words})(?![^\W\d]))"
 
     @cached_property
     def sign(self) -> re.Pattern[str]:
         return re.compile(self.pattern)
 
-    def printed(self, text: str) -> Counter[str]:
-        """Count the signs in a text. A short word, such as "kr", counts only beside a figure."""
-        return Counter(
+    def printed(self, text: str) -> list[str]:
+        """Find the signs in a text. A short word, such as "kr", counts only beside a figure."""
+        return [
             match[0]
             for match in self.sign.finditer(text)
             if len(match[0]) > 2 or not match[0].isalpha() or _is_beside_a_figure(match)
-        )
+        ]
 
 
 def _is_beside_a_figure(sign: re.Match[str]) -> bool:

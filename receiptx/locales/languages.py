@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from functools import cache, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 INTERNATIONAL = "international"
@@ -29,7 +30,7 @@ def plain(token: str) -> str:
     if token.isdigit():
         return "9"  # No phrase holds a number, so none reaches across one.
     letters = unicodedata.normalize("NFKD", token.casefold())
-    return "".join(c for c in letters if not unicodedata.combining(c)).translate(_CONFUSED_BY_OCR)
+    return "".join(filterfalse(unicodedata.combining, letters)).translate(_CONFUSED_BY_OCR)
 
 
 def plain_phrase(phrase: str) -> str:
@@ -49,6 +50,20 @@ def words_of(language: str, file: str = "words") -> dict[str, list[str]]:
 
 
 @cache
+def small_words(concept: str) -> tuple[str, ...]:
+    """Return a concept's words in the grammar.toml of all languages, the longest first."""
+    files = (words_of(language, "grammar") for language in (*all_languages(), INTERNATIONAL))
+    words = dict.fromkeys(word for file in files for word in file.get(concept, ()))
+    return tuple(sorted(words, key=len, reverse=True))
+
+
+def any_of(*concepts: str) -> str:
+    """Return a pattern that matches the small words of some concepts."""
+    words = (word.split() for concept in concepts for word in small_words(concept))
+    return "(?:{})".format("|".join(r"\.? ?".join(map(re.escape, parts)) for parts in words))
+
+
+@cache
 def _telling(language: str) -> frozenset[str]:
     """Return the words that speak for a language."""
     words = frozenset(
@@ -64,7 +79,7 @@ def _telling(language: str) -> frozenset[str]:
 
 def languages_of(text: str) -> tuple[str, ...]:
     """Return the languages of a text, the main one first: English and up to two others."""
-    tokens = set(map(plain, TOKEN.findall(text)))
+    tokens = set(map(plain, set(TOKEN.findall(text))))
     if not tokens:  # Spares an XML file the words of all other languages.
         return _FIRST, _ALWAYS
     english = len(tokens & _telling(_ALWAYS))

@@ -9,13 +9,18 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 
-from receiptx.locales.languages import TOKEN, plain, words_of
+from receiptx.locales.languages import TOKEN, plain, small_words, words_of
 from receiptx.locales.vocabulary import Key, PhraseFinder
 
+NOT_MEANT = ("negation", "condition")
+"""A sentence with one of these takes back what it says."""
+NOT_DONE = (*NOT_MEANT, "offer")
 _TOKEN = re.compile(rf"{TOKEN.pattern}|[=§]")
+_LAST_WORDS = "|".join(rf"(?<= {word}\.)" for word in small_words("last_word"))
 _SENTENCE_END = re.compile(
-    r"(?:(?<=[^\W\d_]{5})|(?<=\d{4})|(?<=\d{4} \d\d)|(?<= ein| ist)|(?<= ab))\.(?=\s)|[!?;](?=\s)"
+    rf"(?:[!?;]|\.(?:(?<=[^\W\d_]{{5}}\.)|(?<=\d{{4}}\.)|(?<=\d{{4}} \d\d\.)|{_LAST_WORDS}))(?=\s)"
 )
 _SMALL_WORD = re.compile(r"\b[a-zäöü]{2,}\b")
 _ORDINAL = re.compile(r"\d\. ?")
@@ -48,21 +53,21 @@ class Phrases:
 
     def __init__(self, text: str, languages: tuple[str, ...], file: str) -> None:
         self.text = text
-        finder, (matches, tokens) = _finder(languages, file), _tokens(text)
-        self.keys = [
-            Key(concept, matches[first].start(), matches[end - 1].end())
-            for phrase, first, end in finder.find(tokens)
-            for concept in finder.concepts_of(phrase)
-        ]
+        self.keys = _finder(languages, file).find(*_tokens(text))
         self.concepts = {key.concept for key in self.keys}
+        self._starts = [key.start for key in self.keys]
 
     def of(self, *concepts: str) -> Iterator[Key]:
         return (key for key in self.keys if key.concept in concepts)
 
     def between(self, start: int, end: int) -> list[str]:
         """Return the concepts that begin within a stretch of the text."""
-        first, last = (bisect_left(self.keys, at, key=lambda k: k.start) for at in (start, end))
+        first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
         return [key.concept for key in self.keys[first:last]]
+
+    def beside(self, key: Key) -> list[str]:
+        """Return the concepts in a key's sentence."""
+        return self.between(*self.sentence(key))
 
     def sentence(self, key: Key) -> tuple[int, int]:
         return _around(self._sentence_starts, key.start)
@@ -71,15 +76,14 @@ class Phrases:
         """Return the start and end of a key's line, or with a `step` of -1 of the line above."""
         return _around(self._line_starts, key.start, step)
 
-    def said(self, *concepts: str, unless: tuple[str, ...] = ()) -> list[Key]:
+    def said(self, *concepts: str, unless: tuple[str, ...] = NOT_MEANT) -> list[Key]:
         """Return the keys of some concepts, but for those whose sentence takes them back."""
-        keys = self.of(*concepts)
-        return [key for key in keys if set(unless).isdisjoint(self.between(*self.sentence(key)))]
+        return [key for key in self.of(*concepts) if set(unless).isdisjoint(self.beside(key))]
 
     def titles(self, concept: str) -> list[Key]:
         """Return the keys that stand as a title does: in no sentence, and in no row of items."""
         titles = []
-        for key in self.said(concept, unless=("negation", "condition", "offer")):
+        for key in self.said(concept, unless=NOT_DONE):
             start, end = self.line(key)
             before, after = self.text[start : key.start], self.text[key.end : end]
             prose = _SMALL_WORD.search(before) or len(_SMALL_WORD.findall(after)) > 3
@@ -90,7 +94,7 @@ class Phrases:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(one.end() for one in re.finditer("\n", self.text)), len(self.text) + 1]
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     @cached_property
     def _sentence_starts(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""Find the key words of a document's languages in its lines.
+"""The one engine that finds key words, and the vocabulary of a document's languages.
 
 Phrases match without regard to case, accents, spaces or punctuation. Short ones must be whole
 words, long ones may be glued to a neighbour or have one character misread. The longest phrase at
@@ -8,6 +8,7 @@ a place wins: "Zwischensumme" is no "Summe".
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
+from itertools import accumulate
 from re import Match
 from typing import NamedTuple
 
@@ -45,11 +46,6 @@ def _confused(phrase: str) -> Iterator[str]:
                 yield from (once.replace("w", wrong) for wrong in _CONFUSIONS["w"])
 
 
-def _in_a_code(text: str, token: Match[str]) -> bool:
-    """Tell the "fac" of "5f:ac" from a key word."""
-    return token[0].islower() and text[token.start() - 1 : token.start()].isdigit()
-
-
 def _countries(language: str) -> dict[str, list[str]]:
     """Return the names of the countries that speak a language, as firms' names end in them."""
     if language == INTERNATIONAL:
@@ -68,9 +64,9 @@ class PhraseFinder:
         self._stem_of = lru_cache(maxsize=1 << 15)(self._longest_stem)
         self._cached_within = lru_cache(maxsize=1 << 15)(self._within)
 
-    def find(self, tokens: list[str]) -> Iterator[tuple[str, int, int]]:
-        """Yield each phrase, with its first token and the one after its last."""
-        first = 0
+    def find(self, matches: list[Match[str]], tokens: list[str]) -> list[Key]:
+        """Return the key words from left to right. `tokens` spell each of `matches` plainly."""
+        keys, first = [], 0
         while first < len(tokens):
             joined, phrase, end = "", "", first + 1
             for last in range(first, len(tokens)):
@@ -82,19 +78,26 @@ class PhraseFinder:
                 if joined not in self._prefixes:
                     break
             for found in (phrase,) if phrase else self._cached_within(tokens[first]):
-                yield found, first, end
+                span = matches[first].start(), matches[end - 1].end()
+                if len(found) > 3 or not self._is_in_a_code(matches[first]):
+                    keys += [Key(concept, *span) for concept in self._concepts[found]]
             first = end
-
-    def concepts_of(self, phrase: str) -> list[str]:
-        return self._concepts[phrase]
+        return keys
 
     def _longest_stem(self, word: str) -> str:
-        starts = (word[:size] for size in range(min(len(word), 2 * _LONGEST), 0, -1))
-        return next((start for start in starts if start in self._stems), "")
+        stem = ""
+        for start in accumulate(word):
+            stem = start if start in self._stems else stem
+            if start not in self._prefixes:
+                break
+        return stem
 
     def _within(self, token: str) -> tuple[str, ...]:
         """Return the phrases that a token holds without being one."""
         return ()
+
+    def _is_in_a_code(self, token: Match[str]) -> bool:
+        return False
 
 
 class Vocabulary(PhraseFinder):
@@ -126,12 +129,11 @@ class Vocabulary(PhraseFinder):
     def keys(self, text: str) -> list[Key]:
         """Find the key words in a line, from left to right."""
         matches = list(TOKEN.finditer(text))
-        return [
-            Key(concept, matches[first].start(), matches[end - 1].end())
-            for phrase, first, end in self.find([plain(match[0]) for match in matches])
-            if len(phrase) > 3 or not _in_a_code(text, matches[first])
-            for concept in self._concepts[phrase]
-        ]
+        return self.find(matches, [plain(match[0]) for match in matches])
+
+    def _is_in_a_code(self, token: Match[str]) -> bool:
+        """Tell the "fac" of "5f:ac" from a key word."""
+        return token[0].islower() and token.string[token.start() - 1 : token.start()].isdigit()
 
     def _within(self, token: str) -> tuple[str, ...]:
         """Find the phrase that a token misspells, or those that it begins and ends with."""

@@ -121,7 +121,7 @@ class Example:
         printed = document.totals.printed.get(abs(cents_of(gross))) if gross else None
         if not printed:
             return None
-        cut = min(printed[0].span.line.index, document.first_total)
+        cut = min(printed[0].span.line.index, document.first_sum)
         lines = [line for line in document.lines[:cut] if line.page == document.front]
         if not any(line.amounts for line in lines):
             return None

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from receiptx.locales.currencies import Currencies, currencies_of
+from receiptx.values.compare import digits_of
 
 CENT = Decimal("0.01")
 
@@ -86,9 +87,7 @@ def find_amounts(text: str, currencies: Currencies | None = None) -> list[Figure
     for match in _printed(currencies or currencies_of(("en",))).finditer(text):
         if match["group"] == match["mark"]:
             continue
-        digits = re.sub(r"\D", "", match["whole"]) + (
-            match["cents"] if match["cents"].isdigit() else "00"
-        )
+        digits = digits_of(match["whole"]) + (digits_of(match["cents"]) or "00")
         sign: Sign | None = "dash" if match["dash"] else "parentheses" if match["close"] else None
         sign = "minus" if match["minus"] or match["after"] else sign
         start, end = match.span()
@@ -109,7 +108,7 @@ def find_mills(text: str, mark: str) -> list[Figure]:
     found = []
     for match in MILLS.finditer(text):
         if match["mark"] == mark:
-            cents, mill = divmod(int(re.sub(r"\D", "", match[0])), 10)
+            cents, mill = divmod(int(digits_of(match[0])), 10)
             sign: Sign | None = "minus" if match["minus"] else None
             way = -1 if sign else 1
             found.append(Figure(way * cents, match.start(), match.end(), None, sign, way * mill))

@@ -8,13 +8,20 @@ from typing import Any
 from receiptx.record import AMOUNT_FIELDS, Truth
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _SPACELESS = ("invoicenumber", "ordernumber", "customernumber", "vatid", "iban", "currency")
 _NUMERIC = (*AMOUNT_FIELDS, "amount", "quantity", "unitprice", "discount", "rate", "net", "tax")
 
 
 def fold(text: str) -> str:
     """Keep only letters and digits, without case or accents."""
+    if text.isascii():  # Much quicker.
+        return text.encode().translate(None, _PUNCTUATION).decode().lower()
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
+def digits_of(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
 
 
 def canonical(field: str, value: object) -> str | Decimal | None:

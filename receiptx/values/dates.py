@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from receiptx.locales.countries import Order
+from receiptx.locales.languages import any_of
 from receiptx.locales.months import month_number
 
 YEARS = range(1990, 2060)
@@ -14,7 +15,7 @@ TYPED_IN = ("de", "en", "fr", "nl", "es", "it")
 """The languages of month names outside a document. Others clash: "lis" is October or November."""
 
 _NAME = r"(?P<m>[^\W\d_](?:[^\W\d_]|0(?=[a-z])){2,11}|0[ck]t)"
-_DAY = r"(?P<d>[1-3]O(?!ct|kt|tt|ut)|[0-3]?\d)(?:st|nd|rd|th|er|º)?"
+_DAY = rf"(?P<d>[1-3]O(?!ct|kt|tt|ut)|[0-3]?\d){any_of('ordinal')}?"
 # A dropped space can glue the time of day to the year.
 _END = r"(?:(?!\d)|(?=[0-2]\d:[0-5]\d))"
 _YEAR = rf"(?P<y>(?:199|20[0-5])\d(?:{_END}|(?=\d:[0-5]\d))|(?<! - )\d\d{_END}(?![:,]\d))"
@@ -23,8 +24,9 @@ _SHAPES = [
     for shape, loose in [
         (rf"(?<!\d)(?P<y>(?:19|20)\d\d)([-/]|\. ?)(?P<m>[01]?\d)\2(?P<d>[0-3]?\d){_END}", False),
         (rf"(?<!\d)(?P<a>[0-3]?\d) ?(?P<s>[-/.]) ?(?P<b>[0-3]?\d) ?(?P=s)[ ']?{_YEAR}", False),
-        (rf"(?<!\d)(?<!\d:){_DAY}[-/. ]{{0,2}}(?:de |of )?{_NAME}"
-         rf"[-/.,'’` ]{{0,3}}(?:del? )?{_YEAR}(?!'\d\d|,? 20\d\d\b(?![.,]\d))", False),
+        (rf"(?<!\d)(?<!\d:){_DAY}[-/. ]{{0,2}}(?:{any_of('before_month')} )?{_NAME}"
+         rf"[-/.,'’` ]{{0,3}}(?:{any_of('before_year')} )?{_YEAR}"
+         r"(?!'\d\d|,? 20\d\d\b(?![.,]\d))", False),
         (rf"(?<![^\W\d_]){_NAME}[-/. ]{{0,2}}{_DAY}(?: ?[,.'’] ?|[-/ ]){_YEAR}", False),
         (rf"(?<!\d)(?P<y>20\d\d)[-/. ]{{1,2}}{_NAME}[-/. ]{{1,2}}{_DAY}(?!\d)", False),
         (rf"(?P<a>[0-3]\d)(?P<s>[-/.,: ]) ?(?P<b>[0-3]\d)[-/.,: ] ?(?P<y>20\d\d){_END}", True),

@@ -12,10 +12,9 @@ from jellyfish import levenshtein_distance
 
 from receiptx.record.reasons import Objection, Reason
 from receiptx.values.compare import fold
-from receiptx.values.names import are_same, spelling_of
+from receiptx.values.names import are_same, name_key, spelling_of, without_umlauts
 
 _WORD_GAP = re.compile(r"[\s,;:/@·•|-]+")
-_UMLAUT = re.compile(r"(?<=[aou])e")
 _GLUED_FROM = 6
 """A shorter name could be a part of any word."""
 _LETTERS_A_SLIP = 5
@@ -27,15 +26,10 @@ def compact(identifier: str) -> str:
     return fold(identifier).upper()
 
 
-def name_key(name: str) -> str:
-    """Return what the spellings of one firm's name have in common."""
-    return "".join(spelling_of(name))
-
-
 def _is_printed_in(name: str, text: str) -> bool:
     """Find a name without its legal form: in one piece, or all its words in any order."""
     words = [word for word in spelling_of(name) if word]
-    printed = [_UMLAUT.sub("", word) for word in map(fold, _WORD_GAP.split(text)) if word]
+    printed = [without_umlauts(word) for word in map(fold, _WORD_GAP.split(text)) if word]
     whole = "".join(words)
     if len(whole) >= _GLUED_FROM and whole in "".join(printed):
         return True

@@ -3,13 +3,10 @@
 import re
 from functools import lru_cache
 
+from receiptx.locales.languages import any_of, small_words
 from receiptx.values.compare import fold
 
-_LEGAL_FORM = re.compile(
-    r"(?<=\w)[\s,]+(g?gmbh|mbh|ag|kg|kgaa|ohg|gbr|ug|se|e\.? ?[kv]|ltd|limited|llc|inc|plc"
-    r"|corp|sdn|bhd|s\.?a\.?r\.?l|s\.?a\.?s|s\.?r\.?l|s\.?p\.?a|[bn]\.?v)\b.*",
-    re.IGNORECASE,
-)
+_LEGAL_FORM = re.compile(rf"(?<=\w)[\s,]+({any_of('legal_suffix')})\b.*", re.IGNORECASE)
 _UMLAUT = re.compile(r"(?<=[aou])e")
 
 NameWords = tuple[str, ...]
@@ -19,7 +16,17 @@ NameWords = tuple[str, ...]
 @lru_cache(maxsize=1024)
 def spelling_of(name: str) -> NameWords:
     words = map(fold, re.split(r"[\s-]+", _LEGAL_FORM.sub("", name)))
-    return tuple(_UMLAUT.sub("", word) for word in words if word not in ("", "und", "and"))
+    return tuple(without_umlauts(w) for w in words if w and w not in small_words("and"))
+
+
+def without_umlauts(folded: str) -> str:
+    """Spell "mueller" as "Müller" is folded."""
+    return _UMLAUT.sub("", folded)
+
+
+def name_key(name: str) -> str:
+    """Return what the spellings of one firm's name have in common."""
+    return "".join(spelling_of(name))
 
 
 def has_legal_form(name: str) -> bool:
@@ -34,8 +41,7 @@ def forms_differ(one: str, other: str) -> bool:
 
 def are_same(one: str, other: str) -> bool:
     """Tell whether two names differ only in spelling, or in that one lacks the legal form."""
-    letters = "".join(spelling_of(one))
-    return bool(letters) and letters == "".join(spelling_of(other)) and not forms_differ(one, other)
+    return bool(name_key(one)) and name_key(one) == name_key(other) and not forms_differ(one, other)
 
 
 def are_alike(one: str, other: str) -> bool:

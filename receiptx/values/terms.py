@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from receiptx.locales.languages import all_languages
+from receiptx.locales.languages import all_languages, any_of, small_words
 from receiptx.locales.phrases import Phrases
 from receiptx.values.dates import find_dates
 
 _LONGEST_TEXT = 2000
-_SENTENCE_END = re.compile(r"\n|(?:(?<=[^\W\d_]{5})|(?<=\d{4}|tage|days)|(?<=,\d\d))\.\s")
+_AFTER_DAYS = "|".join(f"(?<={word.lower()})" for word in small_words("days"))
+_SENTENCE_END = re.compile(rf"\n|(?:(?<=[^\W\d_]{{5}})|(?<=\d{{4}})|(?<=,\d\d)|{_AFTER_DAYS})\.\s")
 _CLAUSE_END = re.compile(r"[,;]\s(?!\d{4})")
 _PERCENT = re.compile(r"(?<![\d.,])([0-9]{1,2}(?:[.,][0-9]{1,3})?) ?%")
 _COUNT = re.compile(r"(?<![\d.,])([0-9]{1,3}) ?$")
-_NET_DAYS = re.compile(r"\bnet ?([0-9]{1,3})\b(?![.,]\d)")
-_SHORTHAND = re.compile(r"(?<![\d/.])([1-9])%? ?/ ?([0-9]{1,2}),? (?=net ?[0-9])")
+_NET = any_of("net_days")
+NET_DAYS = re.compile(rf"\b{_NET} ?([0-9]{{1,3}})\b(?![.,]\d)", re.IGNORECASE)
+_SHORTHAND = re.compile(rf"(?<![\d/.])([1-9])%? ?/ ?([0-9]{{1,2}}),? (?={_NET} ?[0-9])")
 """As in "2/10 net 30"."""
 _DAYS_IN = {"days": 1, "weeks": 7}
 
@@ -105,7 +107,7 @@ def _counts(clause: Phrases) -> Iterator[int]:
         if count := match[1] if match else spelt.get(len(before.rstrip())):
             counted.add(int(count))
             yield int(count) * _DAYS_IN[key.concept]
-    yield from {int(count) for count in _NET_DAYS.findall(clause.text)} - counted
+    yield from {int(count) for count in NET_DAYS.findall(clause.text)} - counted
 
 
 def days_after(start: date, days: int) -> date | None:

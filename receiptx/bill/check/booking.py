@@ -7,9 +7,9 @@ from receiptx.bill.check.instalments import check_instalments
 from receiptx.bill.check.values import BillValues
 from receiptx.bill.einvoice import notes_of, phrases_in
 from receiptx.bill.extras.currency import countries_named
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
-from receiptx.locales.phrases import Phrases
+from receiptx.locales.languages import any_of
+from receiptx.locales.phrases import NOT_DONE, Phrases
 from receiptx.locales.vocabulary import Key
 from receiptx.record import EInvoice
 from receiptx.record.reasons import Objection, Reason
@@ -20,14 +20,13 @@ _FROM_AN_INSURER = "575"
 _SELF_BILLED = ("261", "389", "471", "473", "500", "501", "502", "527")
 """Type codes of UNTDID 1001."""
 _INSURANCE_TYPE = re.compile("INS|VERS|VST|IPT|OTH")
-_NOT_MEANT = ("negation", "condition")
-_NUMBER_FOLLOWS = re.compile(r"[^\d\n]{0,12}\d(?![\d.]*,\d\d| Tage| days)")
+_NUMBER_FOLLOWS = re.compile(rf"[^\d\n]{{0,12}}\d(?![\d.]*,\d\d| {any_of('days')})")
 _CITED = re.compile(r"\D{0,25}?(?<![\w/-])(?!\d\d?\.\d\d?\.)([\w/-]*\d[\w/-]*)")
 
 
 def check_booking(bill: BillValues, document: Document, einvoice: EInvoice) -> Iterator[Objection]:
     """Read the pages and the XML's notes by the same rules, and heed the XML's codes."""
-    printed, notes = wording_of(document, "booking").phrases, notes_of(einvoice)
+    printed, notes = document.booking, notes_of(einvoice)
     code = einvoice.get("typecode")
     if code in _SELF_BILLED or any(
         _is_self_billed(bill, one, document) for one in (printed, notes)
@@ -49,14 +48,14 @@ def check_booking(bill: BillValues, document: Document, einvoice: EInvoice) -> I
 
 def _is_self_billed(bill: BillValues, phrases: Phrases, document: Document) -> bool:
     """A refund is also called "Gutschrift", but concerns an earlier bill and not your own work."""
-    if phrases.said("self_billing", unless=(*_NOT_MEANT, "offer")):
+    if phrases.said("self_billing", unless=NOT_DONE):
         return True
     if bill.kind != "creditnote" and not phrases.titles("credit_title"):
         return False
-    if phrases.said("self_billed", unless=_NOT_MEANT):
+    if phrases.said("self_billed"):
         return True
     refunds = "refund" in phrases.concepts or "earlier" in document.concepts
-    return not refunds and bool(phrases.said("your_supply", unless=_NOT_MEANT))
+    return not refunds and bool(phrases.said("your_supply"))
 
 
 def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
@@ -64,11 +63,11 @@ def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
 
     In law "Gutschrift" means a self-billed invoice (§ 14 (4) no. 10 UStG).
     """
-    credits = phrases.titles("ambiguous_title") or phrases.said("payout", unless=_NOT_MEANT)
+    credits = phrases.titles("ambiguous_title") or phrases.said("payout")
     if not credits or document.is_roll or "earlier" in document.concepts:
         return False
     is_explained = not phrases.concepts.isdisjoint(("refund", "purchase", "your_supply"))
-    if is_explained and not phrases.said("your_supply", unless=_NOT_MEANT):
+    if is_explained and not phrases.said("your_supply"):
         return False
     is_negative = any(one.figure.cents < 0 for one in document.totals.mentions)
     return not is_negative and not any(_cited(phrases, key) for key in phrases.of("an_invoice"))
@@ -76,13 +75,13 @@ def _is_bare_credit(phrases: Phrases, document: Document) -> bool:
 
 def _replaced(bill: BillValues, phrases: Phrases) -> Iterator[str]:
     """Yield the number of each invoice that this one replaces, or "" where it gives none."""
-    keys = [*phrases.said("replaces", unless=_NOT_MEANT), *phrases.titles("corrected")]
+    keys = [*phrases.said("replaces"), *phrases.titles("corrected")]
     if bill.kind != "creditnote":
         keys += phrases.titles("corrected_or_refund")
         keys += [
             key
             for key in phrases.said("an_invoice", "old_invoice", unless=("condition", "offer"))
-            if "correcting" in phrases.between(*phrases.sentence(key))
+            if "correcting" in phrases.beside(key)
             and (key.concept == "old_invoice" or _NUMBER_FOLLOWS.match(phrases.text, key.end))
             and _cited(phrases, key) != bill.fields["invoicenumber"]
         ]
@@ -97,9 +96,9 @@ def _cited(phrases: Phrases, key: Key) -> str:
 def _check_taxes(
     bill: BillValues, document: Document, einvoice: EInvoice, notes: Phrases
 ) -> Iterator[Objection]:
-    wording = wording_of(document, "booking")
+    phrases = document.booking
     items = phrases_in([item["description"] or "" for item in einvoice.get("items", ())])
-    levied = (one.cents for span in wording.spans["import_vat"] for one in span.line.amounts)
+    levied = (one.cents for line in phrases.lines("import_vat") for one in line.amounts)
     if "import_vat" in items.concepts or any(levied):
         yield Reason.IMPORT_VAT()
     if not bill.is_taxed:
@@ -110,7 +109,7 @@ def _check_taxes(
     if coded or noted or _is_insurance_tax(bill, document):
         yield Reason.INSURANCE_TAX()
     elif bill.has_german_tax and any(
-        one.said("no_input_tax", unless=("condition",)) for one in (wording.phrases, notes)
+        one.said("no_input_tax", unless=("condition",)) for one in (phrases, notes)
     ):
         yield Reason.NO_INPUT_TAX()
     elif bill.has_german_tax and not bill.fields["vatid"] and (country := _abroad(document)):
@@ -125,13 +124,13 @@ def _abroad(document: Document) -> str | None:
 
 def _is_insurance_tax(bill: BillValues, document: Document) -> bool:
     """A car's hire may name insurance tax too, but then the bill's own tax is printed as VAT."""
-    wording = wording_of(document, "booking")
-    insured = [span.line for span in wording.spans["insurance_tax"]]
+    phrases = document.booking
+    insured = phrases.lines("insurance_tax")
     # An insurer rarely prints a VAT id, and a workshop may name its customer's policy.
-    if not insured and len(wording.spans["insurer"]) <= bool(bill.fields["vatid"]):
+    if not insured and len(phrases.spans["insurer"]) <= bool(bill.fields["vatid"]):
         return False
     taxes = {abs(cents_of(share.tax)) for share in bill.shares} - {0}
     if any(abs(one.cents) in taxes for line in insured for one in line.amounts):
         return True
-    named = (span.line for span in wording.spans["vat"])
+    named = phrases.lines("vat")
     return not any(line.rates or line.amounts or "net" in line.concepts for line in named)

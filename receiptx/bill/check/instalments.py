@@ -10,9 +10,9 @@ from itertools import accumulate, takewhile
 
 from receiptx.bill.check.values import BillValues
 from receiptx.bill.einvoice import notes_of
-from receiptx.bill.extras.wording import Wording, wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Line
+from receiptx.document.phrases import PrintedPhrases
 from receiptx.record import EInvoice
 from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import cents_of, format_amount, from_cents, to_cents
@@ -21,7 +21,6 @@ from receiptx.values.shares import decimal_of
 _FINAL_TYPES = ("875", "876", "877")
 """The partial and final invoices of building work."""
 _INSTALMENTS = ("instalment", "instalment_or_rebate")
-_NOT_MEANT = ("negation", "condition")
 _MOST_ROWS = 14
 """A year's instalments, with their heading."""
 _MOST_LINES = 30
@@ -64,10 +63,10 @@ def _seems_invoiced(bill: BillValues, deposit: Decimal) -> bool:
 
 def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Objection | None:
     """Find instalments that lead from the gross to a printed remainder."""
-    wording = wording_of(document, "booking")
-    lines = _instalment_lines(bill, wording)
+    phrases = document.booking
+    lines = _instalment_lines(bill, phrases)
     gross, net = cents_of(total), cents_of(bill.net or total)
-    deducted = [line for line in lines if _is_deducted(line, wording)]
+    deducted = [line for line in lines if _is_deducted(line, phrases)]
     top = min((one.span.line.index for one in document.totals.printed.get(gross, ())), default=0)
     after_total = [
         line for line in lines if (line.index > top and line.amounts) or line in deducted
@@ -87,17 +86,16 @@ def _check_printed(bill: BillValues, total: Decimal, document: Document) -> Obje
     larger = {amount + cents for amount in (gross, net) for cents in sums} - {gross, net}
     if not larger.isdisjoint(document.totals.printed):
         return None  # The gross is the remainder itself.
-    is_final = bool(wording.spans["final"])
+    is_final = bool(phrases.spans["final"])
     due = decimal_of(bill.fields["amountdue"])
-    if due and due < total - 1 and (is_final or _is_unexplained(bill, document, wording)):
+    if due and due < total - 1 and (is_final or _is_unexplained(bill, document, phrases)):
         return _with_remainder(bill, total - due)
-    surely = (line for line in deducted if is_final or "instalment" in wording.on(line))
-    phrases = wording.phrases
-    is_worded = phrases.titles("final") and phrases.said("instalment", unless=_NOT_MEANT)
+    surely = (line for line in deducted if is_final or "instalment" in phrases.on(line))
+    is_worded = phrases.titles("final") and phrases.said("instalment")
     return Reason.FINAL_INVOICE() if is_worded or any(one.amounts for one in surely) else None
 
 
-def _is_unexplained(bill: BillValues, document: Document, wording: Wording) -> bool:
+def _is_unexplained(bill: BillValues, document: Document, phrases: PrintedPhrases) -> bool:
     """Tell that less than the gross is due, and no voucher, card or mere deposit says why.
 
     Sellers have too many words for an instalment to list them all.
@@ -105,34 +103,33 @@ def _is_unexplained(bill: BillValues, document: Document, wording: Wording) -> b
     if document.is_roll or not bill.has_german_tax:
         return False
     # Where instalments are charged, a deposit is one of them.
-    charged = any(wording.spans[concept] for concept in _INSTALMENTS)
+    charged = phrases.lines(*_INSTALMENTS)
     causes = ("rebate", "set_off", "on_the_spot") + ("deposit",) * (not charged)
-    lines = (span.line for cause in causes for span in wording.spans[cause])
-    return not any(line.amounts or line.rates for line in lines)
+    return not any(line.amounts or line.rates for line in phrases.lines(*causes))
 
 
-def _instalment_lines(bill: BillValues, wording: Wording) -> list[Line]:
-    lines = [span.line for span in wording.spans["instalment"]]
-    for line in (span.line for span in wording.spans["instalment_or_rebate"]):
-        is_rebate = "rebate" in wording.on(line) or (
+def _instalment_lines(bill: BillValues, phrases: PrintedPhrases) -> list[Line]:
+    lines = phrases.lines("instalment")
+    for line in phrases.lines("instalment_or_rebate"):
+        is_rebate = "rebate" in phrases.on(line) or (
             "%" in line.text and "tax" not in line.concepts
         )
         lines += [] if is_rebate else [line]
-    for line in (span.line for span in wording.spans["deposit"]):
-        in_a_series = wording.spans["final"] or (
-            wording.spans["instalment"] and _is_deducted(line, wording)
+    for line in phrases.lines("deposit"):
+        in_a_series = phrases.spans["final"] or (
+            phrases.spans["instalment"] and _is_deducted(line, phrases)
         )
-        is_taxed = "vat" in wording.on(line) or any(
+        is_taxed = "vat" in phrases.on(line) or any(
             _seems_invoiced(bill, from_cents(abs(one.cents))) for one in line.amounts
         )
         lines += [line] if in_a_series or is_taxed or _cites_an_invoice(line) else []
-    if wording.spans["final"] and wording.spans["instalment"]:
-        lines += (one.line for one in wording.spans["paid"])
-    lines += (one.line for one in wording.spans["deducted"] if _cites_an_invoice(one.line))
-    taxed = (one.line for one in wording.spans["vat"] if "paid" in wording.on(one.line))
-    lines += (line for line in taxed if _is_deducted(line, wording))
+    if phrases.spans["final"] and phrases.spans["instalment"]:
+        lines += phrases.lines("paid")
+    lines += filter(_cites_an_invoice, phrases.lines("deducted"))
+    taxed = (line for line in phrases.lines("vat") if "paid" in phrases.on(line))
+    lines += (line for line in taxed if _is_deducted(line, phrases))
     # An instalment with a due date belongs to a plan for paying this very bill.
-    past = (one for one in lines if "due_date" not in one.concepts or _is_deducted(one, wording))
+    past = (one for one in lines if "due_date" not in one.concepts or _is_deducted(one, phrases))
     return sorted(past, key=lambda line: line.index)[:_MOST_LINES]
 
 
@@ -156,21 +153,21 @@ def _sums_from(
 
 def _balances(document: Document, instalments: list[Line], deductions: list[Line]) -> set[int]:
     """Return the amounts that are called open or a credit, or that follow a deduction."""
-    wording, listed = wording_of(document), {line.index for line in instalments if line.amounts}
+    phrases, listed = document.paying, {line.index for line in instalments if line.amounts}
     first_deducted = deductions[0].index if deductions else len(document.lines)
     return {
         one.cents
         for one in document.totals.mentions
         for line in [one.span.line]
-        if wording.on(line, 0, one.span.start) & {"owed", "credit"}
+        if phrases.on(line, 0, one.span.start) & {"owed", "credit"}
         or (line.index not in listed and one.roles & {"balance", "payable", "total", "refund"})
         or (line.index not in listed and line.index > first_deducted and not one.is_tax)
         if "%" not in line.text or "included" in line.concepts
     }
 
 
-def _is_deducted(line: Line, wording: Wording) -> bool:
-    is_worded = "./." in line.text or not wording.on(line).isdisjoint(("deducted", "paid"))
+def _is_deducted(line: Line, phrases: PrintedPhrases) -> bool:
+    is_worded = "./." in line.text or not phrases.on(line).isdisjoint(("deducted", "paid"))
     return is_worded or any(one.cents < 0 for one in line.amounts)
 
 

@@ -7,7 +7,6 @@ from jellyfish import levenshtein_distance
 from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Candidate, spelled
 from receiptx.bill.extras.accounts import IBAN, NEAR, is_buyers, payee_accounts
-from receiptx.bill.extras.wording import wording_of
 from receiptx.bill.listed import FirmsDocument, ListedName
 from receiptx.record.reasons import Objection, Reason
 from receiptx.values.firm import Creditor, compact
@@ -48,7 +47,7 @@ def _other_accounts(creditor: Creditor, document: FirmsDocument) -> Iterator[str
     """
     accounts = payee_accounts(document)
     listed = [one for one in accounts if one.value in creditor.ibans]
-    announced = wording_of(document).spans["new_account"]
+    announced = document.paying.spans["new_account"]
     for one in accounts:
         if one not in listed and (announced or not any(_adjoin(one, other) for other in listed)):
             yield str(one.value)

@@ -7,7 +7,6 @@ from functools import lru_cache
 from stdnum import iban
 
 from receiptx.bill.candidates import Candidate
-from receiptx.bill.extras.wording import wording_of
 from receiptx.bill.listed import ListedName
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Line, Span
@@ -35,7 +34,7 @@ def vat_ids(document: Document, seller: Candidate) -> Iterator[Candidate]:
     def remoteness(one: VatId) -> tuple[bool, int]:
         above = [document.neighbour(one.span.line, -gap) for gap in range(NEAR + 1)]
         is_agents = any(line and line.concepts & {"third_party", "marketplace"} for line in above)
-        texts = (fold(line.text) if line else "" for line in above)
+        texts = (line.folded if line else "" for line in above)
         gaps = (gap for gap, text in enumerate(texts) if any(name in text for name in names - {""}))
         return one.number not in listed, next(gaps, NEAR + 1 + is_agents)
 
@@ -71,12 +70,12 @@ def _is_iban(number: str) -> bool:
 
 def is_buyers(document: Document, line: Line) -> bool:
     """Tell a line with the account that is debited, or refunded to."""
-    wording = wording_of(document)
+    phrases = document.paying
     above = document.neighbour(line, -1)
     runs_on = above and not (above.text.endswith(".") or IBAN.search(above.text))
     for one in (line, above) if runs_on and above else (line,):
-        if "our_account" in wording.on(one):
+        if "our_account" in phrases.on(one):
             return False
-        if "debited" in wording.on(one) or "direct_debit" in one.concepts:
+        if "debited" in phrases.on(one) or "direct_debit" in one.concepts:
             return True
     return bool(document.card_slip_around(line))

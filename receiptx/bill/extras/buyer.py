@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from receiptx.bill.candidates import Candidate
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.blocks import Cell
 from receiptx.document.legal_forms import legal_forms
 from receiptx.document.lines import Span
+from receiptx.locales.languages import any_of, small_words
 from receiptx.locales.vocabulary import Key
 from receiptx.values.compare import fold
-from receiptx.values.names import spelling_of
+from receiptx.values.names import name_key, spelling_of
 
 _HEAD_LINES = 30
 _ADDRESS_LINES = 6
@@ -22,7 +22,7 @@ _NO_NAME = frozenset((
     "staff", "opening", "total", "payable", "order", "quote", "reminder", "delivery_note",
     "proforma", "receipt_no", "page", "tax", "refund",
 ))  # fmt: skip
-_FILLING = re.compile(r"(?:[\s:./,]|\b(?:und|and|An|To|For|Name|c/o)\b)*")
+_FILLING = re.compile(rf"(?:[\s:./,]|\b{any_of('and', 'addressing')}\b)*")
 _AFTER_LABEL = re.compile(r" ?[:/]|$| [A-Z]")
 _POSTCODE = re.compile(r"\d{4,5}")
 _ADDRESS = re.compile(r" ?[,·•|] [^,·•|]*\d.*|,$")
@@ -55,7 +55,7 @@ def _first_names(document: Document, addresses: Iterable[list[Cell]]) -> Iterato
 
 def _keyed(document: Document) -> Iterator[list[Cell]]:
     blocks = document.blocks
-    for key in wording_of(document).spans["buyer"][:2]:
+    for key in document.paying.spans["buyer"][:2]:
         row = blocks.cells(key.line)
         for place, cell in enumerate(row):
             if cell.span.start == key.start and _AFTER_LABEL.match(cell.span.text, len(key.text)):
@@ -78,7 +78,7 @@ def _addresses(document: Document, seller: Candidate) -> Iterator[list[Cell]]:
 
 def _value_of(document: Document, cell: Cell) -> Cell:
     row = document.blocks.cells(cell.span.line)
-    is_label = fold(cell.span.text) == "name" and cell is not row[-1]
+    is_label = _is_word(cell.span.text, "name_label") and cell is not row[-1]
     return row[row.index(cell) + 1] if is_label else cell
 
 
@@ -93,7 +93,7 @@ def _ending_in(document: Document, town: Cell, seller: Candidate) -> list[Cell]:
         cells.insert(0, above)
     if any(_is_branch(document, one.span.text, seller) for one in cells):
         return []
-    is_sellers = "seller" in cells[0].concepts and fold(cells[0].span.text) != "firma"
+    is_sellers = "seller" in cells[0].concepts and not _is_word(cells[0].span.text, "firm_label")
     return [] if is_sellers or any(one.concepts & {"phone", "owner"} for one in cells) else cells
 
 
@@ -117,9 +117,8 @@ def _lives_elsewhere(document: Document, seller: Candidate, town: Cell) -> bool:
 
 def _names(seller: Candidate, text: str) -> bool:
     """Tell whether a text holds the seller's name, or is a part of it, as a logo is."""
-    other = "".join(spelling_of(text))
-    names = [str(seller.value or ""), *(span.text for span in seller.spans)]
-    own = ("".join(spelling_of(name)) for name in names)
+    other = name_key(text)
+    own = map(name_key, [str(seller.value or ""), *(span.text for span in seller.spans)])
     return bool(other) and any(one and (one in other or other in one) for one in own)
 
 
@@ -127,7 +126,7 @@ def _name_in(document: Document, cell: Cell) -> Span | None:
     """Drop "Rechnung an:", "Firma" or "Herrn", and an address that follows in the same line."""
     line, start, end = cell.span.line, cell.span.start, cell.span.end
     labels = {key.start: key.end for key in cell.keys if _is_label(cell, key)}
-    keys = wording_of(document).spans["buyer"][:4]
+    keys = document.paying.spans["buyer"][:4]
     labels |= {key.start: key.end for key in keys if key.line is line}
     while (filling := _FILLING.match(line.text, start, end)) and filling.end() in labels:
         start = labels[filling.end()]
@@ -147,7 +146,12 @@ def _name_in(document: Document, cell: Cell) -> Span | None:
 def _is_label(cell: Cell, key: Key) -> bool:
     """Tell "Kunde:" and "Herrn" from the first word of "Kunden AG"."""
     text = cell.span.line.text
+    word = text[key.start : key.end]
     alone = key.end >= cell.span.end or text[key.end : key.end + 2].strip().startswith(":")
     if key.concept == "customer":
-        return alone or not text[key.start : key.end].startswith(("Gast", "Familie"))
-    return fold(text[key.start : key.end]) == "firma" or (alone and key.concept in _LABELS)
+        return alone or not word.startswith(small_words("guest"))
+    return _is_word(word, "firm_label") or (alone and key.concept in _LABELS)
+
+
+def _is_word(text: str, concept: str) -> bool:
+    return fold(text) in map(fold, small_words(concept))

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from receiptx.bill.candidates import Candidate
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
 from receiptx.locales.countries import all_countries, country_named, currency_in, sign_in
@@ -25,7 +24,7 @@ def currency_of(document: Document, gross: Candidate) -> str | None:
     usual = document.notation.currencies
     # The total decides, since a bill may also be converted to another currency.
     for span in gross.spans[:1]:
-        signs = usual.printed(span.line.text)
+        signs = dict.fromkeys(usual.printed(span.line.text))
         rare = next(_rare_codes(span), None) if span.confidence > _SURE else None
         if rare and (not signs or set(signs) <= set("$¥£") or not document.is_roll):
             return rare
@@ -54,7 +53,7 @@ def _rare_codes(amount: Span) -> Iterator[str]:
 
 def _stated(document: Document) -> str | None:
     """Find "Currency: TRY", or a code that stands beside several amounts."""
-    for key in wording_of(document, "booking").spans["currency"]:
+    for key in document.booking.spans["currency"]:
         if (match := _LABELLED.match(key.line.text, key.end)) and (code := code_of(match[1])):
             return code
     beside = Counter(code for one in document.totals.mentions for code in _rare_codes(one.span))

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from datetime import date
 
 from receiptx.bill.candidates import Candidate, Day
-from receiptx.bill.extras.wording import wording_of
 from receiptx.bill.proposals import Proposals
 from receiptx.document.analysis import Document
 from receiptx.document.blocks import Cell
 from receiptx.document.lines import Span
-from receiptx.values.terms import Terms, terms_in
+from receiptx.values.terms import NET_DAYS, Terms, terms_in
 
 _MOST_PASSAGES = 20
-_NET_DAYS = re.compile(r"\bnet ?\d{1,3}\b(?![.,]\d)", re.IGNORECASE)
 _PROSE = 45
 """A cell this long is running text, whose sentence may go on below."""
 
@@ -24,7 +22,7 @@ def deadlines(proposals: Proposals, issued: Candidate) -> dict[str, Candidate]:
     terms = Terms()
     if isinstance(issued.value, date):
         text = "\n".join(" ".join(span.text for span in passage) for passage in passages)
-        terms = terms_in(text, issued.value, month_first(document))
+        terms = terms_in(text, issued.value, document.origin.month_first)
     days = {one.value: one for one in proposals.candidates["documentdate"] if isinstance(one, Day)}
     lines = {span.line.index for passage in passages for span in passage}
 
@@ -41,14 +39,9 @@ def deadlines(proposals: Proposals, issued: Candidate) -> dict[str, Candidate]:
     return found
 
 
-def month_first(document: Document) -> bool:
-    country = document.origin.country
-    return bool(country and country.orders[0] == "mdy")
-
-
 def _keyed(proposals: Proposals, issued: Candidate) -> Iterator[Candidate]:
     """Yield the dates that a key word calls due, but not those of an earlier bill."""
-    order = "mdy" if month_first(proposals.document) else "dmy"
+    order = "mdy" if proposals.document.origin.month_first else "dmy"
     for day in proposals.candidates["documentdate"]:
         for one in day.mentions if isinstance(day, Day) else ():
             past = isinstance(issued.value, date) and str(day.value) < str(issued.value)
@@ -59,17 +52,15 @@ def _keyed(proposals: Proposals, issued: Candidate) -> Iterator[Candidate]:
 
 def _passages(document: Document) -> Iterator[list[Span]]:
     """Yield each cell that may state terms, with the cells that its label or sentence runs into."""
-    hits = [(span.line, span.start) for span in wording_of(document).spans["terms"]]
+    hits = [*document.paying.spans["terms"]]
     for line in document.lines:
-        if "net" in line.concepts and (match := _NET_DAYS.search(line.text)):
-            hits.append((line, match.start()))
-    taken: set[tuple[int, int]] = set()
-    for line, start in hits[-_MOST_PASSAGES:]:
-        cell = next(one for one in document.blocks.cells(line) if one.span.end > start)
-        if (line.index, cell.span.start) not in taken:
-            spans = [one.span for one in _passage(document, cell)]
-            taken.update((span.line.index, span.start) for span in spans)
-            yield spans
+        if "net" in line.concepts and (match := NET_DAYS.search(line.text)):
+            hits.append(Span(line, *match.span()))
+    taken: set[Cell] = set()
+    for cell in map(document.blocks.cell_of, hits[-_MOST_PASSAGES:]):
+        if cell not in taken:
+            taken.update(cells := _passage(document, cell))
+            yield [one.span for one in cells]
 
 
 def _passage(document: Document, cell: Cell) -> list[Cell]:
@@ -92,7 +83,7 @@ def _passage(document: Document, cell: Cell) -> list[Cell]:
 
 def _holds_terms(document: Document, cell: Cell) -> bool:
     span = cell.span
-    worded = "terms" in wording_of(document).on(span.line, span.start, span.end)
+    worded = "terms" in document.paying.on(span.line, span.start, span.end)
     return worded or any(map(str.isdigit, span.text))
 
 

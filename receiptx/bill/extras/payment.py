@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from receiptx.bill.candidates import Candidate
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.values.amounts import from_cents
 from receiptx.values.payment import Payment, payment_in
@@ -19,7 +18,7 @@ def payment_of(document: Document, fields: Mapping[str, Candidate]) -> Payment |
     gross, due = fields["grossamount"].value, fields["amountdue"].value
     if not isinstance(gross, Decimal) or gross <= 0 or (isinstance(due, Decimal) and due < 0):
         return None
-    said = payment_in(wording_of(document, "booking").phrases)
+    said = payment_in(document.booking)
     if due == 0 or (is_from_till(document) and said != "transfer"):
         return "paid"
     if said and not (said == "paid" and due not in (None, gross)):

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from datetime import date
 
 from receiptx.bill.candidates import Candidate
-from receiptx.bill.extras.deadlines import month_first
-from receiptx.bill.extras.wording import wording_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Span
+from receiptx.locales.languages import any_of
 from receiptx.locales.months import month_number
 
 _MOST_KEYS = 10
-_TO = r"(?:[-–—]|bis(?: zum)?|to|through|until|au|t/m|tot|al?)"
+_TO = f"(?:[-–—]|{any_of('until')})"
 _RANGE = re.compile(rf"(?:,? [\d:]{{4,5}})? ?{_TO} ?", re.IGNORECASE)
 _LEAD = re.compile(
     rf"\w*(?: ?/ ?\D{{1,22}})?\W*(?:[^\W\d]{{2,4}}\W+)?(?:[\w. /]{{1,14}}?{_TO} ?)?", re.IGNORECASE
@@ -23,13 +22,13 @@ _MONTH = re.compile(rf"(?<![\w./])(?:([^\W\d_]{{3,10}})\.? |([01]?\d)[/.])(20\d\
 
 
 def service_dates(document: Document, issued: Candidate) -> Iterator[Candidate]:
-    wording = wording_of(document)
+    phrases = document.paying
     for concept in ("served", "period", "left"):
-        keys = wording.spans[concept][:_MOST_KEYS]
+        keys = phrases.spans[concept][:_MOST_KEYS]
         if found := [day for key in keys if (day := _named_by(document, key))]:
             yield max(found, key=lambda one: str(one.value))
-    for span in wording.spans["same_day"]:
-        if wording.on(span.line) & {"served", "period"}:
+    for span in phrases.spans["same_day"]:
+        if phrases.on(span.line) & {"served", "period"}:
             yield Candidate(issued.value, [span], "derived")
 
 
@@ -37,7 +36,7 @@ def _named_by(document: Document, key: Span) -> Candidate | None:
     """Read the date that follows a key word, or else stands under it."""
     line = key.line
     row = document.blocks.cells(line)
-    place = next(i for i, cell in enumerate(row) if cell.span.end > key.start)
+    place = row.index(document.blocks.cell_of(key))
     end = row[min(place + 2, len(row) - 1)].span.end
     found = _last_day(document, Span(line, key.end, end))
     if found or any(map(str.isdigit, row[place].span.text)):
@@ -48,11 +47,11 @@ def _named_by(document: Document, key: Span) -> Candidate | None:
 
 def _last_day(document: Document, span: Span) -> Candidate | None:
     line = span.line
-    dates = [one for one in line.dates if span.start <= one.start < span.end and not one.loose]
+    dates = [one for one in line.sure_dates if span.start <= one.start < span.end]
     if dates and _LEAD.fullmatch(line.text, span.start, dates[0].start):
         ranged = len(dates) > 1 and _RANGE.fullmatch(line.text, dates[0].end, dates[1].start)
         last = dates[bool(ranged)]
-        day = last.read(month_first(document) and not last.dotted)
+        day = last.read(document.origin.month_first and not last.dotted)
         return Candidate(day, [Span(line, last.start, last.end)])
     match = _MONTH.search(line.text, span.start, span.end)
     if not match or not _LEAD.fullmatch(line.text, span.start, match.start()):

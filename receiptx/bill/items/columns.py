@@ -139,7 +139,7 @@ def _align(
 
 def _stands_alone(row: TableRow, number: Factor) -> bool:
     """Tell a number that is no part of a word, nor in the midst of a description."""
-    start, end = row.line.span_of(row.line.cell_at(number.start))
+    start, end = row.line.cell_at(number.start)
     glued = row.line.text[number.end : number.end + 2].isalpha()
     return not glued and (number.start - start <= 2 or end - number.end <= 12)
 

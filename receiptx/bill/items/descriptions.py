@@ -201,10 +201,9 @@ def _spans(row: TableRow, item: ItemLine) -> Iterator[tuple[int, int]]:
 def _phrases(row: TableRow) -> list[tuple[int, int]]:
     """Return the spans of the cells, joining two of words that a mere double space parts."""
     line = row.line
-    spans = [line.span_of(line.cells[0])]
-    for cell in line.cells[1:]:
+    spans = line.cell_spans[:1]
+    for cell, (start, end) in zip(line.cells[1:], line.cell_spans[1:], strict=True):
         left, right = line.words[cell.start - 1], line.words[cell.start]
-        start, end = line.span_of(cell)
         character = (right["box"][2] - right["box"][0]) / max(len(right["text"]), 1)
         near = right["box"][0] - left["box"][2] < 2.5 * character
         if near and row.count_letters(left["text"]) and row.count_letters(right["text"]):

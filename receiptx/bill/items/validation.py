@@ -1,6 +1,5 @@
 """Choose the reading whose items and surcharges add up, and repair a misread digit."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -11,6 +10,7 @@ from receiptx.bill.items.readings import MOST_COST, Pick, TableReadings, one_dig
 from receiptx.document.headings import is_heading
 from receiptx.document.rows import TableRow
 from receiptx.values.amounts import Figure
+from receiptx.values.compare import digits_of
 
 _MOST_SURCHARGES = 6
 _MOST_MISSING = 0.7
@@ -245,7 +245,7 @@ def _repairs(rows: Sequence[TableRow], items: list[Pick], missing: int) -> Itera
         if line.index in taken or row.closing or line.box[2] < edge - 2 * line.height:
             continue
         start, end = line.last_cell, len(line.text)
-        digits = re.sub(r"\D", "", line.text[start:end])
+        digits = digits_of(line.text[start:end])
         if len(digits) > 1 and levenshtein_distance(digits, f"{abs(missing):03}") <= 1:
             figure = Figure(missing, start, end)
             yield Pick(line.index, figure, printed=replace(figure, cents=int(digits)))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
+from receiptx.values.shares import german_rates
+
 _AMOUNT = r"-?(?:[0-9]{1,12}|[0-9]{1,3}(?:,[0-9]{3}){1,3})\.[0-9]{2}"
 _SALE = re.compile(rf"Beleg\^({_AMOUNT}(?:_{_AMOUNT}){{4}})(?:\^(.*))?")
 _PAYMENT = re.compile(rf"({_AMOUNT}):(Bar|Unbar)(?::([A-Z]{{3}}))?")
@@ -35,8 +37,7 @@ class Tse:
     @property
     def rates(self) -> tuple[Decimal, Decimal]:
         """The standard and the reduced rate, in per cent. The code itself holds none."""
-        lowered = self.date is not None and self.date.year == 2020 and self.date.month >= 7
-        return (Decimal(16), Decimal(5)) if lowered else (Decimal(19), Decimal(7))
+        return german_rates(self.date)
 
 
 def parse_tse(text: str) -> Tse | None:

@@ -31,7 +31,7 @@ class Numbers:
         wanted = fold(self.xml_number)
         if len(wanted) < _TELLING:
             return wanted in map(fold, self.of(page))
-        return any(wanted in fold(one.text) for one in page.lines if "earlier" not in one.concepts)
+        return any(wanted in one.folded for one in page.lines if "earlier" not in one.concepts)
 
     def is_beside_xml(self, page: PageSummary) -> bool:
         """Tell a page of another bill than the XML's. "Rechnung innerhalb 14 Tagen" is none."""
@@ -90,7 +90,7 @@ def _with_later_groups(start: str, lines: Sequence[Line]) -> str:
     for line in lines:
         if (at := line.text.find(start)) >= 0:
             later_dates = (day.start for day in line.dates if day.start > at)
-            end = min([line.span_of(line.cell_at(at))[1], *later_dates])
+            end = min([line.cell_at(at)[1], *later_dates])
             groups = line.text[at:end].split()
             return " ".join(takewhile(lambda one: not one.isalpha(), groups)) or start
     return start

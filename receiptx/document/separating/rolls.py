@@ -7,16 +7,16 @@ from functools import cached_property
 from heapq import nlargest
 from statistics import median
 
-from receiptx.document.concepts import NUMBER_KEYS, TOTALS
+from receiptx.document.concepts import NUMBER_KEYS, SUMS
 from receiptx.document.lines import Line
 from receiptx.document.separating.features import NONE, BillSoFar, Features, address_of, features_of
 from receiptx.document.separating.summary import PageSummary, columns_of, words_of
 
 _WIDEST = 40
 """In type heights. On a wider page, a second total is a section of one invoice."""
-_CLOSING = TOTALS | {"cash", "card", "amount", "tax"}
+_CLOSING = SUMS | {"cash", "card", "amount", "tax"}
 _LANDMARKS = {
-    "total": TOTALS,
+    "total": SUMS,
     "number": NUMBER_KEYS,
     **{name: {name} for name in ("legal_form", "greeting", "card_slip", "tse", "phone", "tax_id")},
 }
@@ -62,7 +62,7 @@ class Roll:
 
     @cached_property
     def _dated(self) -> list[int]:
-        return [i for i, line in enumerate(self.lines) if any(not d.loose for d in line.dates)]
+        return [i for i, line in enumerate(self.lines) if line.sure_dates]
 
     @cached_property
     def _landmarks(self) -> dict[str, list[int]]:

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import chain
 from statistics import median
 
-from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS, TOTALS
+from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS, names_total
 from receiptx.document.lines import Line
 from receiptx.document.paging import paging_of
 from receiptx.locales.vocabulary import Key
+from receiptx.values.compare import digits_of
 
 HEAD, TAIL = 7, 5
 """How many lines count as the heading, and as the end."""
@@ -20,7 +21,6 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 _FIGURE = re.compile(r"(?<![\d.,:])\d{3,}(?:[-/]\d+)*(?![.,:]?\d)")
 _NUMBER = re.compile(r"(?<![\w.,])[\w/-]*\d[\w/-]*(?![\w/-]|[.,:]\d| ?%)")
 _TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)")
-_NO_TOTALS = frozenset(("net", "subtotal", "carried", "saved", "discount", "change"))
 _KEY_REACH = 24
 
 
@@ -55,7 +55,7 @@ class PageSummary:
         self.text = "\n".join(line.text for line in lines).casefold()
         self.concepts = Counter(chain.from_iterable(line.concepts for line in lines))
         self.priced = [place for place, line in enumerate(lines) if line.amounts]
-        dated = [[one for one in line.dates if not one.loose] for line in lines]
+        dated = [line.sure_dates for line in lines]
         self.dated = [place for place, found in enumerate(dated) if found]
         self.first_date = set(dated[self.dated[0]][0].readings.values()) if self.dated else set()
         totals = dict(totals_in(lines))
@@ -103,8 +103,7 @@ def totals_in(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
     for place, line in enumerate(lines):
         if line.amounts:
             above = lines[place - 1] if place and not line.concepts else line
-            concepts = line.concepts if above.amounts else above.concepts
-            if concepts & TOTALS and not concepts & _NO_TOTALS:
+            if names_total(line.concepts if above.amounts else above.concepts):
                 yield place, max(abs(one.cents) for one in line.amounts)
 
 
@@ -113,7 +112,7 @@ def words_of(lines: Sequence[Line]) -> set[str]:
 
 
 def _digits(text: str) -> str:
-    return "".join(filter(str.isdigit, text)).lstrip("0")
+    return digits_of(text).lstrip("0")
 
 
 def _numbers(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:

@@ -19,7 +19,7 @@ from receiptx.scorers.firm.weighing import weigh
 from receiptx.scorers.names import FIELD, LIKELY, POSSIBLE, Names, buyer_spans, stands_in
 from receiptx.values.compare import fold
 from receiptx.values.firm import Creditor, Firm
-from receiptx.values.names import spelling_of
+from receiptx.values.names import name_key
 
 _OWN = {"own_firm": 4.0}
 """The evidence for the firm as the seller, whose bill goes to review in any case."""
@@ -132,7 +132,7 @@ class FirmsList(Scorer):
 
 def _masked(name: str) -> list[str]:
     """Return a long name with each of its letters masked in turn."""
-    text = "".join(spelling_of(name))
+    text = name_key(name)
     places = range(len(text)) if len(text) >= _MISREAD_FROM else ()
     return [f"{text[:i]}?{text[i + 1 :]}" for i in places if not text[i].isdigit()]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
@@ -52,20 +52,21 @@ class Forest:
             scores[start : start + _BATCH] = leaves.reshape(len(leaves), trees, width).sum(1)
         return scores if self.classes else scores[:, 0]
 
+    @cached_property
+    def _levels(self) -> list[tuple[NDArray[np.intp], NDArray[np.float32]]]:
+        """The nodes of all trees by depth, so that node i has the children 2i and 2i + 1."""
+        starts = (2**depth - 1 for depth in range(self.feature.shape[1].bit_length() + 1))
+        return [
+            (self.feature[:, a:b].astype(np.intp).ravel(), self.threshold[:, a:b].ravel())
+            for a, b in pairwise(starts)
+        ]
+
     def _leaves(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
-        trees, inner = self.feature.shape
-        roots = np.arange(trees) * inner
         starts = np.arange(len(table))[:, None] * table.shape[1]
-        node = np.zeros(trees, np.intp)
-        for _ in range(inner.bit_length()):
-            at = roots + node
-            node = (
-                2 * node
-                + 1
-                + (table.take(starts + self.feature.take(at)) > self.threshold.take(at))
-            )
-        leaves: NDArray[np.float32] = self.leaf.take(np.arange(trees) * (inner + 1) - inner + node)
-        return leaves
+        node = np.arange(len(self.leaf))
+        for feature, threshold in self._levels:
+            node = 2 * node + (table.take(starts + feature.take(node)) > threshold.take(node))
+        return self.leaf.take(node)
 
     def after(self, trees: int) -> "Forest":
         """Return the forest without its first trees."""

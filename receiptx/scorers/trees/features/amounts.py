@@ -16,8 +16,12 @@ _DERIVED = {"derived": 1.0, "strict": 1.0, "positive": 1.0, "front": 1.0, "confi
 _MOST_MENTIONS = 12
 
 
-def _of_mention(document: Document, mention: Mention, totals: list[Mention]) -> Features:
-    line, currencies = mention.span.line, document.notation.currencies
+def _of_mention(document: Document, mention: Mention) -> Features:
+    line, currencies, totals = (
+        mention.span.line,
+        document.notation.currencies,
+        document.totals.named,
+    )
     signs = currencies.sign.findall(line.text)
     same_print = (one for one in line.figures if abs(one.end - mention.figure.end) < 2)
     rival = next((one for one in same_print if one is not mention.figure), None)
@@ -47,14 +51,14 @@ def _of_mention(document: Document, mention: Mention, totals: list[Mention]) -> 
     return features
 
 
-def _of_amount(document: Document, amount: Amount, totals: list[Mention]) -> Features:
+def _of_amount(document: Document, amount: Amount) -> Features:
     features = dict.fromkeys(amount.sums, 1.0) | {"tax_support": amount.support}
     features["tax_rows"] = len(amount.solution.rows) if amount.solution else 0
     if not (mentions := amount.mentions):
         return features | _DERIVED
     for mention in mentions[-_MOST_MENTIONS:]:
-        pool(features, _of_mention(document, mention, totals))
-    largest = max((one.cents for one in totals if not one.loose), default=0)
+        pool(features, _of_mention(document, mention))
+    largest = max((one.cents for one in document.totals.named if not one.loose), default=0)
     return features | {
         "largest_total": amount.cents == largest and "is_total" in features,
         "mentions": len({one.span.line.index for one in mentions}),
@@ -62,10 +66,6 @@ def _of_amount(document: Document, amount: Amount, totals: list[Mention]) -> Fea
         "first_after_total": after_first_total(document, mentions[0].span.line),
         "last_after_total": after_first_total(document, mentions[-1].span.line),
     }
-
-
-def _printed_totals(document: Document) -> list[Mention]:
-    return [one for one in document.totals.mentions if one.is_total and one.cents]
 
 
 def _rounded(document: Document, amount: Amount, later: bool) -> bool:
@@ -80,7 +80,7 @@ def _rounded(document: Document, amount: Amount, later: bool) -> bool:
 
 def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iterator[Features]:
     document, totals = proposals.document, proposals.document.totals
-    printed, clean, labelled = totals.printed, totals.clean, _printed_totals(document)
+    printed, clean = totals.printed, totals.clean
     changes, tips = totals.with_role("change"), totals.with_role("tip")
     taxes = sums_of(totals.taxes)
     amounts = [one for one in candidates if isinstance(one, Amount)]
@@ -90,7 +90,7 @@ def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Ite
         cents, lines = amount.cents, [one.span.line.index for one in amount.mentions]
         tipped = [tip for tip in tips if cents - tip in printed or totals.solutions(cents - tip)]
         rows.append(
-            _of_amount(document, amount, labelled)
+            _of_amount(document, amount)
             | {
                 "zero": not cents,
                 "against_qr": coded and "qr" not in amount.sums,
@@ -119,7 +119,7 @@ def gross_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Ite
     yield {
         "absent": 1.0,
         "absent_amounts": len(clean),
-        "absent_totals": len(labelled),
+        "absent_totals": len(totals.named),
         "absent_payments": len(totals.with_role("cash", "card")),
         "absent_taxes": len(totals.taxes),
         "absent_lines_after": min(len(document.lines) - last_line, 10),
@@ -135,10 +135,10 @@ def net_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Itera
     document, totals = proposals.document, proposals.document.totals
     gross = next(one.gross for one in candidates if isinstance(one, NoNet)) or 0
     solutions, rates = totals.solutions(gross) if gross else [], totals.table.rates
-    taxes, labelled = sum(tax < gross / 3 for tax in totals.taxes), _printed_totals(document)
+    taxes = sum(tax < gross / 3 for tax in totals.taxes)
     zero_tax = not taxes and any(one.is_tax for one in totals.printed.get(0, ()))
     for net in (one for one in candidates if isinstance(one, Amount)):
-        features = _of_amount(document, net, labelled)
+        features = _of_amount(document, net)
         if not gross:
             yield features | {"no_gross": 1.0}
             continue

@@ -38,6 +38,8 @@ _SHOWN_TO_NEIGHBOURS = frozenset({
     "headings", "leading_count", "date", "code", "item_total", "item_subtotal", "item_tax",
     "item_net", "item_payment", "item_number", "item_discount", "slip", "cells",
 })  # fmt: skip
+_ABOVE = {name: f"above_{name}" for name in _SHOWN_TO_NEIGHBOURS}
+_BELOW = {name: f"below_{name}" for name in _SHOWN_TO_NEIGHBOURS}
 
 
 class RowFeatures:
@@ -49,11 +51,7 @@ class RowFeatures:
         self.priced = [i for i, row in enumerate(rows) if row.last]
         self.size = 2 * character_width(rows)
         self.height = median(row.line.height for row in rows)
-        self.margins: dict[int, tuple[int, int]] = {}
-        for row in rows:
-            box, page = row.line.box, row.line.page
-            left, right = self.margins.get(page, (box[0], box[2]))
-            self.margins[page] = min(left, box[0]), max(right, box[2], box[0] + 1)
+        self.extents = document.extents
         self.dates = Counter(found.value for row in rows for found in row.line.dates)
         self.lines = [self._own(i) for i in range(len(rows))]
         self._add_neighbours()
@@ -62,22 +60,22 @@ class RowFeatures:
     def _own(self, i: int) -> Features:
         row = self.rows[i]
         line, last = row.line, row.last
-        left, right = self.margins[line.page]
+        left, width = self.extents[line.page]
         features: Features = dict.fromkeys(line.concepts, 1.0)
-        features.update((f"item_{role}", 1.0) for role in row.roles)
+        features |= {f"item_{role}": 1.0 for role in row.roles}
         for key in line.keys:
             if key.concept in NUMBER_KEYS and (value := _KEYED.match(line.text, key.end)):
                 features["keyed_" + key.concept] = len(value[1])
-        features.update((name, 1.0) for name, form in _PATTERNS.items() if form.search(line.text))
+        features |= {name: 1.0 for name, form in _PATTERNS.items() if form.search(line.text)}
         features.update(
             letters=row.letters,
             digits=sum(map(str.isdigit, line.text)),
             words=len(line.words),
             cells=len(line.cells),
-            left=(line.box[0] - left) / (right - left),
-            right=(right - line.box[2]) / (right - left),
+            left=(line.box[0] - left) / width,
+            right=(left + width - line.box[2]) / width,
             height=line.height / self.height,
-            page_width=(right - left) / self.size,
+            page_width=width / self.size,
             headings=row.headings,
             later_page=line.page > 0,
             slip="card_slip" in line.concepts,
@@ -126,13 +124,12 @@ class RowFeatures:
         for i in range(1, len(self.rows)):
             above, below = self.rows[i - 1].line, self.rows[i].line
             upper, lower = self.lines[i - 1], self.lines[i]
-            lower.update(("above_" + name, value) for name, value in shown[i - 1])
-            upper.update(("below_" + name, value) for name, value in shown[i])
+            lower |= {_ABOVE[name]: value for name, value in shown[i - 1]}
+            upper |= {_BELOW[name]: value for name, value in shown[i]}
             gap = (below.box[1] - above.box[3]) / self.size if above.page == below.page else _FAR
             lower["gap_above"] = upper["gap_below"] = gap
-            lower["indent_above"] = upper["indent_below"] = (
-                below.box[0] - above.box[0]
-            ) / self.size
+            indent = (below.box[0] - above.box[0]) / self.size
+            lower["indent_above"] = upper["indent_below"] = indent
 
     def _add_milestones(self) -> None:
         """Say how far each line is from the nearest total, tax, payment and so on, both ways."""
@@ -143,21 +140,23 @@ class RowFeatures:
                 own += ["priced", *(n for n in ("plain", "is_total", "in_run") if features.get(n))]
             elif is_heading(row):
                 own.append("heading")
-            own += [name for name in _LANDMARKS if features.get(name)]
+            own += filter(features.get, _LANDMARKS)
         count = len(marks)
         for way, order in (("since_", range(count)), ("until_", range(count - 1, -1, -1))):
             seen: dict[str, int] = {}
             for i in order:
-                self.lines[i].update({name: 1 / abs(i - at) for name, at in seen.items()})
+                for name, at in seen.items():
+                    self.lines[i][name] = 1 / abs(i - at)
                 if "heading" in marks[i] and way == "since_":
                     # A table may follow its totals, as on a phone bill.
                     seen = {name: at for name, at in seen.items() if name not in _ENDINGS}
-                seen.update((way + name, i) for name in marks[i])
+                for name in marks[i]:
+                    seen[way + name] = i
 
     def figures(self, i: int) -> Iterator[Features]:
         """Describe each figure of a row as a candidate for an item's amount."""
         row = self.rows[i]
-        left, right = self.margins[row.line.page]
+        left, width = self.extents[row.line.page]
         place = bisect_left(self.priced, i)
         after = place + (row.last is not None)
         neighbours = {
@@ -174,7 +173,7 @@ class RowFeatures:
                 greater_after=any(f.cents > figure.cents for f in later),
                 text_after=len(row.line.text) - figure.end,
                 text_before=figure.start,
-                from_right=(right - row.right(figure)) / (right - left),
+                from_right=(left + width - row.right(figure)) / width,
                 negative=figure.cents < 0,
                 zero=figure.cents == 0,
                 column_share=self._column_share(i, figure),
@@ -191,9 +190,8 @@ class RowFeatures:
                 features[f"under_{headings.over(box)}"] = 1
             for way, j in neighbours.items():
                 if j is not None and (other := self.rows[j].last):
-                    features["shift_" + way] = (
-                        row.right(figure) - self.rows[j].right(other)
-                    ) / self.size
+                    shift = row.right(figure) - self.rows[j].right(other)
+                    features["shift_" + way] = shift / self.size
                     features["same_" + way] = figure.cents == other.cents
                     start = self.rows[j].line.box[0]
                     features["start_" + way] = (row.line.box[0] - start) / self.size

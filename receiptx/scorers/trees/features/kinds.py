@@ -17,7 +17,7 @@ _TELLING = ("no_invoice", "self_billing", "earlier", "tse", "due_date", "salutat
 
 def _of_signs(proposals: Proposals) -> Features:
     mentions = [one for one in proposals.document.totals.mentions if one.cents]
-    totals = [one for one in mentions if one.is_total]
+    totals = proposals.document.totals.named
     largest = max((one.cents for one in totals or mentions), default=0)
     same = [one for one in mentions if one.cents == largest]
     readings = proposals.table.readings
@@ -41,11 +41,11 @@ def _of_signs(proposals: Proposals) -> Features:
 def _of_document(document: Document) -> Features:
     lines = document.lines[:300]
     tabular = [line for line in lines if max(map(len, line.cells)) < _SENTENCE]
-    characters = sum(len(line.text) for line in lines)
+    text = "".join(line.text for line in lines)
     beside = {concept for line in tabular if line.figures for concept in line.concepts}
     return {
-        "characters": characters,
-        "digit_share": sum(c.isdigit() for line in lines for c in line.text) / max(characters, 1),
+        "characters": len(text),
+        "digit_share": sum(map(str.isdigit, text)) / max(len(text), 1),
         "prose_share": 1 - len(tabular) / max(len(lines), 1),
         "is_roll": document.is_roll,
         "priced": sum(bool(line.amounts) for line in tabular),

@@ -1,8 +1,10 @@
-"""Features of the candidates for the seller's name: its looks, its block, and what confirms it."""
+"""Features of the candidates for the seller's name: its looks, and what confirms it."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import repeat
 
 from jellyfish import jaro_winkler_similarity
 
@@ -12,27 +14,46 @@ from receiptx.bill.proposing.names import joined
 from receiptx.document.analysis import Document
 from receiptx.document.blocks import address_in
 from receiptx.document.legal_forms import legal_forms
-from receiptx.document.parties import CONTACT
+from receiptx.locales.languages import any_of
+from receiptx.locales.vocabulary import Key
 from receiptx.record.geometry import height, overlap_y
+from receiptx.scorers.trees.features.name_blocks import OPEN_END, NameBlocks
 from receiptx.scorers.trees.features.places import of_place
 from receiptx.scorers.trees.forest import Features
 from receiptx.values.compare import fold
 
 _TOWN = re.compile(r"\b\d{4,5} ([^\W\d]{3,})")
-_BLOCK_CONCEPTS = CONTACT | {
-    "customer", "owner", "seller", "legal_form", "greeting", "provider", "partner", "third_party",
-    "card_slip", "trade", "staff", "marketplace", "country",
-}  # fmt: skip
+_WORD = re.compile(r"[^\W_]{4,}")
+_WEB = re.compile(r"@|www|\.(?:de|com)\b", re.IGNORECASE)
+_ODD = re.compile(r"[^\w .&'’()+-]|[^\0-ɏ’]")
+_DANGLING = re.compile(rf"(?:[&+,-]|\b{any_of('name_goes_on')}\.?)$", re.IGNORECASE)
+_LONGEST_END = 8
+_CONFIRMING = ("in_footer", "in_domain", "holds_domain", "holds_logo")
+"""With one of these, a name in the envelope's window is the seller's all the same."""
 _OF_NAMES = frozenset(("legal_form", "trade", "country", "linking", "tax_base", "cash", "date"))
 
 
 def name_features(proposals: Proposals, candidates: Sequence[Candidate]) -> Iterator[Features]:
     document = proposals.document
     names = [one for one in candidates if isinstance(one, Name)]
+    country = document.origin.country
+    of_document = {
+        f"country:{country.code if country else None}": 1.0,
+        "on_marketplace": "marketplace" in document.concepts,
+    }
+    place_of, blocks = cache(partial(of_place, document)), NameBlocks(document)
     rows: list[Features] = []
     for place, name in enumerate(names):
         if not place or name.spans is not names[place - 1].spans:
-            shared = _looks(document, name) | _surroundings(document, name)
+            shared = {
+                **of_document,
+                **place_of(name.spans[0].line),
+                **_of_text(document, name),
+                **_of_type(document, name),
+                **_of_wrap(name),
+                **_of_legal_form(name),
+                **blocks.around(name),
+            }
         spelling = {
             "untidy": name.spelling == "printed" and name.respelled_as == "tidied",
             "tidied": name.spelling == "tidied",
@@ -58,9 +79,8 @@ def _absent(document: Document, rows: list[Features]) -> Features:
     }
 
 
-def _looks(document: Document, name: Name) -> Features:
-    """Describe the name's own text and type."""
-    text, first, last = joined(name.spans), name.spans[0], name.spans[-1]
+def _of_text(document: Document, name: Name) -> Features:
+    text, first = joined(name.spans), name.spans[0]
     words = text.split()
     keys = [
         key
@@ -69,45 +89,48 @@ def _looks(document: Document, name: Name) -> Features:
         if span.start <= key.start < span.end
     ]
     concepts = {key.concept for key in keys}
-    covered = {(key.start, key.end) for key in keys if key.concept not in _OF_NAMES}
-    generic = {(key.start, key.end) for key in keys}
     street, town = address_in(text, concepts, document.notation.vocabulary)
-    country = document.origin.country
-    left, width = document.extents[first.line.page]
-    page, box = document.pages[first.line.page], first.box
-    sizes = [height(span.words[0]["box"]) / document.type_height for span in name.spans]
-    confidences = [word.get("confidence", 1.0) for span in name.spans for word in span.words]
     features = {
-        **of_place(document, first.line),
-        **{f"has:{concept}": 1.0 for concept in concepts},
-        f"country:{country.code if country else None}": 1.0,
-        "on_marketplace": "marketplace" in document.concepts,
-        "in_buyer_block": any(cell in document.buyer for cell in name.cells),
         "legal_form": name.legal_form,
         "starts_with_bracket": text[0] == "(",
-        "legal_form_within": not name.legal_form and bool(legal_forms(name.cells[-1])),
-        "key_word_share": sum(end - start for start, end in covered) / len(text),
-        "generic_share": sum(end - start for start, end in generic) / len(text),
-        "linking_words": sum(key.concept == "linking" for key in keys),
         "street": street,
         "town": town and not (name.legal_form and first.line.index == 0),
-        "starts_with_trade": any(
-            key.concept == "trade" and key.start == first.start for key in name.cells[0].keys
-        ),
         "length": len(text),
         "words": len(words),
         "digits": sum(map(str.isdigit, text)),
         "capitals": sum(map(str.isupper, text)) / len(text),
         "starts_lower": text[0].islower(),
-        "lower_words": sum(word.islower() and len(word) > 1 for word in words),
-        "stray_letters": sum(len(word) == 1 and word != "&" for word in words),
-        "web": bool(re.search(r"@|www|\.(?:de|com)\b", text, re.IGNORECASE)),
-        "odd_characters": len(re.findall(r"[^\w .&'’()+-]|[^\0-ɏ’]", text)),
+        "lower_words": len([word for word in words if word.islower() and len(word) > 1]),
+        "stray_letters": [*map(len, words)].count(1) - words.count("&"),
+        "web": bool(_WEB.search(text)),
+        "odd_characters": len(_ODD.findall(text)),
         "open_bracket": text.count("(") != text.count(")"),
-        "dangling": bool(
-            re.search(r"(?:[&+,-]|\b(?:und|and|am|im|de|Co)\.?)$", text, re.IGNORECASE)
-        ),
+        "dangling": bool(_DANGLING.search(text, max(len(text) - _LONGEST_END, 0))),
         "sentence": text[-1] in ".!" and not name.legal_form,
+    }
+    if keys:
+        features |= {f"has:{concept}": 1.0 for concept in concepts} | {
+            "key_word_share": _covered(k for k in keys if k.concept not in _OF_NAMES) / len(text),
+            "generic_share": _covered(keys) / len(text),
+            "linking_words": sum(key.concept == "linking" for key in keys),
+            "starts_with_trade": ("trade", first.start) in (key[:2] for key in name.cells[0].keys),
+        }
+    return features
+
+
+def _covered(keys: Iterable[Key]) -> int:
+    """Count the characters of some key words, of which several may stand at one place."""
+    return sum(end - start for start, end in {key[1:] for key in keys})
+
+
+def _of_type(document: Document, name: Name) -> Features:
+    line, box = name.spans[0].line, name.spans[0].box
+    left, width = document.extents[line.page]
+    words = [span.words for span in name.spans]
+    sizes = [height(own[0]["box"]) / document.type_height for own in words]
+    confidences = [word.get("confidence", 1.0) for own in words for word in own]
+    return {
+        "in_buyer_block": not set(document.buyer).isdisjoint(name.cells),
         "size": sizes[0],
         "size_spread": max(sizes) / min(sizes),
         "confidence": min(confidences),
@@ -115,155 +138,97 @@ def _looks(document: Document, name: Name) -> Features:
         "lines": len(name.spans),
         "off_centre": abs((box[0] + box[2]) / 2 - left - width / 2) / width,
         "left_edge": (box[0] - left) / width,
-        "page_depth": box[1] / max(page["height"], 1),
+        "page_depth": box[1] / max(document.pages[line.page]["height"], 1),
     }
-    if len(name.spans) > 1:
-        features["wrap_gap"] = -overlap_y(name.cells[-2].box, name.cells[-1].box) / last.line.height
-        features["wrap_dangles"] = bool(re.search(r"(?:[&+,-]|\bund)$", name.spans[-2].text))
-        features["wrap_upper_legal"] = any(legal_forms(cell) for cell in name.cells[:-1])
-        features["wrap_upper_length"] = len(text) - len(last.text)
-        features["wrap_same_case"] = first.text.isupper() == last.text[:4].isupper()
-    if forms := legal_forms(name.cells[-1]):
-        features["before_legal_form"] = len(
-            fold(
-                last.line.text[last.start : forms[0].start]
-                or last.line.text[forms[-1].end : last.end]
-            )
-        )
-        start = max(forms[0].start - last.start, 1)
-        plain = {
-            (key.start, key.end)
-            for key in name.cells[-1].keys
-            if last.start <= key.start < forms[0].start
-        }
-        features["last_line_generic"] = sum(b - a for a, b in plain) / start if start > 2 else 1.0
-        features["legal_form_goes_on"] = any(form.start >= last.end for form in forms)
-    return features
 
 
-def _surroundings(document: Document, name: Name) -> Features:
-    """Describe the rest of the name's cell, and the block above and below it."""
-    blocks = document.blocks
-    first, last, top, bottom = name.spans[0], name.spans[-1], name.cells[0], name.cells[-1]
-    before = first.line.text[top.span.start : first.start]
-    after = last.line.text[last.end : bottom.span.end]
-    rest = {key.concept for key in bottom.keys if key.start >= last.end}
-    street, town = address_in(after, rest, document.notation.vocabulary)
-    features: Features = {
-        "text_before": len(fold(before)),
-        "text_after": len(fold(after)),
-        "word_before": bool(re.search(r"\w ?$", before)),
-        "street_after": street,
-        "town_after": town,
-        "cells": len(first.line.cells),
-        **{f"before:{key.concept}": 1.0 for key in top.keys if key.end <= first.start},
-        **{f"after:{concept}": 1.0 for concept in rest},
+def _of_wrap(name: Name) -> Features:
+    if len(name.spans) == 1:
+        return {}
+    first, last = name.spans[0], name.spans[-1]
+    return {
+        "wrap_gap": -overlap_y(name.cells[-2].box, name.cells[-1].box) / last.line.height,
+        "wrap_dangles": bool(OPEN_END.search(name.spans[-2].text)),
+        "wrap_upper_legal": any(map(legal_forms, name.cells[:-1])),
+        "wrap_upper_length": len(joined(name.spans)) - len(last.text),
+        "wrap_same_case": first.text.isupper() == last.text[:4].isupper(),
     }
-    below, above = blocks.column(bottom, 1, 6), blocks.column(top, -1, 3)
-    for side, cells in (("below", below), ("above", above)):
-        features[f"{side}_cells"] = len(cells)
-        for distance, cell in reversed(list(enumerate(cells, 1))):
-            nearness = 1 / distance
-            features |= {f"{side}:{one}": nearness for one in cell.concepts & _BLOCK_CONCEPTS}
-            if cell.street:
-                features[f"{side}_street"] = max(
-                    nearness * cell.street, features.get(f"{side}_street", 0)
-                )
-            if cell.town:
-                features[f"{side}_town"] = nearness
-                features[f"{side}_sender_line"] = nearness * (
-                    cell.street > 0 and len(cell.span.text) > 35
-                )
-    features["below_contact"] = any(cell.concepts & CONTACT for cell in below)
-    town_at = next((i for i, cell in enumerate(below[:5]) if cell.town), None)
-    features["address_block"] = town_at is not None and not street and not town
-    headed = [cell.concepts for cell in above[:2] if not any(map(str.isdigit, cell.span.text))]
-    named = (
-        any(concepts & {"customer", "customer_no"} for concepts in headed)
-        or "before:customer" in features
-    )
-    features["under_customer_key"] = named
-    features["under_seller_key"] = any("seller" in concepts for concepts in headed) and not named
-    if features["address_block"] and not features["under_seller_key"] and not document.is_roll:
-        depth = top.box[1] / max(document.pages[first.line.page]["height"], 1)
-        window = 0.07 < depth < 0.4 and first.line.index > 0 and not features["below_contact"]
-        features["addressee"] = window or named
-    if below:
-        features["street_of_block"] = bool(bottom.street and below[0].town)
-        features["below_gap"] = -overlap_y(bottom.box, below[0].box) / last.line.height
-        features["below_size"] = height(below[0].box) / height(bottom.box)
-        if forms := legal_forms(below[0]):
-            line = below[0].span.line
-            features["below_legal_after"] = 1 / (
-                1 + len(fold(line.text[below[0].span.start : forms[0].start]))
-            )
-    if above:
-        features["above_gap"] = -overlap_y(top.box, above[0].box) / first.line.height
-        features["above_size"] = height(above[0].box) / height(top.box)
-        features["above_dangles"] = bool(re.search(r"(?:[&+,-]|\bund)$", above[0].span.text))
-    return features
+
+
+def _of_legal_form(name: Name) -> Features:
+    if not (forms := legal_forms(name.cells[-1])):
+        return {}
+    last, start = name.spans[-1], forms[0].start
+    rest = last.line.text[last.start : start] or last.line.text[forms[-1].end : last.end]
+    generic = _covered(key for key in name.cells[-1].keys if last.start <= key.start < start)
+    return {
+        "legal_form_within": not name.legal_form,
+        "before_legal_form": len(fold(rest)),
+        "last_line_generic": generic / (start - last.start) if start - last.start > 2 else 1.0,
+        "legal_form_goes_on": forms[-1].start >= last.end,
+    }
 
 
 def _add_agreement(proposals: Proposals, names: list[Name], rows: list[Features]) -> None:
     """Add how often the name and its words recur, in the text and in web addresses."""
-    document = proposals.document
-    edges = document.lines[:250] + document.lines[250:][-50:]
-    text = fold(" ".join(line.text for line in edges))
-    keys = [fold(str(name.value)) for name in names]
-    legal = {key for key, one in zip(keys, rows, strict=True) if one["legal_form"]}
-    single = {key for key, one in zip(keys, rows, strict=True) if one["lines"] == 1}
-    alone = Counter(key for key, one in zip(keys, rows, strict=True) if not one["text_before"])
+    document, domains = proposals.document, proposals.document.domains
+    text = "".join(line.folded for line in document.lines[:250] + document.lines[250:][-50:])
+    keyed = [(fold(str(name.value)), row) for name, row in zip(names, rows, strict=True)]
+    legal = {key for key, one in keyed if one["legal_form"]}
+    single = {key for key, one in keyed if one["lines"] == 1}
+    firms = legal & single
+    legal_starts = {key[:size] for key in legal for size in range(len(key))}
+    firm_ends = {key[size + 1 :] for key in firms for size in range(len(key))}
+    alone = Counter(key for key, one in keyed if not one["text_before"])
     payee = fold(document.giro.payee) if document.giro else None
     largest = max((one["size"] for one in rows if not one["back"]), default=1)
     first_legal = next((one.spans[-1].line for one in names if one.legal_form), None)
-    heading = [key for key in keys[:4] if len(key) > 2]
-    large = sorted(zip(keys, rows, strict=True), key=lambda one: -one[1]["size"])
+    heading = {key for key, _ in keyed[:4] if len(key) > 2}
     logos = [
         key
-        for key, one in large
-        if len(key) > 3 and one["size"] > 1.2 and one["generic_share"] < 0.5
+        for key, one in sorted(keyed, key=lambda pair: -pair[1]["size"])
+        if len(key) > 3 and one["size"] > 1.2 and one.get("generic_share", 0) < 0.5
     ][:3]
     towns = {fold(town) for town in _TOWN.findall(document.text[:20000])}
     lines = document.page_lines.get(document.front, [])
-    footer = fold("".join(line.text for line in lines[-8:] if line.index > document.first_amount))
-    for key, name, features in zip(keys, names, rows, strict=True):
-        words = [fold(word) for word in str(name.value).split()] or [""]
-        counts = [
-            proposals.words.counts[word]
-            for word in re.findall(r"[^\W_]{4,}", str(name.value).casefold())
-        ]
+    footer = "".join(line.folded for line in lines[-8:] if line.index > document.first_amount)
+    for (key, features), name in zip(keyed, names, strict=True):
+        words = str(name.value).split() or [""]
+        first_word = fold(words[0])
+        counts = [proposals.words.counts[w] for w in _WORD.findall(str(name.value).casefold())]
         features |= {
             "printed": text.count(key) if len(key) > 3 else alone[key],
             "printed_alone": alone[key],
             "printed_on_one_line": key in single,
             "first_word_count": counts[0] if counts else 0,
-            "least_word_count": min(counts, default=0),
+            "least_word_count": min(counts) if counts else 0,
             "start_count": text.count(key[:6]) if len(key) > 3 else 0,
-            "is_domain": key in document.domains,
-            "in_domain": len(key) > 3 and any(key[:7] in domain for domain in document.domains),
-            "holds_domain": any(len(domain) > 3 and domain in key for domain in document.domains),
-            "like_domain": max(
-                (jaro_winkler_similarity(key, one) for one in document.domains), default=-1
-            ),
-            "starts_legal_name": any(other != key and other.startswith(key) for other in legal),
-            "ends_legal_name": any(
-                other != key and other.endswith(key) for other in legal & single
-            ),
-            "like_heading": any(other not in (key,) and other[:6] in key for other in heading),
-            "other_legal_names": len((legal & single) - {key}),
-            "first_legal_name": features["legal_form"] and name.spans[-1].line is first_legal,
+            "starts_legal_name": key in legal_starts,
+            "ends_legal_name": key in firm_ends,
+            "like_heading": any(other != key and other[:6] in key for other in heading),
+            "other_legal_names": len(firms) - (key in firms),
+            "first_legal_name": name.legal_form and name.spans[-1].line is first_legal,
             "of_largest_size": features["size"] / largest,
             "giro_payee": key == payee,
             "holds_logo": any(one != key and one in key for one in logos),
             "in_footer": len(key) > 5 and key in footer,
             "is_back_domain": key in document.back_domains,
             "upper_line_is_town": len(name.spans) > 1 and fold(name.spans[0].text) in towns,
-            "starts_with_town": words[0] in towns,
-            "ends_with_town": words[-1] in towns,
-            "repeats_itself": len(words[0]) > 1 and key.count(words[0][:5]) > 1,
+            "starts_with_town": first_word in towns,
+            "ends_with_town": fold(words[-1]) in towns,
+            "repeats_itself": len(first_word) > 1 and key.count(first_word[:5]) > 1,
+            **_of_domains(key, domains),
         }
-        confirmed = any(
-            features[sign] for sign in ("in_footer", "in_domain", "holds_domain", "holds_logo")
-        )
-        if confirmed and not features["under_customer_key"]:
-            features.pop("addressee", None)
+        if features.get("addressee") and not features["under_customer_key"]:
+            features["addressee"] = not any(map(features.get, _CONFIRMING))
+
+
+def _of_domains(key: str, domains: list[str]) -> Features:
+    if not domains:
+        return {"like_domain": -1}
+    return {
+        "is_domain": key in domains,
+        "in_domain": len(key) > 3 and key[:7] in " ".join(domains),
+        "holds_domain": any(len(domain) > 3 and domain in key for domain in domains),
+        "like_domain": max(map(jaro_winkler_similarity, repeat(key), domains)),
+    }

@@ -4,7 +4,6 @@ from receiptx.document.analysis import Document
 from receiptx.document.concepts import naming
 from receiptx.document.context import Context
 from receiptx.document.lines import Line
-from receiptx.document.text import REGIONS
 from receiptx.scorers.trees.forest import Features
 
 _FAR = 20
@@ -43,7 +42,7 @@ def of_place(document: Document, line: Line) -> Features:
         "line_amounts": len(line.amounts),
         "line_dates": len(line.dates),
     }
-    for region in REGIONS:
+    for region in document.regions:
         above, below = document.count(region, at - 6, at), document.count(region, at, at + 8)
         if above or below:
             features[f"{region}_above"], features[f"{region}_below"] = above, below
@@ -53,7 +52,7 @@ def of_place(document: Document, line: Line) -> Features:
 
 
 def after_first_total(document: Document, line: Line) -> int:
-    return max(-_FAR, min(line.index - document.first_total, _FAR))
+    return max(-_FAR, min(line.index - document.first_sum, _FAR))
 
 
 def cites_an_invoice(document: Document, concepts: set[str] | frozenset[str]) -> bool:
