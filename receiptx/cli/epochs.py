@@ -50,7 +50,7 @@ class _Live(_Log):
             warn(message)
 
     def step_done(self, epoch: int, step: int, steps: int) -> None:
-        if step == 1:
+        if step == 1 or not self.live.is_started:  # A resumed run may start within an epoch.
             self.progress.reset(self.task, total=steps, description=f"epoch {epoch}")
         self.progress.update(self.task, completed=step)
         if not self.live.is_started:

@@ -52,13 +52,14 @@ def plot_history(history: Sequence[Epoch], path: Path) -> None:
     for name in ("dip", "token_dip"):
         values = [getattr(epoch, name) for epoch in history]
         by_epoch.plot(epochs, values, marker=".", label=name)
-        against.plot(f1, values, "o", alpha=0.7)
+        against.plot(f1, values, "o", alpha=0.7, label=name)
     by_epoch.plot(epochs, f1, marker=".", label="mean F1 of words")
     by_epoch.axvline(best_epoch(history).epoch, color="grey", linestyle=":", label="epoch kept")
     by_epoch.set(xlabel="epoch", ylim=(-0.02, 1.02))
     by_epoch.locator_params(axis="x", integer=True)
     by_epoch.legend()
-    against.plot([0, 1], [0, 1], color="lightgrey", zorder=0)
+    against.plot([0, 1], [0, 1], color="lightgrey", zorder=0, label="DIP = F1")
     against.set(xlabel="mean F1 of words", ylabel="DIP", xlim=(-0.02, 1.02))
+    against.legend(title="a point for each epoch")
     figure.suptitle(f"F1 against DIP on {history[-1].documents} validation documents")
     figure.savefig(path, dpi=100)
