@@ -106,7 +106,7 @@ def next_bill(books: Books) -> None:
     first, second, *_ = books.ids(Choice(needs_person=True))
     decide(books, first, {"book": False})
     books.counts()
-    books.refusals(books.bill(second))
+    books.verdicts.postings(books.bill(second))
 
 
 def measure() -> bool:

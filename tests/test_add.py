@@ -147,6 +147,7 @@ def test_the_filed_copies_of_a_moved_scan_become_the_documents_of_its_bills(stat
     for record in [] if states_its_pages else filed:  # as version 0.2.0 wrote them
         del record["filed_from"]["region"]
     truth = truth_file(Path("t"), (records[1], {"invoicenumber": "7"}))
+    receiptx.add(books="both", records=records + filed, warn=pytest.fail)
     receiptx.add(records=records, truth=truth)
     for again in (filed, records):
         receiptx.add(records=again, warn=pytest.fail if again is filed else lambda _: None)

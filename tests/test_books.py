@@ -134,7 +134,7 @@ def test_what_datev_would_refuse_needs_a_person(in_a_folder):
     _, dollars = receiptx.add(records=[B, invoice("c.pdf", currency="USD")]).bills
     with Books() as books:
         assert books.ids(Choice(needs_person=True)) == [dollars]
-        assert "euroamount" in books.refusals(books.bill(dollars))[0]
+        assert "euroamount" in books.verdicts.postings(books.bill(dollars))[1][0]
         decide(books, dollars, {"euroamount": "101,20"})
         assert books.ids(Choice(needs_person=True)) == []
 

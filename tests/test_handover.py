@@ -202,3 +202,12 @@ def test_it_needs_the_settings_for_datev():
     configure(Path(), more="")
     with pytest.raises(ReceiptxError, match=r"\[datev\]"):
         hand_over()
+
+
+@pytest.mark.parametrize(
+    ("payer", "booked"), [("Eiche KG", {"2026-11": ["119,00 S 4930 70002 9"]}), ("Nobody", {})]
+)
+def test_who_paid_counts_whichever_copy_it_was_typed_for(payer, booked):
+    [scan, _] = add(stored("scan.pdf", invoicenumber="A", read="ocr"), stored("a.pdf"))
+    change(scan, paidby=payer)
+    assert hand_over() == booked

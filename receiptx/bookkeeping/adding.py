@@ -29,6 +29,7 @@ from receiptx.truth.columns import Status
 from receiptx.truth.sheets import Warn
 
 _SHEETS = (".jsonl", ".json", ".csv", ".xlsx")
+_NAMED = 10
 Progress = Callable[[int, int], None]
 
 
@@ -73,6 +74,7 @@ def add(
         for path in logs:
             run.add_log(path)
         run.add_documents(documents, progress)
+        _name_lost_documents(opened)
         added = Added(list(dict.fromkeys(run.bills)), waiting=run.inbox.waiting)
         if files:
             added.decided = opened.take_in(files).decided
@@ -86,6 +88,18 @@ def add(
         if added.bills:
             added.statuses = opened.verdicts.statuses(added.bills)
     return added
+
+
+def _name_lost_documents(books: Books) -> None:
+    """A later record may have brought a document, as those of `file --move` do."""
+    lost = []
+    for bill, cause in books.without_document:
+        if bill and "kept" not in (booking := books.verdicts.booking(bill)).record:
+            lost.append(f"{booking.label} is added without its document: {cause}")
+    for message in lost[:_NAMED]:
+        books.warn(message)
+    if lost[_NAMED:]:
+        books.warn(f"further bills that are added without their documents: {len(lost) - _NAMED}")
 
 
 def _sorted_out(paths: list[str]) -> tuple[list[str], list[str]]:
@@ -152,10 +166,10 @@ class _Run:
         if path == STANDARD_INPUT:
             self.add_records(self._records_in(sys.stdin.buffer, ""))
         elif not os.path.isfile(path) or self.inbox.changed([path]):
-            missing = self._books.without_document
+            missing = len(self._books.without_document)
             with open(path, "rb") as file:
                 self.add_records(self._records_in(file, f"{escape_name(path)}: "))
-            if os.path.isfile(path) and missing == self._books.without_document:
+            if os.path.isfile(path) and missing == len(self._books.without_document):
                 self.inbox.note([path], is_done=True)
 
     def add_documents(self, paths: list[str], progress: Progress) -> None:

@@ -1,7 +1,6 @@
 """One bill as the books see it: what was read, corrected by people and by the creditors list."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -15,7 +14,7 @@ from receiptx.truth.joining import origin_of
 from receiptx.values.amounts import format_amount
 from receiptx.values.compare import is_right
 from receiptx.values.firm import Creditor, Firm, compact
-from receiptx.values.shares import RateShare, decimal_of, rates_of
+from receiptx.values.shares import RateShare, rates_of
 
 BOOKED = ("accept", "checked")
 """The statuses of the bills that go into the books."""
@@ -30,6 +29,9 @@ class Booking:
     correction: Correction
     values: dict[str, str | None]
     """Every field, after the corrections and in the list's spelling."""
+    day: date | None
+    gross: Decimal | None
+    net: Decimal | None
     kind: str | None
     taxes: list[Tax]
     items: list[Item]
@@ -40,8 +42,7 @@ class Booking:
     shares: list[RateShare] = field(default_factory=list)
     """The amounts per rate, which add up to the gross. Empty where they are not known."""
     is_bill: bool = True
-    payer: Creditor | None = None
-    """Who paid it, for an expense claim, as a row in the list of creditors."""
+    firm: Firm = field(default_factory=Firm)
     id: int = 0
     decided: Changes = field(default_factory=dict)
     """The sum of all decisions, from which `correction` is made."""
@@ -61,14 +62,19 @@ class Booking:
         return self.link.label if self.link else None
 
     @property
+    def owed_to(self) -> Creditor | None:
+        """Its creditor, or for an expense claim the listed person who paid."""
+        payer = self.instruction("paidby")
+        return self.firm.recognise(str(payer)) if payer else self.creditor
+
+    @property
     def account(self) -> str | None:
         """The account that is credited."""
         return str(self.instruction("account") or "") or self.listed_account
 
     @property
     def listed_account(self) -> str | None:
-        owed_to = self.payer if self.instruction("paidby") else self.creditor
-        return owed_to.account if owed_to else None
+        return owed_to.account if (owed_to := self.owed_to) else None
 
     @property
     def replaces(self) -> list[str] | None:
@@ -91,18 +97,14 @@ class Booking:
         return label_of(self.record)
 
     @property
-    def day(self) -> date | None:
-        with suppress(ValueError):
-            return date.fromisoformat(self.values["documentdate"] or "")
-        return None
+    def month(self) -> str:
+        return f"{self.day:%Y-%m}" if self.day else ""
 
     @property
-    def gross(self) -> Decimal | None:
-        return decimal_of(self.values["grossamount"])
-
-    @property
-    def net(self) -> Decimal | None:
-        return decimal_of(self.values["netamount"])
+    def obstacles(self) -> list[str]:
+        """Why it waits for a person, if it does."""
+        waits: list[str] = [Reason.WAITS()] if self.status == "review" else []
+        return waits + self.reasons if self.status in OPEN else []
 
     @property
     def country(self) -> str | None:
@@ -140,6 +142,9 @@ def booking_of(record: Record, correction: Correction, firm: Firm) -> Booking:
         record,
         correction,
         bill.fields | ({"creditorname": creditor.name} if creditor else {}),
+        bill.day,
+        bill.gross,
+        bill.net,
         bill.kind,
         list(bill.taxes),
         correction.truth.get("items", None if failed(record) else record.get("items")) or [],
@@ -147,12 +152,11 @@ def booking_of(record: Record, correction: Correction, firm: Firm) -> Booking:
         list(judgement.objections),
         creditor,
         bill.shares,
-        is_bill=judgement.is_bill,
+        judgement.is_bill,
+        firm,
     )
     if bill.shares and rates_of(bill.taxes) and bill.row_shares is None:
         booking.reasons.append(Reason.SHARES_REDONE())
-    if payer := said.get("paidby"):
-        booking.payer = firm.recognise(str(payer))
     _heed_people(booking)
     return booking
 

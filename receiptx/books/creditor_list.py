@@ -8,7 +8,7 @@ from stdnum import iban
 
 from receiptx.truth.entries import refuse
 from receiptx.truth.keys import key_of, read_value
-from receiptx.truth.sheets import SheetHeadings, SheetRow, Warn, reading, sheet_rows
+from receiptx.truth.sheets import SheetHeadings, SheetRow, Warn, naming, reading, sheet_rows
 from receiptx.truth.typed import UnreadableError, digits_of, text_of
 from receiptx.values.compare import fold
 from receiptx.values.firm import Creditor, compact
@@ -47,7 +47,7 @@ def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, 
     problems = []
     above: list[Creditor] = []
     with reading(path) as data:
-        for row in sheet_rows(data, _LIST, lambda message: warn(f"{path}: {message}")):
+        for row in sheet_rows(data, _LIST, naming(path, warn)):
             try:
                 creditor = _creditor(row)
                 if creditor is None or _adds_up(creditor, above):

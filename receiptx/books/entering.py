@@ -89,10 +89,6 @@ def enter(store: Store, records: Sequence[Record], may_cut_back: bool = False) -
     return Entered(ids, new, any(is_settled(store, bill) for bill in replaced))
 
 
-def is_known(store: Store, sha256: str | None) -> bool:
-    return bool(store.value("SELECT 1 FROM bills WHERE sha256 = ? LIMIT 1", sha256))
-
-
 def retire(store: Store, bills: Iterable[int]) -> None:
     for bill in bills:
         store.run("UPDATE bills SET retired = ? WHERE id = ? AND retired IS NULL", now(), bill)

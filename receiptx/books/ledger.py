@@ -16,7 +16,7 @@ from typing import Self
 import orjson
 
 from receiptx.books import entering
-from receiptx.books.booking import Booking, label_of
+from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
 from receiptx.books.config import Config, load_config
 from receiptx.books.decisions import (
@@ -30,9 +30,8 @@ from receiptx.books.decisions import (
 from receiptx.books.documents import Documents
 from receiptx.books.sheets.truth_files import PathName, TruthFiles
 from receiptx.books.store import DEFAULT_FOLDER, Store
-from receiptx.books.verdicts import Verdicts, refusals
+from receiptx.books.verdicts import Verdicts
 from receiptx.errors import DocumentError, ReceiptxError
-from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import FIELDS, Record, failed
 from receiptx.record.reasons import Reason
 from receiptx.truth.columns import Status
@@ -42,7 +41,6 @@ from receiptx.truth.sheets import Warn
 from receiptx.values.firm import Firm
 
 _EVERY_BILL = Choice()
-_NAMED = 10
 _AT_ONCE = 100
 """How many records of a stream are stored in one transaction."""
 
@@ -66,8 +64,8 @@ class Books:
         self.store = Store(self.folder, create)
         self.documents = Documents(self.folder) if self.folder else None
         self.warn = warn
-        self.without_document = 0
-        """How many records were entered whose document could not be kept."""
+        self.without_document: list[tuple[int | None, str]] = []
+        """Each record whose document could not be kept: its bill if that is news, and the cause."""
         self._config = config
 
     def __enter__(self) -> Self:
@@ -107,10 +105,6 @@ class Books:
         self.verdicts.refresh("id = ?", bill)
         return self.verdicts.booking(bill)
 
-    def document(self, bill: int) -> bytes:
-        """Return the whole file that a bill is in, or raise DocumentError if it is lost."""
-        return document_bytes(self.bill(bill).record)
-
     def siblings(self, bill: int) -> list[int]:
         """Return the bills of a bill's document, itself among them, in the document's order."""
         self._check_is_there(bill)
@@ -119,10 +113,6 @@ class Books:
             WHERE a.id = ? AND b.retired IS NULL ORDER BY b.part, b.id
         """
         return self.store.column(query, bill) or [bill]
-
-    def refusals(self, booking: Booking) -> list[str]:
-        """Return what would keep a bill out of a DATEV batch, even if it were checked."""
-        return refusals(booking, self.config)
 
     def history(self, bill: int) -> list[Decision]:
         return decisions_on(self.store, bill)
@@ -157,22 +147,13 @@ class Books:
                 append(self.store, bill, origin, changes, undone)
             return self.bill(bill)
 
-    def replace_record(self, bill: int, record: Record) -> bool:
-        """Store a new prediction of a bill, unless a person or the tax adviser has seen the old."""
-        with self.store.transaction():
-            self._check_is_there(bill)
-            if entering.is_settled(self.store, bill):
-                return False
-            entering.replace_record(self.store, bill, record)
-        return True
-
     def enter(self, records: Sequence[Record], may_cut_back: bool = False) -> list[int]:
         """Store the checked records of one document, and return the bills that are new or changed.
 
         The document is kept first, so the database never names one that is not there.
         """
         read, decided = zip(*map(unlisted, records), strict=True)
-        stored = [self._with_document(record) for record in read]
+        stored, causes = zip(*map(self._with_document, read), strict=True)
         with self.store.transaction():
             entered = entering.enter(self.store, stored, may_cut_back)
             for bill, said in zip(entered.bills, decided, strict=True):
@@ -180,6 +161,7 @@ class Books:
                     append(self.store, bill, "list", said)
                 elif bill in entered.new and entered.outdates_decisions and not may_cut_back:
                     append(self.store, bill, "add", {UNTAKEN: [[Reason.OTHER_CUT.name, None]]})
+        self.without_document += [one for one in zip(entered.bills, causes, strict=True) if one[1]]
         if entered.outdates_decisions and not may_cut_back:
             self.warn(f"{stored[0]['source']} is cut in another way now, so check its bills again")
         return [bill for bill in entered.bills if bill]
@@ -225,22 +207,18 @@ class Books:
         waiting.clear()
         return bills
 
-    def _with_document(self, record: Record) -> Record:
+    def _with_document(self, record: Record) -> tuple[Record, str]:
+        """Return a record with its hash, and why its document is lost, if it is."""
         if not self.documents:
-            return record
+            return record, ""
         try:
-            return record | {"sha256": self.documents.keep(record)}
+            return record | {"sha256": self.documents.keep(record)}, ""
         except DocumentError as error:
             if failed(record):
-                return record
-            self.without_document += 1
-            is_new = not entering.is_known(self.store, record.get("sha256"))
-            if is_new and self.without_document <= _NAMED:
-                self.warn(f"{label_of(record)} is added without its document: {error}")
-            elif is_new and self.without_document == _NAMED + 1:
-                self.warn("further bills are added without their documents, too")
-        # Without a hash, the same record would be a new bill each time.
-        return {"sha256": hashlib.sha256(orjson.dumps(record)).hexdigest(), **record}
+                return record, ""
+            # Without a hash, the same record would be a new bill each time.
+            stand_in = hashlib.sha256(orjson.dumps(record)).hexdigest()
+            return {"sha256": stand_in, **record}, str(error)
 
     def _chosen(self, columns: str, choice: Choice, rest: str) -> tuple[str, *tuple[object, ...]]:
         self.verdicts.refresh(*choice.in_time())

@@ -12,11 +12,10 @@ import orjson
 
 from receiptx.bill.check import judging
 from receiptx.books import entering
-from receiptx.books.booking import BOOKED, Booking, booking_of
+from receiptx.books.booking import BOOKED, OPEN, Booking, booking_of
 from receiptx.books.choosing import Choice, searchable
 from receiptx.books.config import Config
-from receiptx.books.datev.charts import Chart
-from receiptx.books.datev.postings import postings_of
+from receiptx.books.datev.postings import Posting, postings_of
 from receiptx.books.decisions import HANDED_AS, Correction, Link, decisions_on, summed_up
 from receiptx.books.documents import Documents
 from receiptx.books.duplicates.copies import clues_of
@@ -44,16 +43,6 @@ _HANDOVER = """
 """
 
 
-def refusals(booking: Booking, config: Config) -> list[str]:
-    if not config.datev or not booking.is_bill or booking.gross is None:
-        return []
-    try:
-        postings_of(booking, config.datev, Chart(config.datev))
-    except DocumentError as error:
-        return [error.args[0]]
-    return []
-
-
 class Verdicts:
     def __init__(self, store: Store, config: Config, documents: Documents | None) -> None:
         self._store, self._config, self._documents = store, config, documents
@@ -68,6 +57,16 @@ class Verdicts:
         if self._documents and (path := self._documents.find(booking.record.get("sha256"))):
             booking.record["kept"] = path
         return booking
+
+    def postings(self, booking: Booking) -> tuple[list[Posting], list[str]]:
+        """Return a bill's lines for DATEV, or else what would keep it out even if it is checked."""
+        is_meant = booking.is_bill and booking.status in (*BOOKED, *OPEN)
+        if not (self._config.datev and is_meant) or booking.gross is None:
+            return [], []
+        try:
+            return postings_of(booking, self._config.datev), []
+        except DocumentError as error:
+            return [], [] if booking.correction.handed_as else [error.args[0]]
 
     def refresh(self, condition: str = "0", *values: object) -> None:
         """Judge the bills that were touched, and those of a condition if the settings changed."""
@@ -144,7 +143,8 @@ class Verdicts:
                 if store.folder and link.bill and link.status == "duplicate":
                     originals.append(link.bill)
         for original in originals:  # What it inherits may change its refusal.
-            self._note_refusal(original)
+            refused = self._is_refused(self.booking(original))
+            store.run("UPDATE verdicts SET refused = ? WHERE bill = ?", refused, original)
 
     def _standing(self, bills: Iterable[int]) -> Iterator[Booking]:
         """Yield those of these bills that are not retired."""
@@ -188,15 +188,9 @@ class Verdicts:
             *(day and day.isoformat(), creditor, booking.account, words, is_zero),
         )
 
-    def _note_refusal(self, bill: int) -> None:
-        refused = self._is_refused(self.booking(bill))
-        self._store.run("UPDATE verdicts SET refused = ? WHERE bill = ?", refused, bill)
-
     def _is_refused(self, booking: Booking) -> bool:
-        is_due = (
-            self._store.folder and booking.status in BOOKED and not booking.correction.handed_as
-        )
-        return bool(is_due and refusals(booking, self._config))
+        is_due = booking.status in BOOKED and not booking.correction.handed_as
+        return bool(self._store.folder and is_due and self.postings(booking)[1])
 
 
 def _found_by(booking: Booking) -> tuple[str, str]:

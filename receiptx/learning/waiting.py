@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from receiptx.books import entering
+from receiptx.books.entering import is_settled, record_of, replace_record
 from receiptx.books.ledger import Books
 from receiptx.learning.sellers import confirmed_in
 from receiptx.predictor import Predictor
@@ -26,9 +26,9 @@ def predict_outdated(books: Books, folder: Path | None, pause: Callable[[], obje
     while bill := store.value("SELECT min(bill) FROM outdated"):
         pause()
         known = store.value(_LAST_DECISION)
-        new = predictor(known).again(entering.record_of(store, bill) or {})
+        new = predictor(known).again(record_of(store, bill) or {})
         with store.transaction():
             if store.value(_LAST_DECISION) == known:  # Or else there is more to know by now.
                 store.run("DELETE FROM outdated WHERE bill = ?", bill)
-            if not failed(new) and not store.value(_IS_RETIRED, bill):
-                books.replace_record(bill, new)
+            if not (failed(new) or store.value(_IS_RETIRED, bill) or is_settled(store, bill)):
+                replace_record(store, bill, new)

@@ -14,6 +14,7 @@ from receiptx.bookkeeping.cutting import cut, join
 from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
 from receiptx.errors import ReceiptxError
+from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import Page
 from receiptx.review.changing import RefusedError, change, confirm
 from receiptx.review.guard import HEADERS, Guard
@@ -133,7 +134,7 @@ def picture(bill: int, number: int) -> Answer:
 def download(bill: int) -> Answer:
     record = g.books.bill(bill).record
     name = printable(posixpath.basename(record.get("member") or record.get("source", "-")))
-    data = BytesIO(g.books.document(bill))
+    data = BytesIO(document_bytes(record))
     return send_file(data, "application/octet-stream", as_attachment=True, download_name=name)
 
 

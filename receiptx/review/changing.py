@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Collection
 from typing import Literal
 
-from receiptx.books.booking import BOOKED, OPEN, Booking
+from receiptx.books.booking import Booking
 from receiptx.books.decisions import Changes, changes_typed
 from receiptx.books.ledger import Books
 from receiptx.errors import ReceiptxError
 from receiptx.learning.api import decide
 from receiptx.record import DATE_FIELDS
-from receiptx.record.reasons import Objection, Reason, recall
+from receiptx.record.reasons import Reason, recall
 from receiptx.review.offers import OF_COPIES
 from receiptx.truth.columns import is_money
 from receiptx.truth.keys import TRUTH_KEYS
@@ -68,12 +68,6 @@ def action_for(bill: Booking) -> Action:
 def digest_of(bill: Booking) -> str:
     shown = bill.values, bill.kind, bill.taxes, bill.correction.instructions, action_for(bill)
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
-
-
-def refusals_of(books: Books, bill: Booking) -> list[Objection]:
-    """Return what DATEV has against a bill that is still to be handed over."""
-    is_due = bill.status in (*BOOKED, *OPEN) and not bill.correction.handed_as
-    return list(map(recall, books.refusals(bill))) if is_due else []
 
 
 def _read(key: str, value: object) -> object:

@@ -1,22 +1,19 @@
 """What the review is told of a bill, beyond what `show` tells of it."""
 
-from contextlib import suppress
-
 from receiptx.books.booking import BOOKED, OPEN, Booking
-from receiptx.books.datev.charts import Chart
-from receiptx.books.datev.postings import Posting, postings_of
+from receiptx.books.datev.postings import Posting
 from receiptx.books.decisions import HANDED_AS, LINK, UNTAKEN
 from receiptx.books.ledger import Books
-from receiptx.errors import DocumentError
 from receiptx.record import FIELDS
 from receiptx.record.reasons import Objection, Reason, Remedy, recall
-from receiptx.review.changing import action_for, digest_of, refusals_of
+from receiptx.review.changing import action_for, digest_of
 from receiptx.review.offers import offers_for
 from receiptx.review.printed import place_of
 from receiptx.showing.page.data import BOOKING, View, bill_view, entry_view, page_view
 from receiptx.showing.page.wording import Wording
 
 _SETTLED_IN = {
+    **dict.fromkeys((Reason.FINAL_INVOICE, Reason.FINAL_REMAINDER), "grossamount"),
     Reason.NO_RATE: "euroamount",
     Reason.KEY_NEEDS_VATID: "vatid",
     Reason.PAYER_UNKNOWN: "account",
@@ -37,18 +34,18 @@ _SETTLED_IN = {
 
 def queued_view(books: Books, bill: Booking, wording: Wording) -> View:
     """Return a bill's line in the list, on which one that DATEV would refuse is to review."""
-    is_refused = bill.status in BOOKED and refusals_of(books, bill)
+    is_refused = bill.status in BOOKED and books.verdicts.postings(bill)[1]
     return entry_view(bill, wording) | ({"status": "review"} if is_refused else {})
 
 
 def review_view(books: Books, bill: Booking, wording: Wording) -> View:
-    record, refusals = bill.record, refusals_of(books, bill)
-    objections = list(dict.fromkeys([*map(recall, bill.reasons), *refusals]))
+    record, (postings, refusals) = bill.record, books.verdicts.postings(bill)
+    found = dict.fromkeys(map(recall, bill.reasons + refusals))
+    objections = [one for one in found if one.reason is not Reason.NEEDS_YES]  # Buttons say it.
     is_mail = all(page.get("origin") == "mail" for page in record.get("pages", []))
     view = bill_view(bill, wording, is_redrawn="kept" not in record and not is_mail)
     if refusals and bill.status in BOOKED:
         view |= {"status": "review", "title": wording.say("refused")}
-    postings = _postings(books, bill)
     _add_to_fields(view["fields"], bill, postings)
     siblings = books.siblings(bill.id)
     neighbours = [None, *siblings, None][siblings.index(bill.id) :]
@@ -118,13 +115,6 @@ def _first_field(bill: Booking, objections: list[Objection]) -> str:
     read = bill.record.get("fields", {})
     names = ["creditorname", *FIELDS]
     return min(names, key=lambda name: read[name]["confidence"] if name in read else 1)
-
-
-def _postings(books: Books, bill: Booking) -> list[Posting]:
-    if (datev := books.config.datev) and bill.is_bill and bill.status in (*BOOKED, *OPEN):
-        with suppress(DocumentError):
-            return postings_of(bill, datev, Chart(datev))
-    return []
 
 
 def _outcome(bill: Booking, postings: list[Posting], wording: Wording) -> str:

@@ -6,13 +6,11 @@ from functools import lru_cache
 from typing import Literal, get_args
 
 from receiptx.record import AMOUNT_FIELDS, EXTRA_FIELDS, FIELDS
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, TRUTH_KEYS, key_of
+from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, NAMING, TRUTH_KEYS, key_of
 from receiptx.truth.sheets import SheetHeadings
 
 Status = Literal["accept", "checked", "review", "duplicate", "excluded", "error"]
 STATUSES: tuple[Status, ...] = get_args(Status)
-NAMING = ("source", "member", "part", "pageregion", "sha256")
-"""The columns that say which bill a row is."""
 INSTRUCTIONS = ("book", "expense", "taxkey", "tip", "euroamount", "paidby")
 """The columns that only a person fills in. They count without a tick, and are no truth."""
 EDITABLE = ("checked", *INSTRUCTIONS, *FIELDS, *EXTRA_FIELDS, "kind", *ITEM_KEYS)

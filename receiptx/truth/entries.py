@@ -7,8 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from receiptx.record import DATE_FIELDS, FIELDS, Truth
-from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, NAMING, STATUSES, TO_PAY, rate_of
-from receiptx.truth.keys import ITEM_KEYS, JUDGED_KEYS, key_of, normalise, own_values, read_value
+from receiptx.truth.columns import BILL_HEADINGS, INSTRUCTIONS, STATUSES, TO_PAY, rate_of
+from receiptx.truth.keys import (
+    ITEM_KEYS,
+    JUDGED_KEYS,
+    NAMING,
+    key_of,
+    normalise,
+    own_values,
+    read_value,
+)
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.seals import is_changed, is_intact, is_typed, is_typed_over
 from receiptx.truth.sheets import SheetRow, Warn, is_workbook, sheet_rows

@@ -10,6 +10,7 @@ from receiptx.record import FIELDS, Truth
 from receiptx.truth.keys import (
     ITEM_KEYS,
     JUDGED_KEYS,
+    NAMING,
     TRUTH_KEYS,
     key_of,
     normalise,
@@ -19,8 +20,7 @@ from receiptx.truth.keys import (
 from receiptx.truth.objects import decode, json_values
 from receiptx.truth.typed import UnreadableError, digits_of
 
-_NAMING = ("source", "sha256", "member", "part")
-_KNOWN = {*TRUTH_KEYS, *ITEM_KEYS, *_NAMING, "rate", "net", "tax", "checked"}
+_KNOWN = {*TRUTH_KEYS, *ITEM_KEYS, *NAMING, "rate", "net", "tax", "checked"}
 _COMMON_WORDS = ("items", "currency", "freight", "iban")
 _OUR_SPELLING = re.compile(
     rf"""(?<![^\s{{,"'])(?:{"|".join(k for k in JUDGED_KEYS if k not in _COMMON_WORDS)})["']?\s*:"""

@@ -23,6 +23,8 @@ _TABLES: dict[str, dict[str, _Read]] = {
 }
 JUDGED_KEYS = (*FIELDS, *EXTRA_FIELDS, "items")
 TRUTH_KEYS = (*FIELDS, *EXTRA_FIELDS, *_TABLES, "creditor", "kind")
+NAMING = ("source", "member", "part", "pageregion", "sha256")
+"""The keys that say which bill is meant."""
 
 _NOTHING = {"", "-", "–", "—", "null", "none", "nan", "n/a"}
 CHOICES = {"kind": KINDS, "payment": ("transfer", "debit", "paid")}
@@ -84,16 +86,7 @@ def _choice_of(value: object, choices: Collection[str]) -> str:
 
 def is_own_key(key: str) -> bool:
     """Tell a key that means nothing to receiptx, such as `country`. `score --by` groups by it."""
-    return key not in (
-        *TRUTH_KEYS,
-        "source",
-        "sha256",
-        "member",
-        "part",
-        "pageregion",
-        "checked",
-        "bills",
-    )
+    return key not in (*TRUTH_KEYS, *NAMING, "checked", "bills")
 
 
 def own_values(values: Mapping[str, object]) -> Truth:

@@ -13,7 +13,8 @@ from datetime import date
 from decimal import Decimal
 
 from receiptx.record import DATE_FIELDS
-from receiptx.truth.columns import DERIVED, NAMING, WORKED_OUT, is_number, rate_of
+from receiptx.truth.columns import DERIVED, WORKED_OUT, is_number, rate_of
+from receiptx.truth.keys import NAMING
 from receiptx.truth.typed import UnreadableError, date_of, measure_of, text_of
 
 _WRITTEN, _TYPED = "w", "t"

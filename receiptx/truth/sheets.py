@@ -74,6 +74,10 @@ def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
         raise ReceiptxError(f"{path}: {cause}") from None
 
 
+def naming(path: str | os.PathLike[str], warn: Warn) -> Warn:
+    return lambda message: warn(f"{path}: {message}")
+
+
 def is_workbook(data: bytes) -> bool:
     return data.startswith((_WORKBOOK, _OLD_WORKBOOK))
 

@@ -9,7 +9,7 @@ from receiptx.truth.entries import Entry, read_entries
 from receiptx.truth.joining import Join, names_of
 from receiptx.truth.keys import is_own_key
 from receiptx.truth.regions import numbered_region
-from receiptx.truth.sheets import Warn, reading
+from receiptx.truth.sheets import Warn, naming, reading
 
 
 def attach_truth(
@@ -24,10 +24,7 @@ def attach_truth(
     Rows that fit no document go to `warn` after the last record.
     `own_key` names a column of the user's own to take along.
     """
-
-    def warn_of_file(message: str) -> None:
-        warn(f"{path}: {message}")
-
+    warn_of_file = naming(path, warn)
     with reading(path) as data:
         entries = [entry for entry in read_entries(data, warn_of_file, own_key) if entry.truth]
     return _attached(records, Join(entries, path, warn_of_file))

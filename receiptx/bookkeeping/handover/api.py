@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from receiptx.bookkeeping.handover import outstanding
 from receiptx.bookkeeping.handover.delivery import Delivery, make_folder
-from receiptx.bookkeeping.handover.outstanding import Change, month_of, obstacles_of
+from receiptx.bookkeeping.handover.outstanding import Change
 from receiptx.bookkeeping.handover.package import Package, document_of, guid_of
 from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.choosing import Choice, first_day_of
@@ -184,8 +184,7 @@ class _Run:
                     continue
                 if not line:
                     continue
-                creditor = booking.payer or booking.creditor
-                is_new = booking.account not in known
+                creditor, is_new = booking.owed_to, booking.account not in known
                 if creditor and is_new and booking.account == creditor.account:
                     known.add(creditor.account)
                     creditors.append(creditor)
@@ -200,10 +199,10 @@ class _Run:
 
     def _line_of(self, booking: Booking, month: str, package: Package) -> _Line | None:
         """Add a bill's document to the package, and return its lines. Raises DocumentError."""
-        if obstacles := obstacles_of(booking):
-            raise DocumentError(*obstacles)
+        if booking.obstacles:
+            raise DocumentError(*booking.obstacles)
         lines = lines_of(booking, self._settings, guid := guid_of(booking, self._settings))
-        if not lines or booking.status not in BOOKED or month_of(booking) != month:
+        if not lines or booking.status not in BOOKED or booking.month != month:
             return None
         if self._store.value("SELECT 1 FROM handed WHERE document = ?", guid):
             return _Line(booking.id, booking.status, lines)  # DATEV refuses a GUID that it has.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from receiptx.books.booking import BOOKED, OPEN, Booking
+from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.choosing import Choice
 from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of
@@ -13,7 +13,6 @@ from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.ledger import Books
 from receiptx.books.verdicts import LAST_HANDED
 from receiptx.errors import DocumentError
-from receiptx.record.reasons import Reason
 
 _NOT_THERE = f"NOT EXISTS (SELECT 1 FROM handed h WHERE {LAST_HANDED})"
 _TO_GO = "status IN ('accept', 'checked', 'review', 'error') AND NOT is_zero"
@@ -53,36 +52,27 @@ class Change:
     """Why it cannot be booked anew yet. Until then, the old booking stands."""
 
 
-def month_of(booking: Booking) -> str:
-    return f"{booking.day:%Y-%m}" if booking.day else ""
-
-
-def obstacles_of(booking: Booking) -> list[str]:
-    waits: list[str] = [Reason.WAITS()] if booking.status == "review" else []
-    return waits + booking.reasons if booking.status in OPEN else []
-
-
 def changes(books: Books, settings: DatevSettings) -> Iterator[Change]:
     """Yield what people have changed. New settings alone change nothing that has gone."""
     for bill, retired, *went in books.store.rows(_MAYBE_CHANGED):
         sent = Sent(*went)
         booking = books.verdicts.booking(bill) if retired else books.bill(bill)
-        months = {sent.month, month_of(booking)}
+        months = {sent.month, booking.month}
         if booking.link and booking.link.bill:
-            months.add(month_of(books.verdicts.booking(booking.link.bill)))
+            months.add(books.verdicts.booking(booking.link.bill).month)
         change = Change(bill, booking.label, sent, frozenset(months))
         yield change if retired else _compared(change, booking, settings)
 
 
 def _compared(change: Change, booking: Booking, settings: DatevSettings) -> Change:
     if booking.status not in BOOKED:
-        return replace(change, obstacles=tuple(obstacles_of(booking)))
+        return replace(change, obstacles=tuple(booking.obstacles))
     try:
         lines = lines_of(booking, settings)
     except DocumentError as error:
         return replace(change, obstacles=(error.args[0],))
     # A line's date has no year.
-    is_same = month_of(booking) == change.sent.month and extf.same_booking(lines, change.sent.lines)
+    is_same = booking.month == change.sent.month and extf.same_booking(lines, change.sent.lines)
     return replace(change, status=booking.status) if is_same else change
 
 

@@ -18,7 +18,7 @@ from receiptx.truth.sheets import Warn
 
 def lines_of(booking: Booking, settings: DatevSettings, guid: str = "") -> bytes:
     """Return a bill's lines, linked to a document if its GUID is given. Raises DocumentError."""
-    postings = postings_of(booking, settings, Chart(settings))
+    postings = postings_of(booking, settings)
     return b"".join(extf.line(one, settings.account_length, guid) for one in postings)
 
 
@@ -36,9 +36,7 @@ def write_batch(
     with scratch_database("CREATE TABLE bills (year, day, label, lines)") as bills:
         for booking in bookings:
             if booking.status in OPEN:
-                leave_out(
-                    booking.label, [Reason.WAITS()] * (booking.status == "review") + booking.reasons
-                )
+                leave_out(booking.label, booking.obstacles)
             elif booking.status not in BOOKED:
                 warn(f"{booking.label} is not booked: {'; '.join(booking.reasons)}")
             else:

@@ -38,7 +38,7 @@ class Posting:
     document: str
 
 
-def postings_of(booking: Booking, settings: DatevSettings, chart: Chart) -> list[Posting]:
+def postings_of(booking: Booking, settings: DatevSettings) -> list[Posting]:
     """Return a bill's lines, or raise DocumentError with what keeps it from being booked."""
     day, gross, name = booking.day, booking.gross, booking.values["creditorname"]
     if day is None or gross is None or not name:
@@ -46,7 +46,7 @@ def postings_of(booking: Booking, settings: DatevSettings, chart: Chart) -> list
         raise DocumentError(Reason.MISSING(missing))
     if gross != to_cents(gross) or abs(gross) >= _LARGEST:
         raise DocumentError(Reason.ODD_AMOUNT("grossamount", amount=gross))
-    creditor, expense = _accounts(booking, chart)
+    creditor, expense = _accounts(booking, chart := Chart(settings))
     automatic = chart.automatic_key(expense)
     given = _setting(booking, "taxkey") or (automatic if is_self_assessed(automatic) else None)
     if given and len(given) > 4:
@@ -106,6 +106,8 @@ def _eu_vatid(booking: Booking) -> str:
 
 
 def _accounts(booking: Booking, chart: Chart) -> tuple[int, int]:
+    if (payer := booking.instruction("paidby")) and not booking.account:
+        raise DocumentError(Reason.PAYER_UNKNOWN(name=payer))
     creditor = int(booking.account or chart.sundry)
     expense = int(_setting(booking, "expense") or chart.expense)
     # Some book their till receipts against cash, which is a ledger account.

@@ -23,7 +23,7 @@ from receiptx.truth.entries import Entry, entries_of, read_rows
 from receiptx.truth.joining import Join, names_of, of_part, origin_of
 from receiptx.truth.keys import CHOICES
 from receiptx.truth.recuts import parts_meant
-from receiptx.truth.sheets import Warn, reading
+from receiptx.truth.sheets import Warn, naming, reading
 from receiptx.truth.typed import UnreadableError
 from receiptx.values.compare import canonical
 from receiptx.values.firm import Firm
@@ -39,10 +39,7 @@ def read_corrections(truth: PathName | Iterable[PathName], warn: Warn) -> list[J
     """Read truth files. One in which nothing is checked yet is no error here."""
     joins = []
     for path in paths_of(truth):
-
-        def warn_of_file(message: str, path: PathName = path) -> None:
-            warn(f"{path}: {message}")
-
+        warn_of_file = naming(path, warn)
         with reading(path) as data:
             # What `export --truth sheet > sheet` leaves. Only a log of lines may begin empty.
             if not data and not os.fspath(path).endswith(".jsonl"):

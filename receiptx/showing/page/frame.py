@@ -9,10 +9,11 @@ from string import Template
 
 import orjson
 
-from receiptx.record import EXTRA_FIELDS, KINDS
+from receiptx.record import EXTRA_FIELDS
 from receiptx.showing.colours import EXTRA_COLOUR, FIELD_COLOURS, ITEM_COLOUR
 from receiptx.showing.page.data import BOOKING
 from receiptx.showing.page.wording import Wording
+from receiptx.truth.keys import CHOICES
 
 _FACTS = ("currency", "kind", "payment")
 _GROUPS = {
@@ -21,7 +22,6 @@ _GROUPS = {
     "booking": BOOKING,
     "extras": [name for name in EXTRA_FIELDS if name not in _FACTS],
 }
-_CHOICES = {"kind": KINDS, "payment": ("transfer", "debit", "paid")}
 _SHARED = ("page.html", "page.css", "viewer.js", "bill.js")
 
 
@@ -42,7 +42,7 @@ def frame(wording: Wording, package: str, names: Iterable[str]) -> str:
         colours="".join(f"--{name}:{colour};" for name, colour in colours.items()),
         style="\n".join(styles),
         controls=Template("".join(controls)).substitute(texts),
-        shared=json_element("shared", shared | {"groups": _GROUPS, "choices": _CHOICES}),
+        shared=json_element("shared", shared | {"groups": _GROUPS, "choices": CHOICES}),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
