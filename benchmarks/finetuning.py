@@ -21,38 +21,42 @@ import receiptx
 from builds.corpus import fold_of, records_of, say
 from builds.encoder import Encoders
 from builds.lessons import Lessons
-from receiptx.bill.scores import score
-from receiptx.predictor import Predictor
 from receiptx.record import Record
 from receiptx.scorers.encoder.scorer import Encoder
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import Model, assemble, load_model
 from receiptx.scorers.trees.scorer import Trees
 from receiptx.training.adapting import Adaptation
-from receiptx.training.calibration import Trial, fit_calibration, fit_weights
+from receiptx.training.calibration import fit_calibration, fit_weights
 from receiptx.training.examples import each_example, examples_of
+from receiptx.training.fitting import trials_of
 from receiptx.training.loop import Run
 from receiptx.training.loop.watcher import Watcher
 from receiptx.training.rankers import fit_rankers
+from receiptx.training.validation import Validation
 
 FOLDS = 3
 SIZES = (50, 150, None)
 
 
 def quick_base(folder: Path) -> Model:
-    """Fit trees to half of the creditors, and weigh and calibrate on the other half."""
+    """Weigh and calibrate on half of the creditors, with trees from the others. Then fit to all."""
     encoder, records = Encoder.load(folder), [*records_of("de"), *records_of("intl")]
-    forests = fit_rankers(examples_of([one for one in records if fold_of(one) % 2], [encoder]), 0)
-    scorers = Trees(forests), encoder
+    half = examples_of([one for one in records if fold_of(one) % 2], [encoder])
+    scorers = Trees(fit_rankers(half, 0)), encoder
     held = each_example([one for one in records if not fold_of(one) % 2], scorers)
-    trials = [Trial(one, score(one.proposals, scorers, {})) for one in held]
+    trials = trials_of(held, scorers, {})
     weights = fit_weights(trials, ["trees", "encoder"])
+    forests = fit_rankers([*half, *(one.example for one in trials)], 0)
     learned = Learned(forests, weights=weights, calibration=fit_calibration(trials, weights))
     return replace(assemble(learned, None, [encoder]), encoder_folder=folder)
 
 
-def first_companies(records: list[Record], size: int | None) -> list[Record]:
-    return sorted(records, key=lambda one: (fold_of(one), one["truth"]["creditor"]))[:size]
+def side(fold: int, name: str, size: int | None = None) -> list[Record]:
+    """Return a side of a fold, or so many of its documents, with a like share of each company's."""
+    fraction = size / len(side(fold, name)) if size else 1
+    records = records_of("sroie")
+    return receiptx.split(records, "s2", fraction=fraction, folds=FOLDS, fold=fold, only=name)
 
 
 def trained(base: Model, records: list[Record], seed: int) -> Iterator[tuple[str, Model]]:
@@ -88,17 +92,18 @@ def main() -> None:
         base = quick_base(options.encoder or Encoders(Lessons()).first)
     rows: dict[tuple[str, str], dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
 
-    def measure(title: tuple[str, str], model: Model, test: list[Record]) -> None:
-        for name, records in (("sroie", test), ("travel", records_of("travel"))):
-            rows[title][name] += map(Predictor(model), records)
+    travel = Validation(records_of("travel"))
+
+    def measure(title: tuple[str, str], model: Model, test: Validation) -> None:
+        for name, documents in (("sroie", test), ("travel", travel)):
+            rows[title][name] += documents.predicted(model)
         say(f"{' '.join(title)}: dip {receiptx.score(rows[title]['sroie']).dip:.3f} so far")
 
     for fold in options.fold or range(FOLDS):
-        records = receiptx.split(records_of("sroie"), "s2", folds=FOLDS, fold=fold)
-        lessons, test = ([one for one in records if one["split"] == s] for s in ("train", "test"))
+        test = Validation(side(fold, "test"))
         measure(("0", "the base"), base, test)
         for size in SIZES:
-            for arch, model in trained(base, first_companies(lessons, size), fold):
+            for arch, model in trained(base, side(fold, "train", size), fold):
                 measure((str(size or "all"), arch), model, test)
     Console(width=140).print(table_of(rows))
 

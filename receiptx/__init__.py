@@ -4,7 +4,7 @@ The functions load on first use, so that `receiptx --help` imports none of the s
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from receiptx.system import telemetry
 
@@ -25,42 +25,26 @@ if TYPE_CHECKING:
     from receiptx.scoring.splitting import split as split
     from receiptx.showing.api import show as show
     from receiptx.training.api import train as train
+else:
+    _HOMES = {
+        "add": "bookkeeping.adding",
+        "review_bills": "review.api",
+        "list_bills": "bookkeeping.listing",
+        "handover": "bookkeeping.handover.api",
+        "ocr": "filters.ocr",
+        "match": "matching.api",
+        "split": "scoring.splitting",
+        "train": "training.api",
+        "predict": "filters.predict",
+        "score": "scoring.api",
+        "export": "bookkeeping.exporting.api",
+        "file": "bookkeeping.filing.api",
+        "show": "showing.api",
+        "read_records": "record.stream",
+    }
+    __all__ = sorted(_HOMES)
 
-_HOMES = {
-    "add": "bookkeeping.adding",
-    "review_bills": "review.api",
-    "list_bills": "bookkeeping.listing",
-    "handover": "bookkeeping.handover.api",
-    "ocr": "filters.ocr",
-    "match": "matching.api",
-    "split": "scoring.splitting",
-    "train": "training.api",
-    "predict": "filters.predict",
-    "score": "scoring.api",
-    "export": "bookkeeping.exporting.api",
-    "file": "bookkeeping.filing.api",
-    "show": "showing.api",
-    "read_records": "record.stream",
-}
-__all__ = [
-    "add",
-    "export",
-    "file",
-    "handover",
-    "list_bills",
-    "match",
-    "ocr",
-    "predict",
-    "read_records",
-    "review_bills",
-    "score",
-    "show",
-    "split",
-    "train",
-]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'receiptx' has no attribute {name!r}")
-    return getattr(import_module(f"receiptx.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'receiptx' has no attribute {name!r}")
+        return getattr(import_module(f"receiptx.{_HOMES[name]}"), name)

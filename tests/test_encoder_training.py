@@ -234,6 +234,18 @@ def test_a_run_that_is_killed_within_an_epoch_resumes_and_ends_as_an_unbroken_on
     assert {path.name for path in tmp_path.iterdir()} == {"whole", "broken"}
 
 
+@pytest.mark.parametrize("place", ["tuning._outputs", "fitting.loss_of", "tuning.Reading"])
+def test_a_full_gpu_gets_advice_in_preparing_training_and_validating(
+    embedded, tmp_path, monkeypatch, place
+):
+    def full(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(f"receiptx.training.encoder.{place}", full)
+    with pytest.raises(ReceiptxError, match="--device cpu"):
+        train(FIVE, tmp_path / "m", arch="encoder", epochs=1)
+
+
 @pytest.mark.parametrize(("arch", "written"), [("encoder", "encoder"), (None, "trees")])
 def test_an_encoder_that_does_harm_is_written_only_on_demand_and_with_a_warning(
     embedded, tmp_path, monkeypatch, arch, written

@@ -23,7 +23,7 @@ transformers = pytest.importorskip("transformers")
 
 from receiptx.scorers.layoutlm.network import LayoutLm, inputs_of  # noqa: E402
 from receiptx.training.layoutlm.examples import LabelledWindows, batches_of, examples_of  # noqa: E402
-from receiptx.training.layoutlm.fitting import fit, validate  # noqa: E402
+from receiptx.training.layoutlm.fitting import fit, validator  # noqa: E402
 from receiptx.training.layoutlm.losses import document_loss  # noqa: E402
 from receiptx.training.loop.checkpoint import Checkpoint  # noqa: E402
 
@@ -67,7 +67,7 @@ def tiny(tmp_path_factory):
 
 def test_a_tiny_network_overfits_five_documents(tiny, tmp_path):
     history = fit(FIVE, tmp_path, replace(tiny, epochs=25), Watcher()).history
-    report = validate(LayoutLm.load(tmp_path), FIVE)
+    report = validator(LayoutLm.load(tmp_path), FIVE)()
     assert (report.dip, report.token_dip) == (1, 1)
     assert history[0].loss > 10 * history[-1].loss
 

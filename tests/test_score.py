@@ -256,6 +256,15 @@ def test_a_key_that_no_truth_has_is_reported(run):
     assert b"the key 'colour'" in run("score", "--by", "colour", stdin=HALF).stderr
 
 
+def test_a_script_can_judge_only_the_checked_rows_of_a_sheet(tmp_path):
+    sheet = tmp_path / "t.csv"
+    sheet.write_text("source;grossamount;checked\na.png;11,90;x\nb.png;5,00;\n")
+    records = [predicted({}, {"source": source}) for source in ("a.png", "b.png")]
+    assert score(records, truth=sheet).without_truth == 1
+    report = score(records, truth=sheet, only_checked=True)
+    assert (report.documents, report.without_truth, report.dip) == (1, 0, 1)
+
+
 def named(source, **values):
     return predicted(keys={"source": source}, **values)
 

@@ -104,6 +104,11 @@ def test_without_an_arch_train_says_why_it_takes_trees(
     assert why in heard.text.partition("choosing --arch trees")[2]
 
 
+def test_a_model_from_scratch_comes_with_a_word_of_caution(tmp_path):
+    train(shops(2), tmp_path / "m", arch="trees", from_scratch=True, watcher=(heard := Listener()))
+    assert "often worse than the embedded model" in heard.text
+
+
 def test_an_encoder_that_cannot_be_trained_is_refused_before_any_input(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ReceiptxError, match="extra 'finetune'"):

@@ -28,7 +28,7 @@ class Adaptation:
     def __init__(self, records: Sequence[Record], base: Model, run: Run, watcher: Watcher) -> None:
         self.base, self.run, self.watcher = base, run, watcher
         self.set = TrainingSet(records, base, watcher)
-        self.held = held_out(self.set.creditors, run.seed)
+        self.held = held_out([one.creditor for one in self.set.examples], run.seed)
         self.training, self.unseen = self.set.divided(self.held)
 
     def trees(self) -> Learned:
@@ -43,6 +43,7 @@ class Adaptation:
     def encoder(self, folder: Path, only_if_better: bool = False) -> Learned:
         """Write the encoder into the folder, and return the rest of the model."""
         from receiptx.training.encoder.tuning import tune
+        from receiptx.training.loop.checkpoint import Checkpoint
 
         base, run, start = self.base, self.run, self.base.encoder_folder
         if start is None:
@@ -54,8 +55,11 @@ class Adaptation:
             )
         validation = Validation(self.unseen or self.training)
         learned = self.set.fit(run.seed, self.held)
-        trees = replace(assemble(learned, base), name=base.name)
-        history = tune(trees, start, self.training, validation, folder, run, self.watcher)
+        trees = assemble(learned, base)
+        examples = [one for one in self.set.examples if one.creditor not in self.held]
+        fixed = {"arch": "encoder", "seed": run.seed, "base": base.name}
+        checkpoint = Checkpoint(folder, fixed, self.training)
+        history = tune(trees, start, examples, validation, checkpoint, run, self.watcher)
 
         self.watcher.say("calibrating")
         encoder, before = Encoder.load(folder), validation.predicted(base)

@@ -19,6 +19,7 @@ from receiptx.training.fitting import fit_model
 from receiptx.training.layoutlm.settings import Settings
 from receiptx.training.loop import CHECKPOINT, Run
 from receiptx.training.loop.watcher import Watcher
+from receiptx.training.validation import EMBEDDED
 from receiptx.truth.creditors import creditor_groups
 
 _ENOUGH_FOR_THE_ENCODER = 100, 20
@@ -66,6 +67,10 @@ def train(
     _refuse_to_drop(folder, unfinished and chosen == "trees")
     if resume and chosen != "trees" and not has_checkpoint:
         watcher.say("there is no checkpoint to resume from, so training starts at the beginning")
+    if from_scratch:
+        watcher.say(
+            f"a model from scratch is often worse than {EMBEDDED}: `score` can compare them"
+        )
     base = None if from_scratch else embedded_model()
     with writing(folder, resume and chosen != "trees") as draft:
         if chosen == "layoutlm":

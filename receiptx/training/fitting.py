@@ -1,11 +1,11 @@
 """Fit trees, memory and calibration to records with truth."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from random import Random
 
 from receiptx.bill.confidence import UNCALIBRATED
 from receiptx.bill.proposals import CHOICES
-from receiptx.bill.scores import score
+from receiptx.bill.scores import Scorer, Weights, score
 from receiptx.record import Record, bill_key
 from receiptx.scorers.learned import Learned
 from receiptx.scorers.model import Model
@@ -21,35 +21,38 @@ _FOLDS = 4
 _CREDITORS_TO_CALIBRATE = 12
 
 
+def trials_of(
+    examples: Iterable[Example], scorers: Sequence[Scorer], weights: Weights
+) -> list[Trial]:
+    """Score each example as it comes, since an encoder keeps only its last reading."""
+    return [Trial(one, score(one.proposals, scorers, weights)) for one in examples]
+
+
 class TrainingSet:
     """Records with their candidates judged, and scored by the base if there is one."""
 
     def __init__(self, records: Sequence[Record], base: Model | None, watcher: Watcher) -> None:
         self.records = sorted(records, key=lambda one: (bill_key(one) or "", one["source"]))
         self.base = base
-        examples = each_example(self.records, base.readers if base else ())
+        readers, weights = (base.readers, base.weights) if base else ((), {})
+        examples = each_example(self.records, readers)
         tracked = watcher.track(examples, "finding candidates", len(records))
-        # One by one, since an encoder keeps only its last reading.
-        self._real = list(map(self._scored, tracked))
-        self._torn = list(map(self._scored, torn_copies([one.example for one in self._real])))
-        self.creditors = [one.example.creditor for one in self._real]
+        self._trials = trials_of(tracked, readers, weights)
+        self.examples = [one.example for one in self._trials]
         """That of each record."""
-
-    def _scored(self, example: Example) -> Trial:
-        readers, weights = (self.base.readers, self.base.weights) if self.base else ((), {})
-        return Trial(example, score(example.proposals, readers, weights))
+        self._trials += trials_of(torn_copies(self.examples), readers, weights)
 
     def divided(self, creditors: Collection[str]) -> tuple[list[Record], list[Record]]:
         """Return the records of all other creditors, and those of these."""
         sides: tuple[list[Record], list[Record]] = [], []
-        for record, creditor in zip(self.records, self.creditors, strict=True):
-            sides[creditor in creditors].append(record)
+        for record, example in zip(self.records, self.examples, strict=True):
+            sides[example.creditor in creditors].append(record)
         return sides
 
     def fit(self, seed: int, without: Collection[str] = ()) -> Learned:
         """Fit a model from nothing, or what to add to the base, leaving some creditors out."""
         base, (records, _) = self.base, self.divided(without)
-        trials = [one for one in (*self._real, *self._torn) if one.example.creditor not in without]
+        trials = [one for one in self._trials if one.example.creditor not in without]
         examples = [one.example for one in trials]
         forests = fit_rankers(examples, seed, [one.scores for one in trials] if base else None)
         return Learned(
@@ -83,5 +86,5 @@ def _calibration(examples: Sequence[Example], seed: int) -> dict[str, dict[str, 
     for held in (set(creditors[fold::_FOLDS]) for fold in range(_FOLDS)):
         trees = Trees(fit_rankers([one for one in examples if one.creditor not in held], seed))
         tried = (one for one in examples if one.creditor in held and not one.generated)
-        trials += [Trial(one, score(one.proposals, [trees], {})) for one in tried]
+        trials += trials_of(tried, [trees], {})
     return fit_calibration(trials, {})

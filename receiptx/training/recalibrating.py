@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from receiptx.bill.scores import score
 from receiptx.record import FIELDS, Record, value_of
 from receiptx.scorers.model import Model
-from receiptx.training.calibration import Trial, fit_weights
+from receiptx.training.calibration import fit_weights
 from receiptx.training.examples import each_example, judged_values, weights_of
+from receiptx.training.fitting import trials_of
 from receiptx.values.compare import is_right
 
 _HALFWAY = 40
@@ -27,8 +27,7 @@ _SHIFTS = np.linspace(-6, 6, 1201)
 def encoder_weights(model: Model, held: Sequence[Record]) -> dict[str, float]:
     """Return the weight of the model's encoder in each field."""
     others = {name: one for name, one in model.weights.items() if name != "encoder"}
-    examples = each_example(held, model.readers)
-    trials = [Trial(one, score(one.proposals, model.readers, others)) for one in examples]
+    trials = trials_of(each_example(held, model.readers), model.readers, others)
     weights = dict(model.weights.get("encoder", {}))
     for field, fitted in fit_weights(trials, ["encoder"])["encoder"].items():
         documents = sum(one.example.weight for one in trials if field in one.example.wanted)

@@ -85,8 +85,8 @@ class LayoutLm:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def windows(self, pages: list[Page], order: Sequence[tuple[int, int]]) -> list[Encoded]:
-        if not order:
+    def windows(self, pages: list[Page]) -> list[Encoded]:
+        if not (order := reading_order(pages)):
             return []
         size = self.model.config.max_position_embeddings - 2
         texts = [pages[page]["words"][index]["text"] for page, index in order]
@@ -109,17 +109,21 @@ class LayoutLm:
             rows += [one.by_word(own) for one, own in zip(batch, outputs.float(), strict=True)]
         return torch.cat(rows)
 
-    def probabilities(self, pages: list[Page]) -> list[NDArray[np.float32]]:
-        """Return for each page an array with a row for each word and a column for each class."""
+    def probabilities(
+        self, pages: list[Page], windows: Sequence[Encoded] = ()
+    ) -> list[NDArray[np.float32]]:
+        """Return for each page an array with a row for each word and a column for each class.
+
+        A caller that reads the pages again and again gives their `windows`.
+        """
         found = [np.zeros((len(page["words"]), len(CLASSES)), np.float32) for page in pages]
         for rows in found:
             rows[:, 0] = 1
-        order = reading_order(pages)
-        if windows := self.windows(pages, order):
+        if windows := windows or self.windows(pages):
             self.model.eval()
             with torch.no_grad():
                 rows = self.logits(windows, self.batch_size).softmax(1).cpu().numpy()
-            for (page, index), row in zip(order, rows, strict=True):
+            for (page, index), row in zip(reading_order(pages), rows, strict=True):
                 found[page][index] = row
         return found
 

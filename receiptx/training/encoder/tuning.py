@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from receiptx.document.analysis import Document
-from receiptx.record import Record
 from receiptx.scorers.devices import choose_device
 from receiptx.scorers.encoder.reading import Reading
 from receiptx.scorers.encoder.scorer import Encoder
@@ -20,11 +19,11 @@ from receiptx.training.encoder.fitting import course_of
 from receiptx.training.encoder.importing import recovered
 from receiptx.training.encoder.network import EncoderNetwork
 from receiptx.training.encoder.samples import sample_of
-from receiptx.training.examples import weights_of
+from receiptx.training.examples import Example
 from receiptx.training.loop import Run
 from receiptx.training.loop.checkpoint import Checkpoint
 from receiptx.training.loop.history import Epoch
-from receiptx.training.loop.running import Loop
+from receiptx.training.loop.running import Loop, minding_memory
 from receiptx.training.loop.watcher import Watcher
 from receiptx.training.validation import Validation
 
@@ -33,27 +32,27 @@ _RATE, _FULL_RATE_FROM = 0.5, 400
 """The share of a build's learning rates. Fewer documents get less, and so undo less of it."""
 
 
+@minding_memory()
 def tune(
     model: Model,
     start: Path,
-    records: Sequence[Record],
+    examples: Sequence[Example],
     validation: Validation,
-    folder: Path,
+    checkpoint: Checkpoint,
     run: Run,
     watcher: Watcher,
 ) -> list[Epoch]:
-    """Train the encoder in `start`, validate it within the model, and write it to `folder`."""
+    """Train the encoder in `start`, validate it in the model, and write it by the checkpoint."""
     device, (network, vocabulary) = choose_device(run.device), recovered(start)
     watcher.say(
-        f"training the encoder on {len(records)} documents, "
+        f"training the encoder on {len(examples)} documents, "
         f"validating on {len(validation.records)}, on {device.type}"
     )
     tokenize = tokenizer_of(vocabulary)
-    documents = (Document(one["pages"], one.get("codes", ())) for one in records)
     samples = [
-        sample_of(document, record["truth"], tokenize, weight)
-        for document, record, weight in zip(documents, records, weights_of(records), strict=True)
-        if document.lines
+        sample_of(one.proposals.document, one.truth, tokenize, one.weight)
+        for one in examples
+        if one.proposals.document.lines
     ]
     network.to(device)
     samples = [replace(one, earlier=_outputs(network, one.inputs)) for one in samples]
@@ -61,12 +60,10 @@ def tune(
     course = course_of(network, [samples] * (run.epochs or EPOCHS), run.seed, rate, device)
     read = _reader(network, tokenize)
     history = Loop(course).run_and_keep_best(
-        lambda: validation.report(model.with_encoder(Encoder(read))),
-        Checkpoint(folder, {"arch": "encoder", "seed": run.seed, "base": model.name}, records),
-        watcher,
+        lambda: validation.report(model.with_encoder(Encoder(read))), checkpoint, watcher
     )
     dither(network.cpu(), run.seed)
-    export(network, vocabulary, folder)
+    export(network, vocabulary, checkpoint.folder)
     return history
 
 

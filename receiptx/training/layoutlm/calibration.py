@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from receiptx.bill.scores import score
 from receiptx.record import FIELDS, Record
 from receiptx.scorers.layoutlm.network import LayoutLm
 from receiptx.scorers.layoutlm.words import WordScorer
@@ -11,8 +10,9 @@ from receiptx.scorers.learned import Learned
 from receiptx.scorers.memory import Memory
 from receiptx.scorers.model import TAUGHT_NETWORK, Model
 from receiptx.scorers.trees.scorer import Trees
-from receiptx.training.calibration import Trial, fit_calibration, fit_weights
-from receiptx.training.examples import examples_of
+from receiptx.training.calibration import fit_calibration, fit_weights
+from receiptx.training.examples import each_example
+from receiptx.training.fitting import trials_of
 
 
 def with_network(
@@ -22,15 +22,14 @@ def with_network(
 
     From scratch it alone scores the five fields, as in the paper.
     """
-    examples = examples_of(held_out, base.readers if base else ())
+    examples = each_example(held_out, base.readers if base else ())
     words = WordScorer(network.probabilities)
     if base:
         scorers = *base.readers, replace(words, name=TAUGHT_NETWORK)
-        trials = [Trial(one, score(one.proposals, scorers, base.weights)) for one in examples]
+        trials = trials_of(examples, scorers, base.weights)
         return replace(learned, arch="layoutlm", weights=fit_weights(trials, [TAUGHT_NETWORK]))
     weights = {"trees": dict.fromkeys(FIELDS, 0.0)}
-    scorers = Trees(learned.forests), words
-    trials = [Trial(one, score(one.proposals, scorers, weights)) for one in examples]
+    trials = trials_of(examples, [Trees(learned.forests), words], weights)
     calibration = fit_calibration(trials, weights)
     return replace(
         learned, arch="layoutlm", weights=weights, calibration=calibration, memory=Memory()

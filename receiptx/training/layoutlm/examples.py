@@ -32,13 +32,12 @@ class LabelledWindows:
 
 def examples_of(record: Record, network: LayoutLm) -> Iterator[LabelledWindows]:
     pages = record["pages"]
-    order = reading_order(pages)
-    labels = [pages[page]["words"][index].get("label") for page, index in order]
+    labels = [pages[page]["words"][index].get("label") for page, index in reading_order(pages)]
     numbers = [CLASSES.index(label) if label in CLASSES else 0 for label in labels]
     judged = {*labels, *(record.get("truth") or CLASSES)} - {None}
     free = [index for index, name in enumerate(CLASSES) if name not in judged]
     classes, unlabelled = (torch.tensor(one, device=network.device) for one in (numbers, free))
-    windows = network.windows(pages, order)
+    windows = network.windows(pages)
     for start in range(0, len(windows), MAX_WINDOWS):
         part = windows[start : start + MAX_WINDOWS]
         yield LabelledWindows(part, classes[part[0].owned.start : part[-1].owned.stop], unlabelled)

@@ -1,6 +1,6 @@
 """Fine-tune LayoutLM, and keep the epoch with the best DIP on validation documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
@@ -14,7 +14,7 @@ from receiptx.matching.api import with_word_labels
 from receiptx.record import Record
 from receiptx.scorers.devices import half_precision
 from receiptx.scorers.layoutlm.argmax import decode_argmax
-from receiptx.scorers.layoutlm.network import LayoutLm
+from receiptx.scorers.layoutlm.network import Encoded, LayoutLm
 from receiptx.scoring.api import score
 from receiptx.scoring.report import Report
 from receiptx.scoring.splitting import split
@@ -24,7 +24,7 @@ from receiptx.training.layoutlm.settings import Settings
 from receiptx.training.loop.checkpoint import Checkpoint
 from receiptx.training.loop.course import Course
 from receiptx.training.loop.history import Epoch, best_epoch
-from receiptx.training.loop.running import Loop
+from receiptx.training.loop.running import Loop, minding_memory
 from receiptx.training.loop.watcher import Watcher
 from receiptx.truth.creditors import identity
 
@@ -38,6 +38,7 @@ class Fitted(NamedTuple):
     held_out: list[Record]
 
 
+@minding_memory()
 def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Watcher) -> Fitted:
     """Train on the records, and write the network, its settings and its history into `folder`.
 
@@ -54,7 +55,7 @@ def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Wa
     )
     fixed = {name: one for name, one in asdict(settings).items() if name not in _FREE_ON_RESUME}
     history = Loop(_course(network, training, settings)).run_and_keep_best(
-        lambda: validate(network, validation),
+        validator(network, validation),
         Checkpoint(folder, {"arch": "layoutlm", **fixed}, training),
         watcher,
     )
@@ -64,14 +65,17 @@ def fit(records: Sequence[Record], folder: Path, settings: Settings, watcher: Wa
     return Fitted(network, history, held_out)
 
 
-def validate(network: LayoutLm, records: Sequence[Record]) -> Report:
-    """Score the network alone, by the paper's decoding."""
+def validator(network: LayoutLm, records: Sequence[Record]) -> Callable[[], Report]:
+    """Score the network alone, by the paper's decoding. Labels and tensors are made once."""
+    records = [with_word_labels(record) or record for record in records]
+    prepared = [network.windows(record["pages"]) for record in records]
 
-    def predicted(record: Record) -> Record:
-        pages, fields = decode_argmax(record["pages"], network.probabilities(record["pages"]))
+    def predicted(record: Record, windows: list[Encoded]) -> Record:
+        probabilities = network.probabilities(record["pages"], windows)
+        pages, fields = decode_argmax(record["pages"], probabilities)
         return {**record, "pages": pages, "fields": fields}
 
-    return score(map(predicted, records))
+    return lambda: score(map(predicted, records, prepared))
 
 
 def _divide(

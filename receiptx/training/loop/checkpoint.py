@@ -24,7 +24,7 @@ _FORMAT = 2
 class Checkpoint:
     def __init__(self, folder: Path, settings: Mapping[str, Any], records: Iterable[Record]):
         """A run continues only with the same settings, and the same documents and truth."""
-        self.path = folder / CHECKPOINT
+        self.folder, self.path = folder, folder / CHECKPOINT
         documents = [(identity(record), record.get("truth")) for record in records]
         digest = hashlib.sha256(orjson.dumps(documents, option=orjson.OPT_SORT_KEYS)).hexdigest()
         self._run = {**settings, "documents": digest}

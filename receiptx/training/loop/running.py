@@ -1,6 +1,7 @@
 """The optimiser's steps, the validation after each epoch, and the way back into a killed run."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from math import ceil, isfinite
 from random import Random
@@ -18,10 +19,21 @@ from receiptx.training.loop.watcher import Watcher
 
 _WARM_UP = 0.05
 """The share of all steps over which the learning rate rises."""
-_WITHOUT_GPU = "end other programs that use it, or give --device cpu, and add --resume"
 _TIMED_STEPS = 3
 _STEPS_A_CHECK = 50
 """Reading the loss makes the CPU wait for a GPU, so it is read only now and then."""
+
+
+@contextmanager
+def minding_memory() -> Iterator[None]:
+    """Tell the user what to do if the GPU is full, be it in loading, training or validating."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise ReceiptxError(
+            "the GPU's memory is full: end other programs that use it, or give --device cpu, "
+            "and add --resume"
+        ) from None
 
 
 class Loop(Generic[Item]):
@@ -51,13 +63,13 @@ class Loop(Generic[Item]):
         if state := checkpoint.load():
             self._restore(state)
             watcher.say(f"resuming after epoch {len(self._history)}, at step {self._taken}")
-        history, folder, first = self._history, checkpoint.path.parent, self._taken
+        history, folder, first, began = self._history, checkpoint.folder, self._taken, monotonic()
         for number in range(len(history) + 1, len(self.course.epochs) + 1):
             started, steps = monotonic(), len(self.course.epochs[number - 1])
             for step in self._steps_of(number):
                 watcher.step_done(number, step, steps)
                 if self._taken == first + _TIMED_STEPS and self.course.device.type == "cpu":
-                    watcher.say(self._forecast(first, monotonic() - started))
+                    watcher.say(self._forecast(first, monotonic() - began))
                 if checkpoint.is_due(after_an_epoch=False):
                     checkpoint.save(self._state())
             loss = self._close(number)
@@ -83,10 +95,7 @@ class Loop(Generic[Item]):
         done = self._taken - sum(map(len, self.course.epochs[: epoch - 1]))
         self.course.network.train()
         for step, batch in enumerate(self.course.epochs[epoch - 1][done:], done + 1):
-            try:
-                self._step(batch)
-            except torch.OutOfMemoryError:
-                raise ReceiptxError(f"the GPU's memory is full: {_WITHOUT_GPU}") from None
+            self._step(batch)
             self._taken += 1
             if self._taken % _STEPS_A_CHECK == 0:
                 self._summed_loss()
