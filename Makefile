@@ -10,6 +10,8 @@ SHELL := bash
 .PHONY: demo test pages encoder model separator recognizer
 
 demo: $(VENV)/.installed
+	$(BIN)/receiptx ocr fixtures/documents/invoice-german.pdf | $(BIN)/receiptx predict \
+	  | $(BIN)/receiptx show --text
 	$(BIN)/receiptx ocr fixtures/documents | $(BIN)/receiptx predict | $(BIN)/receiptx score
 
 test: $(VENV)/.installed-$(EXTRAS)
