@@ -171,6 +171,8 @@ def test_the_buyers_numbers_are_not_the_sellers(text):
         ("Ihre Lastschrift wurde zurückgegeben. Bitte überweisen Sie.", "transfer"),
         ("Ihre letzte Rechnung ist bezahlt, besten Dank.", "transfer"),
         ("Bezahlt: ________", "transfer"),
+        ("Die Gebühr des Amts haben wir für Sie bezahlt.", "transfer"),
+        ("Haben Sie inzwischen bezahlt, so danken wir Ihnen.", "transfer"),
         ("Die Kaution von 3.000,00 EUR bleibt unverändert.", "transfer"),
         ("Umbuchung auf Debitor       -1.190,00\nBitte überweisen Sie.", "transfer"),
         ("Anzahlung, bezahlt mit Karte       -500,00\nRestbetrag        690,00", "transfer"),
