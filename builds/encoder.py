@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from functools import cache, cached_property
+from itertools import compress
 from pathlib import Path
 from random import Random
 
@@ -33,12 +34,14 @@ from receiptx.training.encoder.samples import Sample, sample_of
 from receiptx.training.examples import weights_of
 from receiptx.workers.pool import usable_cores
 
-EPOCHS, LATER_EPOCHS = 4, 3
+EARLY_EPOCHS, EPOCHS, LATER_EPOCHS = 4, 3, 3
 EARLY_LAYOUTS = 230
 """The encoder learns from so many layouts before it goes on with all, which shows their worth."""
 _WEIGHTS = "weights.pt"
 _SHORT_SHARE, _REVISED = 0.6, 100
 """The share of the short documents in a first epoch, and how many pages a later one repeats."""
+_KNOWN_SHARE = 0.4
+"""The share of the early layouts' pages in an epoch that goes on from them."""
 _LATER_RATE = 0.4
 _CODE = ("receiptx/scorers/encoder", "receiptx/training/encoder", "receiptx/training/loop")
 
@@ -78,13 +81,17 @@ class Encoders:
         pages = (page for one in [*self._pages, *short] for page in one["pages"])
         texts = {w["text"] for page in pages for w in page["words"] if w["text"].isalpha()}
         network, vocabulary = _opened(early) if early else pretrained(sorted({*texts, *brands()}))
-        whole, epochs = list(filter(None, _samples(self._pages, vocabulary))), []
-        for number in range(EPOCHS):
+        known = {one["source"] for one in Lessons(layouts=EARLY_LAYOUTS).pages} if early else ()
+        chances = [_KNOWN_SHARE if one["source"] in known else 1 for one in self._pages]
+        samples, epochs = _samples(self._pages, vocabulary), []
+        for number in range(EPOCHS if early else EARLY_EPOCHS):
+            random = Random(number)
             varied = [one for one in typed_records(variant=number) if fold_of(one) is None]
             source = varied if number % 2 else short
-            drawn = Random(number).sample(source, round(_SHORT_SHARE * len(varied)))
-            epochs.append([*whole, *filter(None, _samples(drawn, vocabulary))])
-        say(f"{len(whole)} pages, {sum(len(one) for epoch in epochs for one in epoch)} tokens")
+            drawn = random.sample(source, round(_SHORT_SHARE * len(varied)))
+            whole = compress(samples, [random.random() < chance for chance in chances])
+            epochs.append(list(filter(None, [*whole, *_samples(drawn, vocabulary)])))
+        say(f"{len(samples)} pages, {sum(len(one) for epoch in epochs for one in epoch)} tokens")
         fit(network, epochs, 0, report=say)
         with writing(folder) as draft:
             export(network, vocabulary, draft)
