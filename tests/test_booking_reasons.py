@@ -1,14 +1,20 @@
 """Bills whose five values are right, and whose booking would be wrong."""
 
+import io
+from pathlib import Path
+
+import pypdfium2 as pdfium
 import pytest
 
-from receiptx import predict
+from receiptx import add, predict
 from receiptx.bill.check.booking import check_booking
 from receiptx.bill.check.values import BillValues
 from receiptx.document.analysis import Document
 from receiptx.reading.einvoice.values import parse_einvoice
 from receiptx.record import EXTRA_FIELDS, FIELDS
+from tests.books import table, truth_file
 from tests.pages import page_of
+from tests.prints import pdf_of
 
 LETTER = """
 Holzbau Kranich GmbH · Am Anger 3 · 99084 Erfurt
@@ -84,16 +90,13 @@ def codes(record):
         ("Rechnung", "./. AR 1        357,00\n./. AR 2        357,00\nZahlbetrag      476,00"),
         ("Kostenrechnung", "abzüglich Vorschuss        714,00\nzu zahlen        476,00"),
         ("Rechnung", "Anzahlung          -714,00\nRestbetrag          476,00"),
+        ("Rechnung", "Nach Ihrer Anzahlung (Rechnung 17) von 714,00 EUR verbleiben 476,00 EUR."),
         ("Invoice", "Less previously invoiced        -714.00\nBalance due         476.00"),
     ],
 )
 def test_a_final_invoice_names_what_its_instalments_leave(title, text):
-    assert objections(text, title) == {
-        "final_remainder": {
-            "prepaid": "714.00", "remainder": "476.00", "net": "400.00", "tax": "76.00",
-            "rate": "19",
-        }
-    }  # fmt: skip
+    found = objections(text, title)
+    assert found == {"final_remainder": {"prepaid": "714.00", "remainder": "476.00"}}
 
 
 @pytest.mark.parametrize(
@@ -110,8 +113,9 @@ def test_a_deduction_is_an_instalment_unless_the_bill_calls_it_something_else(de
     assert list(objections(f"{deduction}      500,00\nRest       690,00", due="690.00")) == found
 
 
-def test_a_yearly_settlement_can_leave_a_credit():
-    found = objections("Geleistete Abschläge       1.309,00\nIhr Guthaben        119,00")
+@pytest.mark.parametrize("paid", ["Geleistete Abschläge", "Ihre Zahlungen", "Ihre Vorauszahlung"])
+def test_a_yearly_settlement_can_leave_a_credit(paid):
+    found = objections(f"{paid}       1.309,00\nIhr Guthaben        119,00")
     assert found["final_remainder"]["remainder"] == "-119.00"
 
 
@@ -222,6 +226,39 @@ def test_an_ordinary_bill_may_use_the_same_words(changes):
 )
 def test_xml_meets_the_same_check(changes, expected):
     assert codes(from_xml(**changes)) == expected
+
+
+def as_stored_by_0_2_0(code, name="a.xml"):
+    """Write an e-invoice, and return its accepted record without what 0.3.0 keeps of the XML."""
+    data = UBL.format(code=code, more="", tax="VAT", prepaid=0, due=1190).encode()
+    Path(name).write_bytes(pdf_with(data) if name.endswith(".pdf") else data)
+    [record] = predict([{"source": name, "einvoice": parse_einvoice(data)}])
+    del record["einvoice"]["typecode"], record["einvoice"]["fields"]["payment"], record["check"]
+    return record | {"status": "accept", "reasons": [], "objections": []}
+
+
+def pdf_with(xml):
+    pdf = pdfium.PdfDocument(pdf_of(lambda canvas: None))
+    pdf.new_attachment("factur-x.xml").set_data(xml)
+    pdf.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.pdf"])
+@pytest.mark.parametrize(("code", "status"), [(380, "accept"), (384, "review"), (389, "review")])
+def test_a_stored_e_invoice_is_judged_by_the_type_code_in_its_file(in_a_folder, name, code, status):
+    record = as_stored_by_0_2_0(code, name)
+    assert table([record], "status") == [status]
+    assert add(records=[record]).statuses == {status: 1}
+
+
+def test_a_stored_e_invoice_whose_file_is_gone_waits_for_a_tick(in_a_folder):
+    record = as_stored_by_0_2_0(384)
+    Path("a.xml").unlink()
+    [(status, reasons)] = table([record], "status", "reasons")
+    assert (status, "corrected" in reasons) == ("review", True)
+    ticked = truth_file(Path("t.jsonl"), (record, {"grossamount": "1190.00"}))
+    assert table([record], "status", truth=ticked) == ["checked"]
 
 
 @pytest.mark.parametrize(("listed", "status"), [("Kranich GmbH", "accept"), ("Dorn KG", "review")])

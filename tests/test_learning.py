@@ -8,6 +8,7 @@ import receiptx
 from receiptx.books.ledger import Books
 from receiptx.learning.api import decide
 from receiptx.record import value_of
+from receiptx.record.reasons import Reason
 from tests.books import LINDE_IBAN, LINDE_VATID, OTHER_IBAN, configure, exported, invoice, postings
 from tests.pages import record_of
 from tests.test_predict import INVOICE
@@ -212,6 +213,27 @@ def test_what_holds_for_one_bill_is_not_learned(in_a_folder, tmp_path):
         decide(books, private, {"taxkey": "0", "checked": True})
         decide(books, claimed, {"paidby": "Ole", "account": "70900", "checked": True})
         assert (books.bill(later).account, books.bill(later).creditor.taxkey) == (None, None)
+
+
+@pytest.mark.parametrize("reason", [Reason.IMPORT_VAT(), Reason.NO_INPUT_TAX()])
+def test_one_bill_without_input_tax_does_not_cost_the_next_its_own(in_a_folder, reason):
+    held = invoice("a.pdf", status="review") | {"reasons": [str(reason)]}
+    first, later = receiptx.add(records=[held, invoice("b.pdf")]).bills
+    with Books() as books:
+        assert decide(books, first, {"taxkey": "0", "checked": True}).status == "checked"
+        assert books.bill(later).creditor.taxkey is None
+
+
+def test_the_remainder_of_a_final_invoice_is_not_learned_as_the_total(books):
+    head = "Holzbau Kranich GmbH\nTel. 0361 5550912\nUSt-IdNr. DE136695976\nRechnung Nr. {}\n"
+    sums = "Datum 03.11.2026\nNetto   1.000,00\nUSt 19 %   190,00\nGesamtbetrag   1.190,00\n{}"
+    deducted = "{}      -714,00\nZu zahlen      476,00"
+    final, later = (
+        record_of((head + sums).format(number, deducted.format(what)), source=f"{number}.pdf")
+        for number, what in ((4101, "abzgl. Abschlagsrechnung 4007"), (4188, "Gutschein"))
+    )
+    confirm(books, final, grossamount="476.00", netamount="400.00")
+    assert add(books, later).values["grossamount"] == "1190.00"
 
 
 def test_the_list_outranks_what_was_learned_and_listed_bills_keep_both(in_a_folder, tmp_path):

@@ -315,12 +315,41 @@ def test_a_removed_tax_row_stays_away():
 
 
 def test_a_final_invoice_offers_its_remainder():
-    rest = {"prepaid": "95.20", "remainder": "23.80", "net": "20.00", "tax": "3.80", "rate": "19"}
+    rest = {"prepaid": "95.20", "remainder": "23.80"}
     person = Person(doubted(Reason.FINAL_REMAINDER(**rest)))
     assert person.confirm()["isOpen"]
     person.take("Book the remaining 23.80")
     view = person.confirm()
     assert (view["status"], view["gross"], view["outcome"]) == ("checked", "23.80", "19 % on 20.00")
+
+
+@pytest.mark.parametrize(
+    ("printed", "how", "outcome"),
+    [
+        ("Abschlag Strom -30,00 -5,70\nAbschlag Wasser -10,00 -0,70", "", (70, 40)),
+        ("Rest 83,30 darin 13,30\nRest 42,80 darin 2,80", "", (70, 40)),
+        ("Abschläge 46,40", ", split as the whole bill is", (73.10, 36.55)),
+        ("Abschläge 46,40", ", if all instalments had 19 %", (61.01, 50)),
+    ],
+)
+def test_the_remainder_of_several_rates_is_as_printed_or_as_the_person_says(printed, how, outcome):
+    final = Reason.FINAL_REMAINDER(prepaid="46.40", remainder="126.10")
+    person = Person(doubted(final, text=printed, **MIXED))
+    person.take(f"Book the remaining 126.10{how}")
+    view = person.confirm()
+    assert view["status"] == "checked"
+    assert view["outcome"] == "19 % on {:.2f} + 7 % on {:.2f}".format(*outcome)
+
+
+def test_a_deposit_is_an_instalment_once_the_books_have_its_invoice():
+    large = {"grossamount": "238.00", "netamount": "200.00", "taxes": [], "amountdue": "119.00"}
+    person = Person(invoice("final.pdf", documentdate="2026-12-01", **large))
+    add(records=[invoice("other.pdf", creditorname="Eiche GmbH")])
+    assert person.queue() == []
+    add(records=[invoice("advance.pdf")])
+    assert person.confirm()["isOpen"]
+    person.take("Book the remaining 119.00")
+    assert (person.confirm()["outcome"], person.queue()) == ("19 % on 100.00", [])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """One bill as the books see it: what was read, corrected by people and by the creditors list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -87,10 +87,7 @@ class Booking:
     @property
     def tax_rows(self) -> list[Tax]:
         """The amounts per rate as they are completed, or else as they were read or typed."""
-        return [
-            Tax(rate=f"{s.rate.normalize():f}", net=format_amount(s.net), tax=format_amount(s.tax))
-            for s in self.shares
-        ] or self.taxes
+        return rows_of(self.shares) or self.taxes
 
     @property
     def label(self) -> str:
@@ -122,6 +119,13 @@ class Booking:
 
     def corrects(self, name: str) -> bool:
         return not is_right(name, value_of(self.record, name), self.correction.truth)
+
+
+def rows_of(shares: Iterable[RateShare]) -> list[Tax]:
+    return [
+        Tax(rate=f"{s.rate.normalize():f}", net=format_amount(s.net), tax=format_amount(s.tax))
+        for s in shares
+    ]
 
 
 def label_of(record: Record) -> str:

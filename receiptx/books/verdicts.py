@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from receiptx.bill.check import judging
+from receiptx.bill.check.values import is_partly_kept
 from receiptx.books import entering
 from receiptx.books.booking import BOOKED, OPEN, Booking, booking_of
 from receiptx.books.choosing import Choice, searchable
@@ -54,8 +55,7 @@ class Verdicts:
             _apply(Link(*orjson.loads(link)), booking)
         if booking.status in BOOKED:
             self._inherit(booking)
-        if self._documents and (path := self._documents.find(booking.record.get("sha256"))):
-            booking.record["kept"] = path
+        booking.record = self._with_kept(booking.record)
         return booking
 
     def postings(self, booking: Booking) -> tuple[list[Posting], list[str]]:
@@ -88,15 +88,23 @@ class Verdicts:
         """Have today's check read the records that an earlier version predicted."""
         query = f"SELECT id FROM bills WHERE check_version < ? AND retired IS NULL AND {NOT_HANDED}"
         for bill in self._store.column(query, judging.VERSION):
+            from receiptx.books.einvoices import with_whole_xml
             from receiptx.predictor import renewed
 
-            record = renewed(self._record(bill), self._config.firm)
+            record = self._record(bill)
+            if is_partly_kept(record.get("einvoice", {})):
+                record = with_whole_xml(self._with_kept(record))
+            record = renewed(record, self._config.firm)
             with self._store.transaction():
                 if self._store.value(f"{query} AND id = ?", judging.VERSION, bill):
                     entering.replace_record(self._store, bill, record)
 
     def _record(self, bill: int) -> Record:
         return entering.record_of(self._store, bill) or {}
+
+    def _with_kept(self, record: Record) -> Record:
+        path = self._documents and self._documents.find(record.get("sha256"))
+        return record | {"kept": path} if path else record
 
     def _alone(self, bill: int) -> Booking:
         decisions = decisions_on(self._store, bill)

@@ -1,17 +1,18 @@
 """What one confirmed bill teaches: how to book its seller, and how to read its documents."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 from receiptx.bill.candidates import group_of
-from receiptx.bill.check.judging import judge
+from receiptx.bill.check.judging import OF_INSTALMENTS, judge
 from receiptx.bill.extras.accounts import payee_accounts
 from receiptx.bill.listed import FirmsDocument
 from receiptx.books.booking import Booking, booking_of
 from receiptx.books.datev.charts import Chart
 from receiptx.books.ledger import Books
 from receiptx.books.sellers import TERMS, Seller
-from receiptx.record import FIELDS, value_of
+from receiptx.record import AMOUNT_FIELDS, FIELDS, value_of
 from receiptx.record.layout import arrange
 from receiptx.record.reasons import Reason
 from receiptx.scorers.marks import name_digest, printed_marks
@@ -19,6 +20,9 @@ from receiptx.training.examples import Example, proposals_of
 from receiptx.training.remembering import Lesson, lesson_of
 from receiptx.values.firm import compact
 from receiptx.values.names import are_same
+
+_OF_ONE_BILLS_TAX = (Reason.OTHER_BUYER, Reason.NO_BUYER, Reason.NO_INPUT_TAX, Reason.IMPORT_VAT)
+"""The key that answers one of these says nothing about the seller's other bills."""
 
 
 class Taught(NamedTuple):
@@ -43,9 +47,12 @@ def taught_by(books: Books, booking: Booking) -> Taught:
     document = FirmsDocument(pages, record.get("codes", ()), books.config.firm)
     if not (is_xml or booking.corrects("iban")):
         seller.ibans = sorted({*ibans, *(str(one.value) for one in payee_accounts(document))})
-    truth = {field: booking.values[field] for field in FIELDS} | {"kind": booking.kind}
+    # The remainder of a final invoice is not printed where the seller's other totals are.
+    is_final = _had_any(OF_INSTALMENTS, booking, books)
+    fields = [field for field in FIELDS if not (is_final and field in AMOUNT_FIELDS)]
+    truth = {field: booking.values[field] for field in fields} | {"kind": booking.kind}
     lesson = lesson_of(Example(proposals_of(document), truth | {"creditorname": name}, name), name)
-    corrected = [field for field in FIELDS if booking.corrects(field)]
+    corrected = [field for field in fields if booking.corrects(field)]
     corrected += ["kind"] * (group_of(str(booking.kind)) != group_of(record.get("kind", "")))
     named = [*lesson.legal_names, name_digest(value_of(record, "creditorname"))]
     return Taught(seller, replace(lesson, legal_names=named), corrected, printed_marks(document))
@@ -66,7 +73,11 @@ def _terms(books: Books, booking: Booking) -> list[tuple[int, str, str]]:
     is_cash = account and datev and int(account) not in Chart(datev).creditor_accounts
     if is_cash or booking.instruction("paidby"):
         typed.pop("account", None)
-    reasons = {one.reason for one in judge(booking.record, books.config.firm).objections}
-    if not reasons.isdisjoint((Reason.OTHER_BUYER, Reason.NO_BUYER)):
-        typed.pop("taxkey", None)  # It gives up the input tax of this one bill.
+    if _had_any(_OF_ONE_BILLS_TAX, booking, books):
+        typed.pop("taxkey", None)
     return sorted((set_by[key], key, value) for key, value in typed.items() if key in set_by)
+
+
+def _had_any(reasons: Collection[Reason], booking: Booking, books: Books) -> bool:
+    """Tell whether the bill, as it was read, went to review for one of these reasons."""
+    return any(one.reason in reasons for one in judge(booking.record, books.config.firm).objections)

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from receiptx.books.booking import Booking
+from receiptx.bill.check.judging import OF_INSTALMENTS, judge
+from receiptx.books.booking import Booking, rows_of
 from receiptx.books.datev.keys import EU_GOODS, EU_SERVICE, INPUT_TAX, NO_KEY, OTHER_REVERSE_CHARGE
 from receiptx.books.decisions import Changes
 from receiptx.record.reasons import Objection, Reason, Remedy
+from receiptx.review.remainders import remainders
 from receiptx.showing.page.wording import Wording
 from receiptx.values.amounts import format_amount
 from receiptx.values.firm import Firm
-from receiptx.values.shares import decimal_of, german_rates
+from receiptx.values.shares import ZERO, decimal_of, german_rates
 
 OF_COPIES = (Reason.MAYBE_SAME, Reason.COPY_OF_EXCLUDED)
 """Confirming the values would answer these in passing, and might book a bill twice."""
@@ -45,8 +47,8 @@ def offers_for(objection: Objection, bill: Booking, firm: Firm, wording: Wording
 def _values(objection: Objection, bill: Booking, wording: Wording) -> Iterator[Offer]:
     reason, field, said = objection.reason, objection.field, objection.arguments
 
-    def take(name: str, value: str, text: str = "take", **more: object) -> Offer:
-        return Offer(wording.say(text, value=wording.spelled(name, value)), {name: value, **more})
+    def take(name: str, value: str, **more: object) -> Offer:
+        return Offer(wording.say("take", value=wording.spelled(name, value)), {name: value, **more})
 
     if field and (rival := said.get("rival") or said.get("shown")):
         yield take(field, rival)
@@ -62,15 +64,32 @@ def _values(objection: Objection, bill: Booking, wording: Wording) -> Iterator[O
         ]
         net = _negated(bill.values["netamount"])
         yield take("grossamount", format_amount(-bill.gross), netamount=net, taxes=taxes)
-    elif reason is Reason.FINAL_REMAINDER:
-        # With several rates the rows stay, and the check asks for the remainder's own.
-        row = {key: said.get(key) for key in ("rate", "net", "tax")}
-        split = {"netamount": row["net"], "taxes": [row]} if row["net"] else {}
-        yield take("grossamount", said["remainder"], "take_remainder", **split)
+    elif reason in OF_INSTALMENTS:
+        yield from _remainders(objection, bill, wording)
     elif reason is Reason.NO_SHARES and bill.net is None:
         for rate in map(str, german_rates(bill.day)):
             row = {"rate": rate, "net": None, "tax": None}
             yield Offer(wording.say("all_at", rate=rate), {"taxes": [row]})
+
+
+def _remainders(objection: Objection, bill: Booking, wording: Wording) -> Iterator[Offer]:
+    """Start from the values as they were read, so that one offer can follow another."""
+    read = judge(bill.record, bill.firm).bill
+    rest = decimal_of(objection.arguments.get("remainder") or read.fields["amountdue"])
+    if rest is None or not read.gross or rest == read.gross:
+        return
+    if not rest and objection.reason is Reason.FINAL_INVOICE:  # It is paid, which tells nothing.
+        return
+    gross = format_amount(rest)
+    label = wording.say("take_remainder", value=wording.spelled("grossamount", gross))
+    if not read.shares:
+        yield Offer(label, {"grossamount": gross})
+    for way, shares in remainders(read.shares, read.gross - rest, bill.record.get("pages", [])):
+        how = {"printed": "", "in proportion": wording.say("in_proportion")}.get(
+            way, wording.say("instalments_at", rate=wording.spelled("rate", way))
+        )
+        net = format_amount(sum((share.net for share in shares), ZERO))
+        yield Offer(label + how, {"grossamount": gross, "netamount": net, "taxes": rows_of(shares)})
 
 
 def _answers(objection: Objection, bill: Booking, firm: Firm) -> Iterator[tuple[str, Changes]]:

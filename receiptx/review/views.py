@@ -1,5 +1,6 @@
 """What the review is told of a bill, beyond what `show` tells of it."""
 
+from receiptx.bill.check.judging import OF_INSTALMENTS
 from receiptx.books.booking import BOOKED, OPEN, Booking
 from receiptx.books.datev.postings import Posting
 from receiptx.books.decisions import HANDED_AS, LINK, UNTAKEN
@@ -13,7 +14,7 @@ from receiptx.showing.page.data import BOOKING, View, bill_view, entry_view, pag
 from receiptx.showing.page.wording import Wording
 
 _SETTLED_IN = {
-    **dict.fromkeys((Reason.FINAL_INVOICE, Reason.FINAL_REMAINDER), "grossamount"),
+    **dict.fromkeys(OF_INSTALMENTS, "grossamount"),
     Reason.NO_RATE: "euroamount",
     Reason.KEY_NEEDS_VATID: "vatid",
     Reason.PAYER_UNKNOWN: "account",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate, takewhile
 
-from receiptx.bill.check.values import BillValues
+from receiptx.bill.check.values import BillValues, is_partly_kept
 from receiptx.bill.einvoice import notes_of
 from receiptx.document.analysis import Document
 from receiptx.document.lines import Line
@@ -36,8 +36,7 @@ def check_instalments(bill: BillValues, document: Document, einvoice: EInvoice) 
     if "fields" not in einvoice:
         return printed
     due = decimal_of(bill.fields["amountdue"])
-    if "syntax" in einvoice and "typecode" not in einvoice:
-        # Versions before 0.3.0 kept too little of the XML to tell it from a mere deposit.
+    if is_partly_kept(einvoice):  # That is too little to tell instalments from a mere deposit.
         return _with_remainder(bill, bill.gross - due) if due and due < bill.gross - 1 else None
     prepaid, cites = decimal_of(einvoice.get("prepaid")), einvoice.get("cites", [])
     if prepaid is None and due and due < bill.gross - 1:
@@ -122,7 +121,9 @@ def _instalment_lines(bill: BillValues, phrases: PrintedPhrases) -> list[Line]:
         is_taxed = "vat" in phrases.on(line) or any(
             _seems_invoiced(bill, from_cents(abs(one.cents))) for one in line.amounts
         )
-        lines += [line] if in_a_series or is_taxed or _cites_an_invoice(line) else []
+        # Only a plan of instalments overpays. Nobody puts down more than the price.
+        overpays = any(abs(one.value) > (bill.gross or 0) + 1 for one in line.amounts)
+        lines += [line] if in_a_series or is_taxed or overpays or _cites_an_invoice(line) else []
     if phrases.spans["final"] and phrases.spans["instalment"]:
         lines += phrases.lines("paid")
     lines += filter(_cites_an_invoice, phrases.lines("deducted"))
@@ -162,8 +163,14 @@ def _balances(document: Document, instalments: list[Line], deductions: list[Line
         if phrases.on(line, 0, one.span.start) & {"owed", "credit"}
         or (line.index not in listed and one.roles & {"balance", "payable", "total", "refund"})
         or (line.index not in listed and line.index > first_deducted and not one.is_tax)
+        or (line.index in listed and one.span.start > line.amounts[0].start and _is_prose(line))
         if "%" not in line.text or "included" in line.concepts
     }
+
+
+def _is_prose(line: Line) -> bool:
+    """Tell a sentence that names an instalment's invoice, its amount and then what is left."""
+    return len(line.amounts) == 2 and line.text.endswith(".") and _cites_an_invoice(line)
 
 
 def _is_deducted(line: Line, phrases: PrintedPhrases) -> bool:
@@ -172,12 +179,5 @@ def _is_deducted(line: Line, phrases: PrintedPhrases) -> bool:
 
 
 def _with_remainder(bill: BillValues, prepaid: Decimal, cites: str | None = None) -> Objection:
-    """Name the remainder, and where the bill has one tax rate also its net and its tax."""
-    remainder = (bill.gross or 0) - prepaid
-    amounts, rate = {"prepaid": prepaid, "remainder": remainder}, None
-    if len(bill.shares) == 1:
-        rate = bill.shares[0].rate
-        net = to_cents(remainder * 100 / (100 + rate))
-        amounts |= {"net": net, "tax": remainder - net}
-    spelled = {name: format_amount(amount) for name, amount in amounts.items()}
-    return Reason.FINAL_REMAINDER(**spelled, rate=rate, cites=cites)
+    remainder = format_amount((bill.gross or 0) - prepaid)
+    return Reason.FINAL_REMAINDER(prepaid=format_amount(prepaid), remainder=remainder, cites=cites)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from receiptx.bill.check.addressee import check_addressee, holds_text, is_the_firm
-from receiptx.bill.check.values import BillValues, check_date, check_values
+from receiptx.bill.check.values import BillValues, check_date, check_kept_xml, check_values
 from receiptx.record import (
     BILL_LIKE_KINDS,
     EXTRA_FIELDS,
@@ -29,7 +29,7 @@ Status = Literal["accept", "checked", "review", "excluded", "error"]
 
 _SIGNS = {"€": "EUR", "EURO": "EUR", "£": "GBP"}
 _OF_THE_BUYER = (Reason.OTHER_BUYER, Reason.NO_BUYER)
-_OF_INSTALMENTS = (Reason.FINAL_INVOICE, Reason.FINAL_REMAINDER)
+OF_INSTALMENTS = (Reason.FINAL_INVOICE, Reason.FINAL_REMAINDER)
 _OF_THE_KIND = tuple(not_a_bill(kind).reason for kind in KINDS)
 _NEVER_BOOKED = (*_OF_THE_KIND, Reason.OWN_FIRM, Reason.SELF_BILLED)
 
@@ -168,6 +168,8 @@ class Judgement:
         yield from check_values(self.bill)
         if self._is_changed("documentdate"):
             yield from check_date(self.bill)
+        if not self._decision.confirmed:
+            yield from check_kept_xml(self._record)
         yield from check_addressee(self.bill, self._record, self._firm)
         name, vatid, iban = self._seller
         holder = self._mere_holder
@@ -185,7 +187,7 @@ class Judgement:
             return bool(decision.taxkey) or (bill.totals_typed and bill.gross == bill.net)
         if reason in _OF_THE_KIND:
             return objection != not_a_bill(bill.kind) or self.is_bill
-        if reason in _OF_INSTALMENTS and self._is_changed("grossamount"):
+        if reason in OF_INSTALMENTS and self._is_changed("grossamount"):
             return True
         return objection.remedy is Remedy.DECIDE and decision.book
 

@@ -12,7 +12,7 @@ from receiptx.bill.check.habits import check_habits
 from receiptx.bill.check.judging import is_moot
 from receiptx.bill.check.payee import check_payee
 from receiptx.bill.check.second_bill import second_bill
-from receiptx.bill.check.values import BillValues, check_date, check_values
+from receiptx.bill.check.values import BillValues, check_date, check_kept_xml, check_values
 from receiptx.bill.extras.currency import may_be_abroad
 from receiptx.bill.extras.payment import is_from_till
 from receiptx.bill.listed import FirmsDocument
@@ -46,6 +46,7 @@ def check(bill: Bill, shown: Bill, proposals: Proposals, record: Record) -> Iter
         listed = firm.recognise(fields["creditorname"], fields["vatid"])
         found = [
             *check_booking(values, document, einvoice),
+            *check_kept_xml(record),
             *check_addressee(values, record, firm, from_till=is_from_till(document)),
         ]
         yield from (one for one in found if not is_moot(one, values, record, firm, listed))

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from receiptx.locales.currencies import all_currencies
-from receiptx.record import BILLS, KINDS, REQUIRED, Tax
+from receiptx.record import BILLS, KINDS, REQUIRED, EInvoice, Record, Tax
 from receiptx.record.reasons import Objection, Reason
 from receiptx.values.amounts import CENT
 from receiptx.values.firm import compact
@@ -90,6 +90,21 @@ class BillValues:
             return []
         usual = german_rates(self.day) if self.seems_german else ()
         return at_one_rate(self.gross, self.net, [*rates, *usual]) or []
+
+
+def is_partly_kept(einvoice: EInvoice) -> bool:
+    """Tell an e-invoice of which a version before 0.3.0 kept no type code, notes or prepayment."""
+    return "syntax" in einvoice and "payment" not in einvoice.get("fields", {"payment": None})
+
+
+def check_kept_xml(record: Record) -> Iterator[Objection]:
+    """Without its type code or its pages, nothing tells a corrected invoice from a new one."""
+    has_text = any(page["words"] for page in record.get("pages", ()))
+    if is_partly_kept(record.get("einvoice", {})) and not has_text:
+        yield Reason.NOTE(
+            text="an earlier version read this e-invoice, and its file was not found again; "
+            "check that it is no corrected or self-billed invoice"
+        )
 
 
 def check_date(bill: BillValues) -> Iterator[Objection]:

@@ -3,14 +3,14 @@
 import hashlib
 import io
 import re
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from typing import cast
 
 import pypdfium2 as pdfium
 
+from receiptx.books.einvoices import attached_xml
 from receiptx.errors import DocumentError
-from receiptx.reading.einvoice.values import parse_einvoice
 from receiptx.reading.pdf.opening import is_pdf, open_pdf
 from receiptx.record import Page, Record
 from receiptx.truth.regions import region_of
@@ -18,7 +18,6 @@ from receiptx.truth.regions import region_of
 _DPI = 300
 _UPRIGHT = ("width", "height", "words", "lines", "paragraphs", "origin", "codes")
 """The keys of a page that do not depend on where it lay in its file."""
-_SAME_INVOICE = ("invoicenumber", "creditorname", "grossamount")
 _MARK = re.compile(rb"%receiptx (\S+) (copied|drawn)\r?\n")
 MARK_WITHIN = 400
 """How far from the end of a file its mark can be."""
@@ -96,22 +95,10 @@ def _copied(data: bytes, record: Record) -> bytes:
         if not all(0 <= sheet < len(whole) for sheet in sheets):
             raise DocumentError("the file has fewer pages than the record")
         own.import_pages(whole, sheets)
-        if xml := _own_xml(whole, record):
+        if xml := attached_xml(whole, record):  # It is the bill itself, and must stay with it.
             own.new_attachment("factur-x.xml").set_data(xml)
         own.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def _own_xml(pdf: pdfium.PdfDocument, record: Record) -> bytes | None:
-    """Find a part's e-invoice, which is the bill itself and must stay with it."""
-    wanted = record.get("einvoice", {}).get("fields")
-    for index in range(pdf.count_attachments() if wanted else 0):
-        with suppress(DocumentError, pdfium.PdfiumError):
-            xml = bytes(pdf.get_attachment(index).get_data())
-            fields = parse_einvoice(xml)["fields"]
-            if wanted and all(fields[key] == wanted.get(key) for key in _SAME_INVOICE):
-                return xml
-    return None
 
 
 def _drawn(data: bytes, pages: list[Page]) -> bytes:

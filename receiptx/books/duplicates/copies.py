@@ -4,9 +4,11 @@ import pickle
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from receiptx.bill.check.judging import OF_INSTALMENTS
 from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.duplicates.printed import Printed
 from receiptx.record import value_of
+from receiptx.record.reasons import recall
 from receiptx.truth.joining import origin_of
 from receiptx.values.compare import fold
 from receiptx.values.shares import decimal_of
@@ -46,6 +48,8 @@ class Copy(NamedTuple):
     """Only of a bill without a number."""
     replaces: str | None
     """The numbers of the invoices that it corrects, once it is booked."""
+    prepaid: float | None
+    """What it deducts from its gross, if it would be booked in full without anyone's say."""
     copy_of: int | None
     """The bill of which a person has called it a copy."""
     book: bool | None
@@ -76,6 +80,7 @@ def copy_of(booking: Booking) -> Copy:
         booked=repr([number, day, gross, shares, sorted(booking.correction.instructions.items())]),
         printed=None if number and read[1] else pickle.dumps(Printed.of(booking.record)),
         replaces=None if cited is None else " ".join(map(fold, cited)),
+        prepaid=_prepaid(booking),
         copy_of=booking.correction.copy_of or None,
         book=None if (book := booking.instruction("book")) is None else bool(book),
     )
@@ -93,14 +98,26 @@ def clues_of(booking: Booking) -> Iterator[tuple[str, bool]]:
         yield sha256, True
     for cited in booking.replaces or ():
         yield f"number {fold(cited)}", True
+    if prepaid := _prepaid(booking):
+        yield f"gross {prepaid}", True
     looks_back = booking.kind == "reminder" or booking.replaces is not None
     for creditor, number, day, gross in {_now(booking), _as_read(booking)}:
         if day and gross is not None:
             yield f"total {day} {gross}", number is None
+            yield f"gross {gross}", False
         if number:
             yield f"number {number}", looks_back
             for other in (day, gross, fold(creditor or "")):
                 yield f"number {number} {other}", True
+
+
+def _prepaid(booking: Booking) -> float | None:
+    due, gross = decimal_of(booking.values["amountdue"]), booking.gross
+    if not (due and gross and 0 < due < gross) or booking.status == "excluded":
+        return None
+    is_asked = any(recall(one).reason in OF_INSTALMENTS for one in booking.reasons)
+    is_answered = booking.instruction("book") or booking.corrects("grossamount")
+    return None if is_asked or is_answered or booking.correction.handed_as else float(gross - due)
 
 
 def _now(booking: Booking) -> _Values:

@@ -21,7 +21,7 @@ SCHEMA = f"""
     CREATE INDEX by_copy ON firsts (at);
     CREATE INDEX by_hash ON firsts (sha256);
     CREATE INDEX by_number ON firsts (number, day, gross);
-    CREATE INDEX by_total ON firsts (day, gross);
+    CREATE INDEX by_total ON firsts (gross, day);
     CREATE TABLE links (at INTEGER PRIMARY KEY, first INTEGER, certain);
     CREATE INDEX by_first ON links (first);
     CREATE TABLE replaced (at INTEGER PRIMARY KEY, correction INTEGER);
@@ -66,16 +66,18 @@ class Duplicates:
         query = """
             SELECT at, first, certain, correction FROM copies
             LEFT JOIN links USING (at) LEFT JOIN replaced USING (at)
-            WHERE first IS NOT NULL OR correction IS NOT NULL OR role = 'reminder'
+            WHERE first IS NOT NULL OR correction IS NOT NULL OR role = 'reminder' OR prepaid
         """
         for at, first, certain, correction in self._run(query):
             if correction is not None:
                 label = self._copy(correction).label
                 yield at, Link("excluded", Reason.REPLACED.name, label, correction)
-            elif first is None:
-                yield at, Link(None, Reason.INVOICE_MISSING.name)
-            else:
+            elif first is not None:
                 yield at, _link(self._copy(at), self._copy(first), certain)
+            elif (copy := self._copy(at)).role == "reminder":
+                yield at, Link(None, Reason.INVOICE_MISSING.name)
+            elif instalment := self._instalment_of(copy):
+                yield at, Link("review", Reason.FINAL_INVOICE.name, None, instalment)
 
     def _settle(self, copy: Copy) -> None:
         match = self._same_bytes(copy) or self._named(copy) or self._similar(copy)
@@ -201,6 +203,11 @@ class Duplicates:
             is_older = (earlier.day or "", earlier.at) < (correction.day or "", correction.at)
             if is_older if earlier.replaces is not None else not earlier.book:
                 self._run("REPLACE INTO replaced VALUES (?, ?)", [earlier.at, correction.at])
+
+    def _instalment_of(self, final: Copy) -> int | None:
+        """Find an earlier bill over just the amount that another deducts as a mere deposit."""
+        earlier = self._alike(final, "f.gross = ? AND f.day <= ?", [final.prepaid, final.day])
+        return next((one.first for one in earlier if one.role != "excluded"), None)
 
     def _copy(self, at: int) -> Copy:
         return Copy._make(self._run("SELECT * FROM copies WHERE at = ?", [at]).fetchone())
