@@ -21,6 +21,7 @@ from receiptx.reading.files.fetching import document_bytes
 from receiptx.record import value_of
 from tests.bills import failure, lines_of
 from tests.books import (
+    DATEV,
     MIXED,
     cells_of,
     configure,
@@ -286,6 +287,18 @@ def test_a_terminal_gets_a_table():
     assert (status, "\x1b[2J" in shown) == (0, False)
     for text in ("Linde Bürobedarf GmbH", "a.pdf: ", "1 accepted, 1 to review", "172.50 EUR"):
         assert text in shown
+
+
+def test_the_table_says_what_datev_still_needs_of_an_accepted_bill():
+    configure(Path())
+    receiptx.add(records=[invoice("dollars.pdf", currency="USD")])
+    assert "dollars.pdf: it is in USD" in on_terminal(f"{IN_SHELL} list")[1]
+
+
+def test_a_handover_on_a_terminal_says_that_it_does_not_know_the_firm():
+    Path("receiptx.toml").write_text(DATEV)
+    receiptx.add(records=[A])
+    assert "give [firm] a name" in on_terminal(f"{IN_SHELL} handover 2026-11 -o out 2>&1")[1]
 
 
 def test_books_that_are_missing_newer_or_damaged_are_refused(run):

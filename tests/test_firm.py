@@ -74,6 +74,17 @@ def test_the_list_is_read_as_people_save_it(tmp_path, text):
     assert fields_of(configure(tmp_path, text)) == [vars(expected)]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "mac-roman", "cp850"])
+def test_the_list_is_read_as_excel_saves_it_and_never_with_other_letters(tmp_path, encoding):
+    config = configure(tmp_path, LIST)
+    (tmp_path / "creditors.csv").write_bytes("name;Konto\nBäckerei Müller;70001".encode(encoding))
+    if encoding in ("cp1252", "utf-16"):
+        assert fields_of(config)[0]["name"] == "Bäckerei Müller"
+    else:
+        with pytest.raises(ReceiptxError, match="not UTF-8"):
+            load_config(config)
+
+
 def test_a_workbook_with_several_ibans_in_a_cell(tmp_path):
     book = openpyxl.Workbook()
     for row in (

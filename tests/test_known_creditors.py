@@ -118,6 +118,21 @@ def test_an_outgoing_invoice_goes_to_review_though_the_customer_is_listed(read, 
     assert "outgoing" in about(record, "creditorname")[0]
 
 
+@pytest.mark.parametrize(
+    ("row", "vatid"), [("Anderer KG;;", f'vatid = "{OTHER_VATID}"'), (f"Schreiner;;{IBAN}", "")]
+)
+def test_anothers_vat_id_or_a_creditors_iban_shows_a_bill_to_be_incoming(read, row, vatid):
+    record = record_of(INVOICE)
+    record["pages"][0]["origin"] = "pdf"
+    assert "outgoing" not in str(read(row, record=record, firm=f'name = "{PRINTED}"\n{vatid}'))
+
+
+def test_an_invoice_under_the_firms_brand_is_outgoing_by_its_imprint(read):
+    imprint = "Seestern Handels GmbH · Amtsgericht Jena HRB 4711"
+    record = read(text=f"{INVOICE}\n{imprint}", firm='name = "Seestern Handels GmbH"')
+    assert "outgoing" in about(record, "creditorname")[0]
+
+
 def test_the_own_firm_is_neither_creditor_nor_owner_of_the_vat_id(read):
     text = INVOICE.split("\n", 2)[2].replace(VATID, OTHER_VATID)
     record = read(text=text, firm=f'name = "Nordlicht Software AG"\nvatid = "{OTHER_VATID}"')

@@ -21,7 +21,7 @@ from receiptx.review.guard import Guard
 from receiptx.review.opening import Opener
 from receiptx.review.printed import clicked
 from tests.bills import failure, hash_of
-from tests.books import MIXED, configure, invoice, listed, stored, truth_file
+from tests.books import MIXED, configure, correction, invoice, listed, stored, truth_file
 from tests.pages import page_of
 from tests.processes import started
 
@@ -371,6 +371,20 @@ def test_an_offer_settles_its_reason(objection, offer, field, value):
     person.take(offer)
     view = person.confirm()
     assert (view["status"], view["fields"][field]["text"]) == ("checked", value)
+
+
+def test_a_creditor_cannot_be_none_and_no_input_tax_is_shown_while_it_is_in_question():
+    configure(Path())
+    none = Reason.MAYBE_NONE("creditorname", value="Linde", confidence=0.6)
+    person = Person(doubted(none), doubted(Reason.INSURANCE_TAX(), "b.pdf"))
+    assert person.look()["reasons"][0]["offers"] == []
+    assert person.look(2)["fields"]["taxkey"]["usual"] == ""
+
+
+@pytest.mark.parametrize(("cited", "label"), [("A", "in place of"), ("Z-9", "was not found")])
+def test_a_correction_promises_to_replace_only_an_invoice_that_is_there(cited, label):
+    person = Person(invoice("a.pdf"), correction("b.pdf", cited))
+    assert label in person.look(2)["reasons"][0]["offers"][0]["label"]
 
 
 def test_a_quote_and_a_broken_file_are_set_aside_unless_the_person_says_otherwise():

@@ -29,14 +29,13 @@ def list_bills(
     `month` is spelled "2026-11", and `creditor` is a part of a name, or an account. Each word of
     `search` must stand in a bill's values, its file's name or its text.
     """
-    return map(listed, chosen(books, Choice.of(month, status, creditor, search), config, warn))
+    choice = Choice.of(month, status, creditor, search)
 
+    def records() -> Iterator[Record]:
+        with Books(books, config, warn=warn) as opened:
+            yield from map(listed, opened.bills(choice))
 
-def chosen(
-    books: PathName, choice: Choice, config: PathName | None, warn: Warn
-) -> Iterator[Booking]:
-    with Books(books, config, warn=warn) as opened:
-        yield from opened.bills(choice)
+    return records()
 
 
 def listed(booking: Booking) -> Record:

@@ -1,14 +1,24 @@
 """The list of creditors, as a bookkeeper keeps it in a CSV file or a workbook."""
 
+import codecs
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from stdnum import iban
 
 from receiptx.truth.entries import refuse
 from receiptx.truth.keys import key_of, read_value
-from receiptx.truth.sheets import SheetHeadings, SheetRow, Warn, naming, reading, sheet_rows
+from receiptx.truth.sheets import (
+    SheetHeadings,
+    SheetRow,
+    Warn,
+    is_workbook,
+    naming,
+    reading,
+    sheet_rows,
+)
 from receiptx.truth.typed import UnreadableError, digits_of, text_of
 from receiptx.values.compare import fold
 from receiptx.values.firm import Creditor, compact
@@ -39,6 +49,10 @@ _VATID_AND_SLASH = re.compile(r"\s*([A-Za-z]{2,3} ?\d(?:[ .]?\w){7,11})\s*/")
 _SUMS = ("summe", "summen", "gesamt", "gesamtsumme", "gesamtergebnis", "ergebnis", "grandtotal")
 # A space parts two IBANs only before a country's letters and check digits, after a whole IBAN.
 _NEXT_IBAN = re.compile(r" (?=[A-Za-z]{2}\d\d)")
+_OTHER_CODE_PAGE = re.compile(
+    rb"[\x81\x8a\x8e\x9a\x9f]|\w[\x84\x94]\w|[\xc2\xc3][\x80-\xbf]"
+)
+"""Umlauts as macOS, DOS and UTF-8 write them, which Windows-1252 would read as other signs."""
 
 
 def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, ...]:
@@ -47,7 +61,7 @@ def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, 
     problems = []
     above: list[Creditor] = []
     with reading(path) as data:
-        for row in sheet_rows(data, _LIST, naming(path, warn)):
+        for row in sheet_rows(_as_utf8(data), _LIST, naming(path, warn)):
             try:
                 creditor = _creditor(row)
                 if creditor is None or _adds_up(creditor, above):
@@ -63,6 +77,17 @@ def read_creditors(path: str | os.PathLike[str], warn: Warn) -> tuple[Creditor, 
                     warn(f"{path}: {row.place}: the IBAN {number} has a typing error")
         refuse(problems)
     return tuple(creditors.values())
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """Convert what Excel saves as "CSV" or "Unicode Text". Any other code page is refused."""
+    with suppress(UnicodeDecodeError):
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return data.decode("utf-16").encode()
+        is_utf8 = data.decode(errors="ignore").encode() == data
+        if not (is_utf8 or is_workbook(data) or _OTHER_CODE_PAGE.search(data)):
+            return data.decode("cp1252").encode()
+    return data
 
 
 def _creditor(row: SheetRow) -> Creditor | None:

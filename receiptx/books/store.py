@@ -86,7 +86,7 @@ class Store:
             _make(folder)
         elif folder and not (folder / DATABASE).exists():
             raise ReceiptxError(
-                f"there are no books in {folder}: make them with receiptx add, or give --books DIR"
+                f"there are no books in {folder}/: make them with receiptx add, or give --books DIR"
             )
         try:
             path = folder / DATABASE if folder else ""

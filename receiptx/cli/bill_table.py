@@ -1,77 +1,62 @@
 """What `list` shows on a terminal: the bills by date, and the sums of those that are booked."""
 
-import io
-from collections.abc import Iterable
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-from rich.cells import cell_len, set_cell_size
-from rich.console import Console
+from rich.cells import cell_len
+from rich.padding import Padding
 from rich.text import Text
 
 from receiptx.bookkeeping.exporting.totals import MonthTotals
-from receiptx.books.booking import OPEN, Booking
+from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.choosing import Choice
+from receiptx.books.ledger import Books
+from receiptx.cli.screen import Screen
 from receiptx.cli.verdicts import STYLES, counted
 from receiptx.system.printable import printable
 
-_HEADINGS = ("date", "creditor", "number", "gross", "", "status", "handed")
+_HEADINGS = ["date", "creditor", "number", "gross", "", "status", "handed"]
 _CREDITOR, _NUMBER, _GROSS, _STATUS, _HANDED = 1, 2, 3, 5, 6
 _NARROWEST = 4
 _GAP = "  "
 _NONE = "–"
 
 
-class _Line(NamedTuple):
-    cells: list[str]
-    remark: str
-    """Why the bill waits, or what it is a copy of."""
-
-
-def print_bills(bills: Iterable[Booking], output: BinaryIO) -> None:
+def print_bills(books: Books, choice: Choice, output: BinaryIO) -> None:
     totals, lines = MonthTotals(), []
-    for bill in bills:
+    for bill in books.bills(choice):
         totals.add(bill)
-        lines.append(_line_of(bill))
-    lines.sort(key=lambda line: line.cells[0])  # The dash of a missing date comes last.
+        lines.append((_cells_of(bill), _remark_on(bill, books)))
+    lines.sort(key=lambda line: line[0][0])  # The dash of a missing date comes last.
 
-    console = Console(file=io.StringIO(), force_terminal=True, highlight=False)
-
-    def write(text: Text) -> None:
-        text.rstrip()
-        with console.capture() as capture:
-            console.print(text)
-        output.write(capture.get().encode())
-
-    headings = list(_HEADINGS)
-    if not any(line.cells[_HANDED] for line in lines):
-        headings[_HANDED] = ""
-    widths = _widths([headings, *(line.cells for line in lines)], console.width)
+    screen = Screen(output)
+    headings = _HEADINGS if any(cells[_HANDED] for cells, _ in lines) else [*_HEADINGS[:-1], ""]
+    widths = _widths([headings, *(cells for cells, _ in lines)], screen.width)
     if lines:
-        write(Text(_GAP.join(_fitted(headings, widths)), "bold"))
-    for line in lines:
-        cells = [Text(cell) for cell in _fitted(line.cells, widths)]
-        cells[_STATUS].stylize(STYLES[line.cells[_STATUS]])
-        write(Text(_GAP).join(cells))
-        if line.remark:
-            for part in Text(line.remark, "dim").wrap(console, max(console.width - len(_GAP), 20)):
-                write(Text(_GAP) + part)
-    write(Text(f"\n{counted(totals.statuses)}" if lines else "no bills"))
+        screen.write(_row(headings, widths, "bold"))
+    for cells, remark in lines:
+        screen.write(_row(cells, widths))
+        if remark:
+            screen.write(Padding(Text(remark, "dim"), (0, 0, 0, len(_GAP)), expand=False))
+    screen.write(Text(f"\n{counted(totals.statuses)}" if lines else "no bills"))
     for currency, total in sorted(totals.by_currency.items()):
-        write(Text(printable(f"accepted or checked: {total.gross:,.2f} {currency}")))
-    output.flush()
+        screen.write(Text(printable(f"accepted or checked: {total.gross:,.2f} {currency}")))
 
 
-def _line_of(bill: Booking) -> _Line:
-    names = ("documentdate", "creditorname", "invoicenumber")
+def _cells_of(bill: Booking) -> list[str]:
     cells = [
-        *(bill.values[name] or _NONE for name in names),
+        *(bill.values[name] or _NONE for name in ("documentdate", "creditorname", "invoicenumber")),
         _NONE if bill.gross is None else f"{bill.gross:,.2f}",
         bill.values["currency"] or "",
         bill.status,
         bill.handover[0] if bill.handover else "",
     ]
-    needs_remark = bill.status in OPEN or (bill.duplicate and bill.reasons)
-    remark = f"{bill.label}: {'; '.join(bill.reasons)}" if needs_remark else ""
-    return _Line([printable(cell) for cell in cells], printable(remark))
+    return list(map(printable, cells))
+
+
+def _remark_on(bill: Booking, books: Books) -> str:
+    """Say why a bill is not booked, or what DATEV still needs to know."""
+    reasons = books.verdicts.postings(bill)[1] if bill.status in BOOKED else bill.reasons
+    return printable(f"{bill.label}: {'; '.join(reasons)}") if reasons else ""
 
 
 def _widths(rows: list[list[str]], room: int) -> list[int]:
@@ -85,13 +70,11 @@ def _widths(rows: list[list[str]], room: int) -> list[int]:
     return widths
 
 
-def _fitted(cells: list[str], widths: list[int]) -> list[str]:
-    fitted = list(map(_cut_or_padded, cells, widths))
-    fitted[_GROSS] = cells[_GROSS].rjust(widths[_GROSS])
-    return fitted
-
-
-def _cut_or_padded(text: str, width: int) -> str:
-    if cell_len(text) > width:
-        return f"{set_cell_size(text, width - 1)}…"
-    return set_cell_size(text, width)
+def _row(cells: list[str], widths: list[int], style: str = "") -> Text:
+    texts = [Text(cell, style, overflow="ellipsis") for cell in cells]
+    texts[_STATUS].stylize(STYLES.get(cells[_STATUS], ""))
+    for column, text in enumerate(texts):
+        text.align("right" if column == _GROSS else "left", widths[column])
+    row = Text(_GAP).join(texts)
+    row.rstrip()
+    return row

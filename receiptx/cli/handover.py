@@ -49,4 +49,6 @@ def command(month: str, **options: Any) -> int:
         warn(f"nothing new to hand over for {month}")
     elif os.isatty(2):
         warn(f"bills booked: {done.booked}, reversed: {done.reversed}")
+        if not done.knows_firm:
+            warn("nobody checked whom they are made out to: give [firm] a name in receiptx.toml")
     return 1 if done.left_out else 0

@@ -31,17 +31,18 @@ def command(books: str, config: str | None, as_json: bool, **wanted: Any) -> int
       receiptx list --month 2026-11 | receiptx export --output november.xlsx
       receiptx list --status checked | receiptx score
     """
-    from receiptx.bookkeeping.listing import chosen, listed
+    from receiptx.bookkeeping.listing import list_bills
     from receiptx.books.choosing import Choice
+    from receiptx.books.ledger import Books
     from receiptx.cli.pipes import Filter, warn
 
     gc.set_threshold(50_000)  # A record makes many objects and no cycles.
     pipe = Filter()
-    bills = chosen(books, Choice.of(**wanted), config, warn)
     if pipe.output.isatty() and not as_json:
         from receiptx.cli.bill_table import print_bills
 
-        print_bills(bills, pipe.output)
+        with Books(books, config, warn=warn) as opened:
+            print_bills(opened, Choice.of(**wanted), pipe.output)
     else:
-        pipe.write(map(listed, bills))
+        pipe.write(list_bills(books, config=config, warn=warn, **wanted))
     return pipe.status

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from receiptx.bill.check.judging import OF_INSTALMENTS, judge
 from receiptx.books.booking import Booking, rows_of
+from receiptx.books.choosing import Choice
 from receiptx.books.datev.keys import EU_GOODS, EU_SERVICE, INPUT_TAX, NO_KEY, OTHER_REVERSE_CHARGE
 from receiptx.books.decisions import Changes
+from receiptx.books.ledger import Books
+from receiptx.record import REQUIRED
 from receiptx.record.reasons import Objection, Reason, Remedy
 from receiptx.review.remainders import remainders
 from receiptx.showing.page.wording import Wording
 from receiptx.values.amounts import format_amount
-from receiptx.values.firm import Firm
+from receiptx.values.compare import fold
 from receiptx.values.shares import ZERO, decimal_of, german_rates
 
 OF_COPIES = (Reason.MAYBE_SAME, Reason.COPY_OF_EXCLUDED)
@@ -25,11 +28,6 @@ _TAX_KEYS = {
     Reason.NO_SHARES: (NO_KEY,),
     Reason.NO_KEY_FOR_RATE: (NO_KEY,),
 }
-_BOOKING_IT = {
-    Reason.FINAL_INVOICE: "book_whole",
-    Reason.FINAL_REMAINDER: "book_whole",
-    Reason.CORRECTION: "book_instead",
-}
 
 
 class Offer(NamedTuple):
@@ -37,11 +35,9 @@ class Offer(NamedTuple):
     typed: Changes
 
 
-def offers_for(objection: Objection, bill: Booking, firm: Firm, wording: Wording) -> list[Offer]:
-    offers = list(_values(objection, bill, wording))
-    return offers + [
-        Offer(wording.say(text), typed) for text, typed in _answers(objection, bill, firm)
-    ]
+def offers_for(objection: Objection, bill: Booking, books: Books, wording: Wording) -> list[Offer]:
+    answers = (Offer(wording.say(text), typed) for text, typed in _answers(objection, bill, books))
+    return [*_values(objection, bill, wording), *answers]
 
 
 def _values(objection: Objection, bill: Booking, wording: Wording) -> Iterator[Offer]:
@@ -52,7 +48,7 @@ def _values(objection: Objection, bill: Booking, wording: Wording) -> Iterator[O
 
     if field and (rival := said.get("rival") or said.get("shown")):
         yield take(field, rival)
-    elif field and reason is Reason.MAYBE_NONE:
+    elif field and reason is Reason.MAYBE_NONE and field not in REQUIRED:
         yield Offer(wording.say("take_none"), {field: None})
     elif reason is Reason.OPEN_ORDER and (day := bill.day):
         with suppress(ValueError):
@@ -92,20 +88,32 @@ def _remainders(objection: Objection, bill: Booking, wording: Wording) -> Iterat
         yield Offer(label + how, {"grossamount": gross, "netamount": net, "taxes": rows_of(shares)})
 
 
-def _answers(objection: Objection, bill: Booking, firm: Firm) -> Iterator[tuple[str, Changes]]:
-    reason = objection.reason
+def _answers(objection: Objection, bill: Booking, books: Books) -> Iterator[tuple[str, Changes]]:
+    reason, firm = objection.reason, books.config.firm
     for key in (NO_KEY,) if reason.remedy is Remedy.TAXKEY else _TAX_KEYS.get(reason, ()):
         yield f"key_{key}", {"taxkey": key}
     if reason in (Reason.OTHER_BUYER, Reason.NO_BUYER) and firm.name:
         yield "is_ours", {"buyername": firm.name}
-    if reason.remedy is Remedy.DECIDE:
-        yield _BOOKING_IT.get(reason, "book_anyway"), {"book": True}
+    if reason is Reason.CORRECTION:
+        yield "book_instead" if _finds_earlier(bill, books) else "book_beside", {"book": True}
+    elif reason.remedy is Remedy.DECIDE:
+        yield "book_whole" if reason in OF_INSTALMENTS else "book_anyway", {"book": True}
     if reason in OF_COPIES and bill.link:
         yield "is_copy", {"duplicate": bill.link.bill}
     if reason in (*OF_COPIES, Reason.SAME_BILL):
         yield "is_no_copy", {"duplicate": False}
     if reason is Reason.NOT_TO_BOOK:
         yield "book_again", {"book": None}
+
+
+def _finds_earlier(correction: Booking, books: Books) -> bool:
+    """Tell whether the books have the invoice that a correction cites, or one of its number."""
+    name, own = (correction.values[key] or "" for key in ("creditorname", "invoicenumber"))
+    return any(
+        one.id != correction.id and fold(one.values["invoicenumber"] or "") == fold(number)
+        for number in filter(None, [own, *(correction.replaces or ())])
+        for one in books.bills(Choice(creditor=name, search=number))
+    )
 
 
 def _negated(amount: str | None) -> str | None:

@@ -43,6 +43,8 @@ def review_view(books: Books, bill: Booking, wording: Wording) -> View:
     record, (postings, refusals) = bill.record, books.verdicts.postings(bill)
     found = dict.fromkeys(map(recall, bill.reasons + refusals))
     objections = [one for one in found if one.reason is not Reason.NEEDS_YES]  # Buttons say it.
+    if not bill.instruction("taxkey") and any(one.remedy is Remedy.TAXKEY for one in objections):
+        postings = []  # They would show the very input tax that is in question.
     is_mail = all(page.get("origin") == "mail" for page in record.get("pages", []))
     view = bill_view(bill, wording, is_redrawn="kept" not in record and not is_mail)
     if refusals and bill.status in BOOKED:
@@ -79,7 +81,7 @@ def _reason(objection: Objection, books: Books, bill: Booking, wording: Wording)
     """A doubt about a value stays listed once that is corrected, so the offers keep their keys."""
     field = objection.field
     is_doubt = objection.remedy is Remedy.CONFIRM and objection in bill.record.get("reasons", ())
-    offers = offers_for(objection, bill, books.config.firm, wording)
+    offers = offers_for(objection, bill, books, wording)
     return {
         "text": wording.reason(objection),
         "isAnswered": bool(is_doubt and field in bill.values and field and bill.corrects(field)),

@@ -14,7 +14,7 @@ from receiptx.bookkeeping.handover.package import Package, document_of, guid_of
 from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.choosing import Choice, first_day_of
 from receiptx.books.datev import extf
-from receiptx.books.datev.batch import lines_of
+from receiptx.books.datev.batch import lines_of, name_sundry
 from receiptx.books.datev.creditors import creditors_file
 from receiptx.books.datev.settings import DatevSettings
 from receiptx.books.entering import touch
@@ -37,6 +37,8 @@ class Handover:
     """The month's bills that could not go, each with the reason."""
     other_months: Counter[str] = field(default_factory=Counter)
     """Earlier months with bills left, and any with a correction that has not gone."""
+    knows_firm: bool = True
+    """Without the firm's name, an invoice that is made out to someone else passes the check."""
 
 
 def handover(
@@ -84,7 +86,7 @@ class _Run:
     def __init__(self, books: Books, settings: DatevSettings, folder: Path) -> None:
         self._books, self._store, self._settings = books, books.store, settings
         self._folder = folder
-        self.result = Handover()
+        self.result = Handover(knows_firm=bool(books.config.firm.name))
         # A decision that is made during this run counts as later than the handover.
         self._decision = self._store.value("SELECT coalesce(max(id), 0) FROM decisions")
         books.verdicts.refresh()
@@ -193,8 +195,7 @@ class _Run:
                 lines.append(line)
         if not len(package):
             delivery.drop(delivery.documents)
-        if sundry:
-            self._books.warn(f"bills whose creditor has no account of its own: {sundry}")
+        name_sundry(sundry, self._settings, self._books.warn)
         return lines, creditors
 
     def _line_of(self, booking: Booking, month: str, package: Package) -> _Line | None:

@@ -63,6 +63,9 @@ def write_batch(
         file.write(extf.head(settings, first, last))
         query = "SELECT lines FROM bills WHERE year = ? ORDER BY rowid"
         file.writelines(lines for (lines,) in bills.execute(query, [year]))
-    if sundry[year]:
-        account = Chart(settings).sundry
-        warn(f"bills whose creditor has no account are booked to {account}: {sundry[year]}")
+    name_sundry(sundry[year], settings, warn)
+
+
+def name_sundry(count: int, settings: DatevSettings, warn: Warn) -> None:
+    if count:
+        warn(f"bills whose creditor has no account are booked to {Chart(settings).sundry}: {count}")

@@ -82,6 +82,8 @@ class FirmsList(Scorer):
             return False
         if (stated := stated_buyer(document)) and self._firm.is_own_name(stated.text):
             return False
+        if self._is_anothers(document, has_own_id):
+            return False
         prints = names.with_logos(own)
         other = names.best(one for one in names.all if one not in prints) or Candidate(None)
         buyers = buyer_spans(document, other)
@@ -92,7 +94,16 @@ class FirmsList(Scorer):
             customer = next(buyer_names(document, addressed[0]), Candidate(None)).value
             is_favourite = names.share(prints) > LIKELY
             return elsewhere > 1 - LIKELY or (is_favourite and (has_own_id or bool(customer)))
-        return elsewhere > POSSIBLE or (has_own_id and len(ids) == 1 and bool(buyers))
+        # The readers may prefer a brand or a logo, which the settings do not name.
+        is_sender = (has_own_id and len(ids) == 1) or any(map(_is_in_imprint, own))
+        return elsewhere > POSSIBLE or (is_sender and bool(buyers))
+
+    def _is_anothers(self, document: FirmsDocument, has_own_id: bool) -> bool:
+        """The firm's own invoice has its VAT id if it has any, and no creditor's bank account."""
+        legible = any(one.span.line.digital and not one.buyers for one in document.printed_ids)
+        if legible and self._firm.vatid and not has_own_id:
+            return True
+        return any(self._firm.recognise(iban=str(one.value)) for one in payee_accounts(document))
 
     def _creditors(self, document: FirmsDocument, names: Names) -> Iterator[ListedName]:
         """Yield each listed creditor that the document bears out as its seller."""
@@ -128,6 +139,11 @@ class FirmsList(Scorer):
             return None
         near = {one for key in _masked(str(name.value)) for one in self._near.get(key, ())}
         return self._firm.recognise(near.pop()) if len(near) == 1 else None
+
+
+def _is_in_imprint(name: Name) -> bool:
+    """Tell a name in a line with its register entry or its managers, as only a sender prints."""
+    return not name.spans[0].line.concepts.isdisjoint(("register", "owner"))
 
 
 def _masked(name: str) -> list[str]:
