@@ -13,7 +13,7 @@ from lxml import etree
 from PIL import Image
 
 from receiptx.bookkeeping.handover import converting, package
-from receiptx.bookkeeping.handover.package import Document, Package, document_of, guid_of
+from receiptx.bookkeeping.handover.package import LinkedFile, Package, document_of, guid_of
 from receiptx.books.booking import booking_of
 from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of
@@ -132,7 +132,7 @@ def test_a_document_that_is_too_large_is_compressed_or_refused(document, monkeyp
 
 def test_a_package_is_flat_and_lists_each_document_once():
     with Package(file := io.BytesIO()) as sent:
-        assert all(sent.add(Document(guid, f"{guid}.pdf", b"%PDF-")) for guid in "aba")
+        assert all(sent.add(LinkedFile(guid, f"{guid}.pdf", b"%PDF-")) for guid in "aba")
     archive = zipfile.ZipFile(file)
     assert archive.namelist() == ["a.pdf", "b.pdf", "document.xml"]
     root = etree.fromstring(archive.read("document.xml"))
@@ -147,7 +147,7 @@ def test_a_package_is_flat_and_lists_each_document_once():
 def test_a_full_package_takes_no_more(monkeypatch, limit):
     monkeypatch.setattr(package, limit, 2)
     with Package(io.BytesIO()) as sent:
-        assert [sent.add(Document(guid, guid, b"x")) for guid in "abc"] == [True, True, False]
+        assert [sent.add(LinkedFile(guid, guid, b"x")) for guid in "abc"] == [True, True, False]
     assert len(sent) == 2
 
 

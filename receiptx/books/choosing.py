@@ -10,12 +10,11 @@ from typing import ClassVar, Self
 from receiptx.errors import ReceiptxError
 from receiptx.truth.columns import STATUSES
 from receiptx.values.compare import fold
-from receiptx.values.names import spelling_of
+from receiptx.values.names import name_key, without_umlauts
 
 Condition = tuple[str, *tuple[object, ...]]
 """SQL over `Choice.TABLES`, and its values."""
 _MARKS = re.compile(r"[^\w ]+|_+")
-_UMLAUT = re.compile(r"(?<=[aou])e")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Choice:
         if self.needs_person:
             parts.append(("(status IN ('review', 'error') OR refused)",))
         if self.creditor:
-            name = "".join(spelling_of(self.creditor)) or fold(self.creditor) or self.creditor
+            name = name_key(self.creditor) or fold(self.creditor) or self.creditor
             parts.append(("(instr(creditor, ?) OR account = ?)", name, self.creditor.strip()))
         in_text = "EXISTS (SELECT 1 FROM texts t WHERE t.bill = id AND instr(text, ?))"
         for word in (searchable([self.search]).split() or self.search.split())[:50]:
@@ -78,7 +77,7 @@ class Choice:
 def searchable(texts: Iterable[str | None]) -> str:
     """Drop case, accents and punctuation, so that 119,00 finds 119.00, and Mueller Müller."""
     text = unicodedata.normalize("NFKD", " ".join(filter(None, texts)).casefold())
-    return _UMLAUT.sub("", _MARKS.sub("", text))
+    return without_umlauts(_MARKS.sub("", text))
 
 
 def first_day_of(month: str) -> date:

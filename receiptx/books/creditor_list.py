@@ -49,9 +49,7 @@ _VATID_AND_SLASH = re.compile(r"\s*([A-Za-z]{2,3} ?\d(?:[ .]?\w){7,11})\s*/")
 _SUMS = ("summe", "summen", "gesamt", "gesamtsumme", "gesamtergebnis", "ergebnis", "grandtotal")
 # A space parts two IBANs only before a country's letters and check digits, after a whole IBAN.
 _NEXT_IBAN = re.compile(r" (?=[A-Za-z]{2}\d\d)")
-_OTHER_CODE_PAGE = re.compile(
-    rb"[\x81\x8a\x8e\x9a\x9f]|\w[\x84\x94]\w|[\xc2\xc3][\x80-\xbf]"
-)
+_OTHER_CODE_PAGE = re.compile(rb"[\x81\x8a\x8e\x9a\x9f]|\w[\x84\x94]\w|[\xc2\xc3][\x80-\xbf]")
 """Umlauts as macOS, DOS and UTF-8 write them, which Windows-1252 would read as other signs."""
 
 

@@ -35,7 +35,7 @@ class Link(NamedTuple):
     bill: int | None = None
 
 
-class Decision(NamedTuple):
+class StoredDecision(NamedTuple):
     id: int
     at: str
     origin: str
@@ -74,15 +74,15 @@ class Correction:
         )
 
 
-def decisions_on(store: Store, bill: int) -> list[Decision]:
+def decisions_on(store: Store, bill: int) -> list[StoredDecision]:
     query = "SELECT id, at, origin, changes, undone FROM decisions WHERE bill = ? ORDER BY id"
     return [
-        Decision(number, at, origin, orjson.loads(changes), orjson.loads(undone))
+        StoredDecision(number, at, origin, orjson.loads(changes), orjson.loads(undone))
         for number, at, origin, changes, undone in store.rows(query, bill)
     ]
 
 
-def summed_up(decisions: Iterable[Decision]) -> Changes:
+def summed_up(decisions: Iterable[StoredDecision]) -> Changes:
     said: Changes = {}
     for decision in decisions:
         outdated = {*decision.undone, LINK, HANDED_AS}

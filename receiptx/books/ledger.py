@@ -21,7 +21,7 @@ from receiptx.books.choosing import Choice
 from receiptx.books.config import Config, load_config
 from receiptx.books.decisions import (
     UNTAKEN,
-    Decision,
+    StoredDecision,
     append,
     changes_typed,
     decisions_on,
@@ -114,7 +114,7 @@ class Books:
         """
         return self.store.column(query, bill) or [bill]
 
-    def history(self, bill: int) -> list[Decision]:
+    def history(self, bill: int) -> list[StoredDecision]:
         return decisions_on(self.store, bill)
 
     def decide(

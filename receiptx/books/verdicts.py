@@ -28,7 +28,7 @@ from receiptx.record import Record
 from receiptx.record.reasons import Reason
 from receiptx.truth.columns import Status
 from receiptx.values.compare import fold
-from receiptx.values.names import spelling_of
+from receiptx.values.names import name_key
 
 LAST_HANDED = """
     h.id = (SELECT max(id) FROM handed WHERE bill = bills.id) AND h.status IS NOT NULL
@@ -206,7 +206,7 @@ def _found_by(booking: Booking) -> tuple[str, str]:
     name, day = booking.values["creditorname"] or "", booking.day
     words = [*booking.values.values(), booking.label, f"{day:%d.%m.%Y}" if day else None]
     words += map(str, booking.correction.instructions.values())
-    return f"{''.join(spelling_of(name))} {fold(name)}", searchable(words)
+    return f"{name_key(name)} {fold(name)}", searchable(words)
 
 
 def _apply(link: Link, booking: Booking) -> None:

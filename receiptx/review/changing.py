@@ -7,6 +7,7 @@ from typing import Literal
 from receiptx.books.booking import Booking
 from receiptx.books.decisions import Changes, changes_typed
 from receiptx.books.ledger import Books
+from receiptx.books.sellers import TERMS
 from receiptx.errors import ReceiptxError
 from receiptx.learning.api import decide
 from receiptx.record import DATE_FIELDS
@@ -21,7 +22,7 @@ _OF_INCOME = (Reason.OWN_FIRM, Reason.SELF_BILLED)
 _PROBLEMS = {
     "taxes": "no_tax_row",
     **dict.fromkeys(DATE_FIELDS, "no_date"),
-    **dict.fromkeys(("account", "expense", "taxkey"), "no_number"),
+    **dict.fromkeys(TERMS, "no_number"),
 }
 
 

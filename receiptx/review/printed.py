@@ -20,7 +20,7 @@ _RATE = re.compile(r"\d+([.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class Printed:
+class PrintedValue:
     text: str
     """As a person would type it."""
     words: list[Word]
@@ -30,7 +30,7 @@ class Printed:
         return union(word["box"] for word in self.words)
 
 
-def clicked(name: str, page: Page, word: Word) -> Printed:
+def clicked(name: str, page: Page, word: Word) -> PrintedValue:
     """Return what a click on a word means for a field, such as all of "30 Aug 2019"."""
     for line in _lines(page):
         found = [one for one in _figures(name, line) if word in one.words] if word in line else []
@@ -38,8 +38,8 @@ def clicked(name: str, page: Page, word: Word) -> Printed:
             return max(found, key=lambda one: len(one.words))
     text = word["text"]
     if name in ("rate", "discountpercent") and (rate := _RATE.search(text)):
-        return Printed(rate[0], [word])
-    return Printed(text if name.endswith("name") else _LABEL.sub("", text), [word])
+        return PrintedValue(rate[0], [word])
+    return PrintedValue(text if name.endswith("name") else _LABEL.sub("", text), [word])
 
 
 def place_of(name: str, value: str, pages: list[Page]) -> tuple[int, Box] | None:
@@ -61,15 +61,15 @@ def _lines(page: Page) -> Iterator[list[Word]]:
     return ([page["words"][at] for at in line["words"]] for line in page["lines"])
 
 
-def _phrases(value: str, line: list[Word]) -> Iterator[Printed]:
+def _phrases(value: str, line: list[Word]) -> Iterator[PrintedValue]:
     wanted, folded = fold(value), [fold(_LABEL.sub("", word["text"])) for word in line]
     for start in (at for at, word in enumerate(folded) if word and wanted.startswith(word)):
         for end in range(start + 1, min(start + _MOST_WORDS, len(line)) + 1):
             if "".join(folded[start:end]) == wanted:
-                yield Printed(value, line[start:end])
+                yield PrintedValue(value, line[start:end])
 
 
-def _figures(name: str, line: list[Word]) -> Iterator[Printed]:
+def _figures(name: str, line: list[Word]) -> Iterator[PrintedValue]:
     """Yield a line's dates for a field that takes a date, and its amounts for one of money."""
     text, spans = "", []
     for before, word in zip([None, *line], line, strict=False):
@@ -86,7 +86,7 @@ def _figures(name: str, line: list[Word]) -> Iterator[Printed]:
         for day in find_dates(text):
             is_open = not day.dotted and day.read(True) != day.read(False)
             spelled = text[day.start : day.end] if is_open else day.value.isoformat()
-            yield Printed(spelled, within(day.start, day.end))
+            yield PrintedValue(spelled, within(day.start, day.end))
     elif _is_figure(name):
         for amount in find_amounts(text):
-            yield Printed(format_amount(amount.value), within(amount.start, amount.end))
+            yield PrintedValue(format_amount(amount.value), within(amount.start, amount.end))

@@ -5,6 +5,7 @@ from receiptx.books.booking import BOOKED, OPEN, Booking
 from receiptx.books.datev.postings import Posting
 from receiptx.books.decisions import HANDED_AS, LINK, UNTAKEN
 from receiptx.books.ledger import Books
+from receiptx.books.sellers import TERMS
 from receiptx.record import FIELDS
 from receiptx.record.reasons import Objection, Reason, Remedy, recall
 from receiptx.review.changing import action_for, digest_of
@@ -100,12 +101,9 @@ def _add_to_fields(fields: dict[str, View], bill: Booking, postings: list[Postin
     for name in BOOKING:
         fields[name]["changed"] = name in bill.decided
     row = bill.creditor
-    listed: list[tuple[object, ...]] = [
-        (bill.listed_account, row and row.expense, row and row.taxkey)
-    ]
+    listed = bill.listed_account, row and row.expense, row and row.taxkey
     posted: list[tuple[object, ...]] = [(one.creditor, one.expense, one.key) for one in postings]
-    usual = zip(*(posted or listed), strict=True)
-    for name, values in zip(("account", "expense", "taxkey"), usual, strict=True):
+    for name, *values in zip(TERMS, *(posted or [listed]), strict=True):
         fields[name]["usual"] = ", ".join(dict.fromkeys(str(one) for one in values if one))
 
 

@@ -48,14 +48,8 @@ def names_of(record: Record) -> list[EntryName]:
 class Join:
     """The entries of one file, to be looked up by record."""
 
-    def __init__(
-        self,
-        entries: list[Entry],
-        path: str | os.PathLike[str],
-        warn: Warn,
-        is_output: bool = False,
-    ) -> None:
-        self.is_output = is_output
+    def __init__(self, entries: list[Entry], path: str | os.PathLike[str], warn: Warn) -> None:
+        self.is_output = False
         """It is the table that is being replaced, and the call does not name it as truth."""
         self.entries = [entry for entry in entries if entry.speaks]
         self.path, self.warn = Path(path), warn

@@ -8,11 +8,11 @@ from receiptx.bill.bill import Bill
 from receiptx.bill.candidates import Amount, Day, spelled
 from receiptx.bill.check.addressee import check_addressee
 from receiptx.bill.check.booking import check_booking
-from receiptx.bill.check.habits import check_habits
 from receiptx.bill.check.judging import is_moot
 from receiptx.bill.check.payee import check_payee
 from receiptx.bill.check.second_bill import second_bill
 from receiptx.bill.check.values import BillValues, check_date, check_kept_xml, check_values
+from receiptx.bill.confidence import MEMORY
 from receiptx.bill.extras.currency import may_be_abroad
 from receiptx.bill.extras.payment import is_from_till
 from receiptx.bill.listed import FirmsDocument
@@ -76,7 +76,7 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield from _contradictions(bill, shown, document)
     else:
         yield from _missing_pages(document)
-        yield from check_habits(bill, proposals)
+        yield from _other_layout(bill, proposals)
     declared = spelled(bill.fields["invoicenumber"].value) if bill.origin == "xml" else None
     objection = second_bill(proposals)
     if objection and not are_one_bill(document.page_lines.values(), declared):
@@ -133,6 +133,16 @@ def _taxes_add_up(bill: Bill, total: Decimal, document: Document) -> bool:
     sums += [totals.tax_lines] if totals.tax_lines else []
     fits = any(abs(gross - net - tax) <= rounding for tax in sums[bool(taxes) :])
     return fits and (net in totals.printed or not totals.table.rates)
+
+
+def _other_layout(bill: Bill, proposals: Proposals) -> Iterator[Objection]:
+    """Find a value that is not printed as on the seller's bills that a person confirmed."""
+    # A chain's tills print in several ways. So a scan's only date may stand anywhere.
+    days = [one.spans[0] for one in proposals.candidates["documentdate"] if one.spans]
+    is_plain = len({(one.line.index, one.start) for one in days}) == 1 and not days[0].line.digital
+    for field in ("invoicenumber",) if is_plain else ("invoicenumber", "documentdate"):
+        if bill.rankings[field][0].logits.get(MEMORY, 0.0) < 0:
+            yield Reason.OTHER_LAYOUT(field)
 
 
 def _missing_pages(document: Document) -> Iterator[Objection]:

@@ -10,7 +10,7 @@ from receiptx.books.sheets.rows import Row, cell_of
 from receiptx.record.reasons import Reason, translate
 from receiptx.values.compare import fold
 from receiptx.values.firm import Creditor, Firm, compact
-from receiptx.values.names import are_same, spelling_of
+from receiptx.values.names import are_same, name_key
 
 COLUMNS = ("name", "account", "expense", "taxkey", "vatid", "iban", "bills", "note")
 
@@ -38,7 +38,7 @@ def creditor_rows(bookings: Iterable[Booking], firm: Firm, german: bool) -> Iter
             continue
         if not name or firm.is_own_name(name) or firm.is_own_vatid(vatid):
             continue
-        vatid, namesakes = compact(vatid or ""), by_name["".join(spelling_of(name)) or fold(name)]
+        vatid, namesakes = compact(vatid or ""), by_name[name_key(name) or fold(name)]
         row = booking.creditor
         if row and row not in listed:  # The books have learned of it.
             row = firm.recognise(row.name)

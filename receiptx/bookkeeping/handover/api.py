@@ -11,7 +11,7 @@ from receiptx.bookkeeping.handover import outstanding
 from receiptx.bookkeeping.handover.delivery import Delivery, make_folder
 from receiptx.bookkeeping.handover.outstanding import Change
 from receiptx.bookkeeping.handover.package import Package, document_of, guid_of
-from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice, first_day_of
 from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of, name_sundry
@@ -200,10 +200,8 @@ class _Run:
 
     def _line_of(self, booking: Booking, month: str, package: Package) -> _Line | None:
         """Add a bill's document to the package, and return its lines. Raises DocumentError."""
-        if booking.obstacles:
-            raise DocumentError(*booking.obstacles)
         lines = lines_of(booking, self._settings, guid := guid_of(booking, self._settings))
-        if not lines or booking.status not in BOOKED or booking.month != month:
+        if not lines or booking.month != month:
             return None
         if self._store.value("SELECT 1 FROM handed WHERE document = ?", guid):
             return _Line(booking.id, booking.status, lines)  # DATEV refuses a GUID that it has.

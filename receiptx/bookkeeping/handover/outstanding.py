@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from receiptx.books.booking import BOOKED, Booking
+from receiptx.books.booking import Booking
 from receiptx.books.choosing import Choice
 from receiptx.books.datev import extf
 from receiptx.books.datev.batch import lines_of
@@ -65,12 +65,10 @@ def changes(books: Books, settings: DatevSettings) -> Iterator[Change]:
 
 
 def _compared(change: Change, booking: Booking, settings: DatevSettings) -> Change:
-    if booking.status not in BOOKED:
-        return replace(change, obstacles=tuple(booking.obstacles))
     try:
         lines = lines_of(booking, settings)
     except DocumentError as error:
-        return replace(change, obstacles=(error.args[0],))
+        return replace(change, obstacles=error.args)
     # A line's date has no year.
     is_same = booking.month == change.sent.month and extf.same_booking(lines, change.sent.lines)
     return replace(change, status=booking.status) if is_same else change

@@ -23,7 +23,7 @@ _INCOMING, _TO_BE_BOOKED = "1", "1"
 
 
 @dataclass(frozen=True)
-class Document:
+class LinkedFile:
     guid: str
     name: str
     data: bytes
@@ -35,13 +35,13 @@ def guid_of(booking: Booking, settings: DatevSettings) -> str:
     return str(uuid.uuid5(_GUIDS, name))
 
 
-def document_of(booking: Booking, settings: DatevSettings) -> Document:
+def document_of(booking: Booking, settings: DatevSettings) -> LinkedFile:
     """Return a bill's own pages in a form that DATEV takes, or raise DocumentError."""
     from receiptx.bookkeeping.handover.converting import admitted
 
     data, suffix = admitted(document_bytes(booking.record), booking.record)
     guid = guid_of(booking, settings)
-    return Document(guid, f"{booking.day}_{guid}{suffix}", data)
+    return LinkedFile(guid, f"{booking.day}_{guid}{suffix}", data)
 
 
 class Package:
@@ -55,7 +55,7 @@ class Package:
     def __len__(self) -> int:
         return len(self._names)
 
-    def add(self, document: Document) -> bool:
+    def add(self, document: LinkedFile) -> bool:
         """Add a document, or return False if the package has no room for it."""
         if document.guid in self._names:
             return True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import BinaryIO
 
-from receiptx.books.booking import BOOKED, OPEN, Booking
+from receiptx.books.booking import BOOKED, Booking
 from receiptx.books.datev import extf
 from receiptx.books.datev.charts import Chart
 from receiptx.books.datev.postings import postings_of
@@ -17,8 +17,13 @@ from receiptx.truth.sheets import Warn
 
 
 def lines_of(booking: Booking, settings: DatevSettings, guid: str = "") -> bytes:
-    """Return a bill's lines, linked to a document if its GUID is given. Raises DocumentError."""
-    postings = postings_of(booking, settings)
+    """Return a bill's lines, linked to a document if its GUID is given. A duplicate has none.
+
+    Raises DocumentError with the reasons if the bill waits for a person, or DATEV would refuse it.
+    """
+    if booking.obstacles:
+        raise DocumentError(*booking.obstacles)
+    postings = postings_of(booking, settings) if booking.status in BOOKED else []
     return b"".join(extf.line(one, settings.account_length, guid) for one in postings)
 
 
@@ -35,24 +40,20 @@ def write_batch(
     fallback = month or date.today()
     with scratch_database("CREATE TABLE bills (year, day, label, lines)") as bills:
         for booking in bookings:
-            if booking.status in OPEN:
-                leave_out(booking.label, booking.obstacles)
-            elif booking.status not in BOOKED:
-                warn(f"{booking.label} is not booked: {'; '.join(booking.reasons)}")
-            else:
-                try:
-                    lines = lines_of(booking, settings)
-                except DocumentError as error:
-                    leave_out(booking.label, [str(error)])
-                    continue
-                if not lines:
-                    warn(f"{booking.label} is not booked: its amount is 0.00")
-                    continue
-                day = booking.day or fallback
-                years[year := settings.year_start(day).year] += 1
-                sundry[year] += not booking.account
-                row = year, day.isoformat(), booking.label, lines
-                bills.execute("INSERT INTO bills VALUES (?, ?, ?, ?)", row)
+            try:
+                lines = lines_of(booking, settings)
+            except DocumentError as error:
+                leave_out(booking.label, list(error.args))
+                continue
+            if not lines:
+                why = ["its amount is 0.00"] if booking.status in BOOKED else booking.reasons
+                warn(f"{booking.label} is not booked: {'; '.join(why)}")
+                continue
+            day = booking.day or fallback
+            years[year := settings.year_start(day).year] += 1
+            sundry[year] += not booking.account
+            row = year, day.isoformat(), booking.label, lines
+            bills.execute("INSERT INTO bills VALUES (?, ?, ?, ?)", row)
 
         # A line's date has no year, so a batch holds one fiscal year: that with the most bills.
         year = max(years, key=lambda y: (years[y], y), default=fallback.year)
