@@ -297,7 +297,7 @@ def test_the_table_says_what_datev_still_needs_of_an_accepted_bill():
 
 def test_a_handover_on_a_terminal_says_that_it_does_not_know_the_firm():
     Path("receiptx.toml").write_text(DATEV)
-    receiptx.add(records=[A])
+    receiptx.add(records=[B])
     assert "give [firm] a name" in on_terminal(f"{IN_SHELL} handover 2026-11 -o out 2>&1")[1]
 
 
