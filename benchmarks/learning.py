@@ -10,12 +10,11 @@ by the model that has not seen its creditor, which `make model` leaves in .cache
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import receiptx
-from builds.corpus import FOLDS, MODELS, cached, fold_of, records_of
+from builds.corpus import MODELS, cached, fold_of, records_of
 from builds.pages import _write as write_bill
 from fixtures.generator.dice import Dice
 from fixtures.pages.layouts import all_layouts
@@ -27,8 +26,7 @@ from receiptx.learning.api import decide
 from receiptx.learning.sellers import confirmed_in
 from receiptx.predictor import Predictor
 from receiptx.record import BILLS, FIELDS, Record, failed, value_of
-from receiptx.scorers.memory import Memory
-from receiptx.scorers.model import Model, embedded_model, load_model
+from receiptx.scorers.model import Model, load_model
 from receiptx.values.compare import accepted_values, is_right
 
 SELLERS, MONTHS = 40, 4
@@ -86,7 +84,6 @@ def main() -> None:
     parser.add_argument("--set", choices=("de", "rendered"), action="append")
     parser.add_argument("--faults", action="store_true", help="name what is wrong or in review")
     options = parser.parse_args()
-    folders = [options.models / f"fold{fold}" for fold in range(FOLDS)]
     for name in options.set or ("de", "rendered"):
         records = cached("recurring", rendered) if name == "rendered" else records_of(name)
         folds = defaultdict(list)
@@ -95,12 +92,7 @@ def main() -> None:
                 folds[fold_of(record)].append(record)
         pairs = []
         for fold, own in folds.items():
-            model = (
-                load_model(folders[fold])
-                if folders[fold].exists()
-                else replace(embedded_model(), memory=Memory())
-            )
-            pairs += replay(own, model)
+            pairs += replay(own, load_model(options.models / f"fold{fold}"))
         before, after = map(list, zip(*pairs, strict=True))
         report(f"{name}, as strangers", before)
         report(f"{name}, learned", after)
