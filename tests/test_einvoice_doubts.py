@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.reading.opened import read_document
-from receiptx.reading.options import ReadOptions
+import receiptx
 from tests.einvoices import CII, UBL, UBL_CREDIT_NOTE, ZUGFERD_1, parse, pdf_with
 
 SUMS = "</TaxBasisTotalAmount>"
@@ -82,7 +81,8 @@ def test_a_gross_is_doubted_exactly_where_it_is_not_net_plus_tax(cents, rate, er
 
 
 def read(attachments, **options):
-    return read_document(pdf_with(attachments, **options), ReadOptions())
+    (record,) = receiptx.ocr(pdf_with(attachments, **options), jobs=1)
+    return record
 
 
 def test_a_hybrid_pdf_keeps_the_text_of_its_pages():

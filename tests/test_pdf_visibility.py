@@ -32,7 +32,7 @@ def field(keys="", form_keys="", kind="Tx", grey=0):
 
 def shown(data, ocr=False):
     """Return the words below the letterhead."""
-    (page,) = read(data, ocr=ocr).pages
+    (page,) = read(data, ocr=ocr)
     assert (page["origin"], texts(page)[: len(LETTER)]) == ("pdf", LETTER)
     return " ".join(texts(page)[len(LETTER) :])
 
@@ -147,7 +147,7 @@ CORRECTED = {
 def test_what_is_filled_in_or_corrected_is_read_and_drawn(content, options, rotate):
     data = pdf(content, **options, page=f"/Rotate {rotate}/CropBox[5 30 290 390]")
     assert shown(data) == "595,00"
-    (page,) = read(data, ocr=False).pages
+    (page,) = read(data, ocr=False)
     (picture,) = page_pictures(data, [page])
     (box,) = (word["box"] for word in page["words"] if word["text"] == "595,00")
     assert (np.asarray(picture.crop(box).convert("L")) < 128).mean() > 0.1
@@ -177,24 +177,24 @@ def test_a_picture_pasted_over_text_is_read_by_ocr_and_marked_so():
     ImageDraw.Draw(patch).text((20, 10), "595,00", 0, ImageFont.truetype(FONT, 48))
     data = pdf(OLD + PICTURE, x=image(patch))
     assert shown(data, ocr=True) == "595,00"
-    words = read(data).pages[0]["words"]
+    words = read(data)[0]["words"]
     assert [word["text"] for word in words if word["confidence"] < 1] == ["595,00"]
 
 
 def test_a_filled_field_on_a_scan_is_read_from_its_pixels():
     data = pdf("300 0 0 400 0 0 cm /X Do", **field() | {"x": image(Image.new("L", (30, 40), 250))})
-    (page,) = read(data).pages
+    (page,) = read(data)
     assert (page["origin"], texts(page)) == ("ocr", ["595,00"])
 
 
 def test_a_heap_of_corrections_is_read_from_its_pixels():
-    (page,) = read(pdf("".join(text(f"{k}22,57") + WHITE for k in range(20)) + NEW)).pages
+    (page,) = read(pdf("".join(text(f"{k}22,57") + WHITE for k in range(20)) + NEW))
     assert texts(page) == [*LETTER, "595,00"]
 
 
 @pytest.mark.parametrize("unit", [2, 10, 72])
 def test_a_page_in_larger_units_reads_the_same(unit):
-    (plain,), (page,) = (read(pdf(OLD, unit=one)).pages for one in (1, unit))
+    (plain,), (page,) = (read(pdf(OLD, unit=one)) for one in (1, unit))
     assert (page["origin"], texts(page)) == ("pdf", texts(plain))
     boxes = [[word["box"] for word in one["words"]] for one in (plain, page)]
     assert np.abs(np.subtract(*boxes)).max() <= 1
@@ -237,5 +237,5 @@ def test_characters_that_are_painted_singly_make_words(order, rotate):
 
 def test_a_page_typeset_at_a_slant_is_read_from_its_pixels():
     data = pdf(OLD).replace(b"1.0 0 0 1.0 0 0 cm", b"1 .1 -.1 1 50 0 cm")
-    (page,) = read(data).pages
+    (page,) = read(data)
     assert (page["origin"], texts(page)) == ("ocr", [*LETTER, "122,57"])

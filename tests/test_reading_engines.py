@@ -25,7 +25,7 @@ from tests.prints import ROWS, WORDS, receipt, saved, texts
 
 
 def words_by(picture, **options):
-    return texts(Reader(ReadOptions(**options)).read(saved(picture)).pages[0])
+    return texts(Reader(ReadOptions(**options)).read(saved(picture))[0])
 
 
 @pytest.mark.parametrize(

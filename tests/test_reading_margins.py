@@ -25,8 +25,8 @@ def margin(canvas, turn):
 
 @pytest.mark.parametrize("turn", [90, 270])
 def test_text_along_a_margin_follows_the_rows_and_leaves_them_alone(turn):
-    (plain,) = read(pdf_of(typeset)).pages
-    (page,) = read(pdf_of(lambda canvas: (margin(canvas, turn), typeset(canvas)))).pages
+    (plain,) = read(pdf_of(typeset))
+    (page,) = read(pdf_of(lambda canvas: (margin(canvas, turn), typeset(canvas))))
     assert texts(page) == WORDS + " ".join(LEGAL).split()
     assert arrange(page)["lines"][:-2] == arrange(plain)["lines"]
     for word in page["words"][len(WORDS) :]:
@@ -76,7 +76,7 @@ def test_a_letterhead_that_is_one_picture_behind_the_text_is_read():
         canvas.drawImage(ImageReader(drawn(letterhead)), 0, 0, *A4)
         body(canvas)
 
-    (page,) = read(pdf_of(page, size=A4)).pages
+    (page,) = read(pdf_of(page, size=A4))
     assert page["origin"] == "pdf"
     for line in [HEAD, *SIDE[:2], *FOOT, *LEGAL]:
         assert line in " ".join(texts(page))
@@ -85,7 +85,7 @@ def test_a_letterhead_that_is_one_picture_behind_the_text_is_read():
 @pytest.mark.parametrize("turn", [90, 270])
 def test_a_scans_margin_is_read_too(turn):
     scan = drawn(body, lambda canvas: letterhead(canvas, turn)).rotate(0.8, fillcolor=255)
-    (page,) = read(saved(scan)).pages
+    (page,) = read(saved(scan))
     legal = " ".join(LEGAL).split()
     assert texts(page)[-len(legal) :] == legal
     assert [word.get("turn") for word in page["words"]].count(turn) == len(legal)

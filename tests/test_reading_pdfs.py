@@ -30,7 +30,7 @@ def scan(canvas):
 
 
 def test_each_page_takes_its_own_source():
-    pages = read(pdf_of(typeset, scan)).pages
+    pages = read(pdf_of(typeset, scan))
     assert [(page["origin"], texts(page)) for page in pages] == [("pdf", WORDS), ("ocr", WORDS)]
 
 
@@ -49,14 +49,12 @@ def covered_text(canvas):
 
 @pytest.mark.parametrize("paint", [invisible_text, covered_text])
 def test_a_scanners_hidden_text_is_ignored(paint):
-    (page,) = read(pdf_of(paint)).pages
+    (page,) = read(pdf_of(paint))
     assert (page["origin"], texts(page)) == ("ocr", WORDS)
 
 
 def test_a_stamp_does_not_make_a_scan_digital():
-    (page,) = read(
-        pdf_of(lambda canvas: (scan(canvas), canvas.drawString(20, 30, "Bezahlt")))
-    ).pages
+    (page,) = read(pdf_of(lambda canvas: (scan(canvas), canvas.drawString(20, 30, "Bezahlt"))))
     assert texts(page) == [*WORDS, "Bezahlt"]
 
 
@@ -67,8 +65,8 @@ def test_text_with_a_broken_font_encoding_is_read_from_its_pixels(shift):
     broken = re.sub(
         rb"(<\w\w> <)(\w{4})>", lambda m: b"%b%04X>" % (m[1], int(m[2], 16) + shift), data
     )
-    assert read(data).pages[0]["origin"] == "pdf"
-    (page,) = read(broken).pages
+    assert read(data)[0]["origin"] == "pdf"
+    (page,) = read(broken)
     assert (page["origin"], texts(page)) == ("ocr", WORDS)
 
 
@@ -80,10 +78,10 @@ def test_a_logo_and_a_qr_code_on_a_digital_page_are_read():
         canvas.drawImage(ImageReader(Image.fromarray(np.asarray(code))), 20, 90, 60, 60)
         typeset(canvas)
 
-    reading = read(pdf_of(paint))
-    assert reading.pages[0]["origin"] == "pdf"
-    assert texts(reading.pages[0]) == ["SONNENKORN", *WORDS]
-    assert reading.codes == ["BCD 7,25"]
+    pages = read(pdf_of(paint))
+    assert pages[0]["origin"] == "pdf"
+    assert texts(pages[0]) == ["SONNENKORN", *WORDS]
+    assert pages[0]["codes"] == ["BCD 7,25"]
 
 
 @pytest.mark.parametrize(("drawn", "shown"), [(0, 0), (0, 90), (90, 90), (180, 0), (270, 180)])
@@ -98,7 +96,7 @@ def test_boxes_lie_on_the_upright_page_however_it_is_stored(drawn, shown):
     document[0].set_rotation(shown)
     document[0].set_cropbox(30, 50, 480, 590)
     document.save(file)
-    (page,) = read(file.getvalue()).pages
+    (page,) = read(file.getvalue())
     assert (page["origin"], texts(page)) == ("pdf", WORDS)
     (picture,) = page_pictures(file.getvalue(), [page])
     for word in page["words"]:
@@ -109,7 +107,7 @@ def test_boxes_lie_on_the_upright_page_however_it_is_stored(drawn, shown):
 
 
 def test_without_ocr_a_scan_has_a_size_but_no_words():
-    digital, scanned = read(pdf_of(typeset, scan), ocr=False).pages
+    digital, scanned = read(pdf_of(typeset, scan), ocr=False)
     assert texts(digital) == WORDS
     assert (scanned["words"], scanned["width"]) == ([], digital["width"])
 

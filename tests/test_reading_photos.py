@@ -37,7 +37,7 @@ def scan(number):
 
 def pages_of(pixels, kind="PNG"):
     data = saved(Image.fromarray(pixels), kind)
-    return data, read(data).pages
+    return data, read(data)
 
 
 def rows(page):
@@ -161,9 +161,8 @@ def test_a_code_stays_with_its_receipt():
     code = zxingcpp.create_barcode("second", zxingcpp.BarcodeFormat.QRCode).to_image(scale=6)
     second = np.pad(scan(2), ((0, 220), (0, 0)), constant_values=255)
     second[-200:, 200:][: code.shape[0], : code.shape[1]] = np.asarray(code)
-    reading = read(saved(Image.fromarray(side_by_side([scan(1), second], (5, -5), 255))))
-    assert [page["codes"] for page in reading.pages] == [[], ["second"]]
-    assert reading.codes == ["second"]
+    pages = read(saved(Image.fromarray(side_by_side([scan(1), second], (5, -5), 255))))
+    assert [page["codes"] for page in pages] == [[], ["second"]]
 
 
 def test_columns_that_share_their_rows_are_one_page():

@@ -18,7 +18,7 @@ read = Reader(ReadOptions()).read
 
 
 def only_page(data):
-    (page,) = read(data).pages
+    (page,) = read(data)
     return page
 
 
@@ -123,7 +123,7 @@ def test_each_page_of_a_tiff_is_read_and_backs_are_empty():
     back = ImageOps.mirror(receipt()).point(lambda grey: 200 + grey // 5)
     others = [back, Image.new("L", (300, 200), 255), receipt(ROWS[:3])]
     data = saved(receipt(), "TIFF", save_all=True, append_images=others)
-    pages = read(data).pages
+    pages = read(data)
     assert [texts(page) for page in pages] == [WORDS, [], [], WORDS[:8]]
 
 
@@ -131,7 +131,7 @@ def test_each_page_of_a_tiff_is_read_and_backs_are_empty():
 def test_any_of_the_pages_can_be_drawn_again(kind):
     first, *others = (receipt(ROWS[:count]) for count in (2, 3, 4))
     data = saved(first, kind, save_all=True, append_images=others)
-    pages = read(data).pages
+    pages = read(data)
     assert [page["sheet"] for page in pages] == [0, 1, 2]
     drawn = list(page_pictures(data, pages))
     assert list(page_pictures(data, [pages[2], pages[0]])) == [drawn[2], drawn[0]]
@@ -165,9 +165,9 @@ def test_a_qr_code_is_kept_and_gives_no_words():
     page = Image.new("L", (720, 750), 255)
     page.paste(receipt())
     page.paste(Image.fromarray(np.asarray(code)), (200, 420))
-    reading = read(saved(page))
-    assert reading.codes == reading.pages[0]["codes"] == [text]
-    assert texts(reading.pages[0]) == WORDS
+    pages = read(saved(page))
+    assert pages[0]["codes"] == [text]
+    assert texts(pages[0]) == WORDS
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ class Scripted:
         if method is not OpenedDocument.sheet:
             return (self.sheets, True) if method is OpenedDocument.plan else {}
         self.on_sheet(self.sheets, sheet)
-        return {"pages": [{"words": [], "sheet": sheet}], "codes": [str(sheet // 2)]}
+        return {"pages": [{"words": [], "sheet": sheet, "codes": [str(sheet // 2)]}]}
 
     def close(self):
         pass

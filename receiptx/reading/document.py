@@ -1,9 +1,8 @@
 """From a file's bytes to its pages of words and its QR codes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import groupby
@@ -23,7 +22,6 @@ from receiptx.reading.pdf.opening import (
     is_pdf,
     load_pdf,
     naming_damage,
-    open_pdf,
     render,
     scan_scale,
 )
@@ -35,12 +33,6 @@ from receiptx.record import Page
 
 if TYPE_CHECKING:
     from receiptx.reading.ocr.scanning import Scanner
-
-
-@dataclass(frozen=True)
-class Reading:
-    pages: list[Page]
-    codes: list[str]
 
 
 def open_sheets(data: bytes) -> ViewedDocument | PictureFile:
@@ -62,22 +54,19 @@ class Reader:
 
         return Scanner(self._options)
 
-    def read(self, data: bytes, ocr: bool = True) -> Reading:
+    def read(self, data: bytes, ocr: bool = True) -> list[Page]:
         """Read a PDF or a picture. With `ocr` off, a PDF's pages hold only their own text."""
         with closing(open_sheets(data)) as file:
-            sheets = [self.sheet(file, number, ocr) for number in range(len(file))]
-        codes = dict.fromkeys(code for sheet in sheets for code in sheet.codes)
-        return Reading([page for sheet in sheets for page in sheet.pages], list(codes))
+            return [page for number in range(len(file)) for page in self.sheet(file, number, ocr)]
 
-    def sheet(self, file: ViewedDocument | PictureFile, number: int, ocr: bool = True) -> Reading:
+    def sheet(self, file: ViewedDocument | PictureFile, number: int, ocr: bool) -> list[Page]:
         """Several processes share a file's sheets, so no reading may depend on another sheet's."""
         if isinstance(file, PictureFile):
             pages = self.scanner.pages(np.asarray(file.sheet(number, "L")), 1)
         else:
             with naming_damage(), closing(file[number]) as source:
                 pages = self._pdf_sheet(source, number == 0, ocr)
-        codes = [code for page in pages for code in page["codes"]]
-        return Reading([{**page, "sheet": number} for page in pages], codes)
+        return [{**page, "sheet": number} for page in pages]
 
     def _pdf_sheet(self, source: pdfium.PdfPage, first: bool, ocr: bool) -> list[Page]:
         objects = objects_of(source)
@@ -95,12 +84,19 @@ def page_pictures(data: bytes, pages: Sequence[Page]) -> Iterator[Image.Image]:
 
     They end at the first page whose sheet the file does not have.
     """
-    with _drawing(data) as draw:
+    with naming_damage(), closing(open_sheets(data)) as file:
         for sheet, group in groupby(enumerate(pages), lambda pair: pair[1].get("sheet", pair[0])):
-            on_sheet = [page for _, page in group]
-            if not (drawn := draw(sheet, max(page.get("scale", math.inf) for page in on_sheet))):
+            if not 0 <= sheet < len(file):
                 return
-            pixels, scale = np.asarray(drawn[0]), drawn[1]
+            on_sheet = [page for _, page in group]
+            if isinstance(file, PictureFile):  # Opened anew, since it gives its sheets in order.
+                scale, drawn = 1.0, PictureFile(data).sheet(sheet, "RGB")
+            else:
+                with closing(file[sheet]) as source:
+                    wanted = max(page.get("scale", math.inf) for page in on_sheet)
+                    scale = min(wanted, scan_scale(source, objects_of(source)))
+                    drawn = render(source, scale, "RGB")
+            pixels = np.asarray(drawn)
             for page in on_sheet:
                 own = page.get("scale", scale) / scale
                 frame = Frame(own, page.get("turn", 0), page.get("crop"), _mesh_of(page))
@@ -114,25 +110,3 @@ def _mesh_of(page: Page) -> Floats | None:
     if not is_grid or any(len(point) != 2 for row in rows for point in row):
         raise DocumentError("the page's mesh is no grid of points")
     return np.array(rows)
-
-
-@contextmanager
-def _drawing(data: bytes) -> Iterator[Callable[[int, float], tuple[Image.Image, float] | None]]:
-    """Give what draws a sheet in colour, no finer than wanted, and tells the scale that it took."""
-
-    def picture(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
-        file = PictureFile(data)
-        return (file.sheet(sheet, "RGB"), 1) if 0 <= sheet < len(file) else None
-
-    def pdf_page(sheet: int, wanted: float) -> tuple[Image.Image, float] | None:
-        if not 0 <= sheet < len(document):
-            return None
-        with closing(document[sheet]) as source:
-            scale = min(wanted, scan_scale(source, objects_of(source)))
-            return render(source, scale, "RGB"), scale
-
-    if is_pdf(data):
-        with open_pdf(data) as document:
-            yield pdf_page
-    else:
-        yield picture

@@ -51,10 +51,9 @@ class OpenedDocument:
         from receiptx.reading.pdf.attachments import speak_for_the_pages
 
         needs_ocr = not speak_for_the_pages(self._attached)
-        reading = _reader(self._options).sheet(self._sheets, number, needs_ocr)
-        pages = _arranged(reading.pages)
+        pages = _arranged(_reader(self._options).sheet(self._sheets, number, needs_ocr))
         self._pages += pages
-        return {"pages": pages, "codes": reading.codes}
+        return {"pages": pages}
 
     def rest(self) -> Record:
         """Return the keys that belong to no sheet."""
@@ -65,23 +64,11 @@ class OpenedDocument:
         return einvoice_keys(self._attached, self._pages)
 
 
-def read_document(data: bytes, options: ReadOptions) -> Record:
-    """Read a whole document in this process."""
-    document = OpenedDocument(data, options)
-    return joined([*map(document.sheet, range(document.plan()[0])), document.rest()])
-
-
-def joined(pieces: Iterable[Record]) -> Record:
+def joined(sheets: Iterable[Record], rest: Record) -> Record:
     """Return `pages`, and `einvoice` and `codes` where there are any."""
-    found: Record = {"pages": []}
-    pages: list[Page] = []
-    codes: list[str] = []
-    for piece in pieces:
-        found.update(piece)
-        pages += piece.get("pages", ())
-        codes += found.pop("codes", ())
-    found["pages"] = pages
-    if codes:
+    pages = [page for sheet in sheets for page in sheet["pages"]]
+    found: Record = {"pages": pages, **rest}
+    if codes := [code for page in pages for code in page["codes"]]:
         found["codes"] = list(dict.fromkeys(codes))
     return found
 

@@ -82,4 +82,4 @@ class _Sheets:
     def joined(self, rest: Future[Record]) -> Record:
         """Wait for the whole document. The first bad sheet gives its error."""
         last = rest.result()
-        return joined([*(sheet.result() for sheet in self._claimed), last])
+        return joined((sheet.result() for sheet in self._claimed), last)

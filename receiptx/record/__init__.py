@@ -1,7 +1,7 @@
 """The record that passes from stage to stage: one JSON object per document.
 
 Records are plain dicts, so each stage passes on the keys that it does not know. These types
-are their only declaration: `shapes.checked` validates against them.
+are their only declaration: `validation.checked` validates against them.
 """
 
 from typing import Any, Literal, NotRequired, TypedDict

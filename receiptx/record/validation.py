@@ -1,7 +1,7 @@
 """Checks that a JSON object is a record, so that no stage has to doubt its keys.
 
-The types in `record.py` are the only declaration, and msgspec validates against them. This
-module first mends what other tools write differently. It keeps the mended value and not the
+The types in `record/__init__.py` are the only declaration, and msgspec validates against them.
+This module first mends what other tools write differently. It keeps the mended value and not the
 copy that msgspec makes, which would lack the keys that are not declared.
 """
 
