@@ -27,8 +27,6 @@ from receiptx.reading.picture.strips import Lines
 from receiptx.reading.picture.survey import content_box, survey
 from receiptx.record import Page, Word
 from receiptx.record.geometry import lies_in, union
-from receiptx.values.amounts import find_amounts
-from receiptx.values.dates import find_dates
 
 SMALL_PICTURE, COARSE_GLYPH = 1_200_000, 15
 LETTER_WIDTH = 55
@@ -132,6 +130,9 @@ def _blank(size: Sequence[int], frame: Frame) -> Page:
 
 def _are_receipts(pages: list[Page], pieces: list[Piece], is_photo: bool) -> bool:
     """Let a cut stand. The more the pieces could be parts of one page, the more each must hold."""
+    from receiptx.values.amounts import find_amounts  # These load every language's words.
+    from receiptx.values.dates import find_dates
+
     texts = [
         " ".join(word["text"] for word in page["words"])
         for page in pages

@@ -37,10 +37,14 @@ class Piece:
     """Convex, in the picture's pixels."""
     angle: float
     """That of its lines, in degrees clockwise from 0 to 180."""
+    ink: Cluster | None
     has_edges: bool = False
     """Whether the outline is the paper's own."""
-    is_bent: bool = False
-    """Whether its lines curve or fan out, though it is lit as evenly as a scan."""
+
+    @property
+    def is_bent(self) -> bool:
+        """Whether its lines curve or fan out, though it is lit as evenly as a scan."""
+        return bool(self.ink and bend_of(self.ink.points, self.ink.angle) > BENT)
 
     @property
     def area(self) -> float:
@@ -66,9 +70,9 @@ def scanned_pieces(thumbnail: Thumbnail) -> list[Piece]:
         if len(clusters) > 1:  # papers that touch
             pieces += _pieces(clusters, 1 / thumbnail.scale)
         else:
-            angle = clusters[0].angle if clusters else cv2.minAreaRect(outline)[2] % 180
-            is_bent = any(map(_is_bent, clusters))
-            pieces.append(Piece((outline + 0.5) / thumbnail.scale, angle, True, is_bent))
+            only = clusters[0] if clusters else None
+            angle = only.angle if only else cv2.minAreaRect(outline)[2] % 180
+            pieces.append(Piece((outline + 0.5) / thumbnail.scale, angle, only, has_edges=True))
     return _in_order(pieces or _pieces(clusters_of(ink, SCAN_BEND, are_ruled), 1 / thumbnail.scale))
 
 
@@ -177,12 +181,8 @@ def _pieces(clusters: list[Cluster], zoom: Floats | float) -> list[Piece]:
         turn = rotation(math.radians(cluster.angle))
         (left, top), (right, bottom) = cluster.box_at(cluster.angle) + np.array([[-RIM], [RIM]])
         corners = np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) @ turn
-        pieces.append(Piece((corners + 0.5) * zoom, cluster.angle, is_bent=_is_bent(cluster)))
+        pieces.append(Piece((corners + 0.5) * zoom, cluster.angle, cluster))
     return pieces
-
-
-def _is_bent(cluster: Cluster) -> bool:
-    return bend_of(cluster.points, cluster.angle) > BENT
 
 
 def _in_order(pieces: list[Piece]) -> list[Piece]:
