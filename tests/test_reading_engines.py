@@ -169,10 +169,16 @@ def test_easyocr_names_a_language_that_it_lacks(weights):
         words_by(receipt(), engine="easyocr", languages=("xx",), model_folder=weights)
 
 
-def test_a_name_from_which_the_small_recogniser_surely_drops_a_letter_is_read_again():
-    pixels = np.asarray(receipt([("LIDL", "")]))
-    (cutout,) = cut(pixels, Strip(20, 30, 200, 80), 26)
-    touching = replace(cutout, inked=np.ones_like(cutout.inked))
-    dropped = Transcript("LDL", np.ones(3), np.zeros(3), np.array([20, 50, 75]), np.zeros(2))
-    (run,) = reread([Run(touching, dropped, by_small=True)])
-    assert run.transcript.text == "LIDL"
+@pytest.mark.parametrize(
+    ("name", "seen", "lines_above", "glyph"),
+    [("LIDL", "LDL", 0, 26), ("LIDL", "LDL", 9, 16), ("SONNENKORN MARKT", "SNNENKORNMARKT", 0, 16)],
+    ids=["short, at the head", "large, further down", "large and long"],
+)
+def test_a_name_from_which_the_small_recogniser_surely_drops_a_letter_is_read_again(
+    name, seen, lines_above, glyph
+):
+    (cutout,) = cut(np.asarray(receipt([(name, "")])), Strip(20, 30, 700, 80), 26)
+    touching, sure = replace(cutout, inked=np.ones_like(cutout.inked)), np.ones(len(seen))
+    dropped = Transcript(seen, sure, 0 * sure, 25 * sure.cumsum(), 0 * sure[1:])
+    *_, run = reread([Run(touching, dropped, by_small=True)] * (lines_above + 1), glyph)
+    assert run.transcript.text == name.replace(" ", "")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from receiptx.reading.ocr import rereading
+from receiptx.reading.ocr import rereading, runs
 from receiptx.reading.ocr.merging import merged
 from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, as_input, decode, recognize
 from receiptx.reading.ocr.runs import Run, first_reading
@@ -41,6 +41,30 @@ def test_a_line_that_the_small_recogniser_makes_little_of_goes_to_the_large_one(
     assert first_reading(overturned).transcript is recognize(overturned, QUICK)
 
 
+@pytest.mark.parametrize("is_text", [True, False])
+def test_a_long_line_that_the_small_recogniser_cannot_read_is_sampled_first(monkeypatch, is_text):
+    text = "Rechnung vom Freitag dem dritten" if is_text else "/\\" * 25
+    cutout, shares = line(text), []
+
+    def blind_when_small(part, effort):
+        if effort is SMALL:
+            return reading("?")
+        shares.append(len(part.inked) / len(cutout.inked))
+        return recognize(part, effort)
+
+    monkeypatch.setattr(runs, "recognize", blind_when_small)
+    assert words(first_reading(cutout)) == text.split() * is_text
+    assert shares[0] < 0.5 and shares[1:] == [1] * is_text
+
+
+@pytest.mark.parametrize(("doubts", "wanted"), [({"*": 0.5}, "1,50"), ({"1": 0.5}, "7,50")])
+def test_stars_before_a_figure_are_no_reason_to_read_it_again_but_its_digits_are(doubts, wanted):
+    cutout = line("*****7,50")
+    misread = replace(reading("*****1,50", **doubts), centres=np.linspace(15, 160, 9))
+    (run,) = rereading.reread([Run(cutout, misread, by_small=True)], 26)
+    assert run.transcript.text.lstrip("*") == wanted
+
+
 def test_only_the_doubtful_word_is_read_again(monkeypatch):
     cutout, widths = line("4711 Roggenbrot 18,30 Stück"), []
     first = recognize(cutout, SMALL)
@@ -53,7 +77,7 @@ def test_only_the_doubtful_word_is_read_again(monkeypatch):
 
     monkeypatch.setattr(rereading, "recognize", measured)
     monkeypatch.setattr(rereading, "HEAD_LINES", 0)
-    (run,) = rereading.reread([Run(cutout, misread)])
+    (run,) = rereading.reread([Run(cutout, misread)], 26)
     assert words(run) == ["4711", "Roggenbrot", "18,30", "Stück"]
     assert widths == [pytest.approx(0.22, abs=0.06)]
 

@@ -28,6 +28,6 @@ class PpOcr:
             if self.options.segmenter == "auto":
                 is_scan = sheet.chances is None
                 runs = recut(sheet, runs, lines.blocks) if is_scan else with_leftovers(sheet, runs)
-            runs = list(reread(runs))
+            runs = list(reread(runs, sheet.glyph))
         legible = (run for run in runs if run.transcript.confidence >= NOISE)
         return [word for run in legible for word in words_of(run.cutout, run.transcript)]

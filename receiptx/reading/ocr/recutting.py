@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from receiptx.reading.ocr.recognition import QUICK, recognize
-from receiptx.reading.ocr.runs import Run, read_quickly
+from receiptx.reading.ocr.runs import LARGE_TYPE, Run, first_reading, read_quickly
 from receiptx.reading.ocr.segmenting import look_closer, sliced, whole
 from receiptx.reading.ocr.upright import Sheet
 from receiptx.reading.picture.strips import Cutout
@@ -39,7 +39,7 @@ def _clusters(boxes: list[Box], gap: float) -> list[Box]:
 def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
     """Read a place as one line, as lines that touch, and by the detector, until it reads surely."""
     if is_new and height(box) < 3 * sheet.glyph:
-        yield (runs := _by_large(whole(sheet, box)))
+        yield (runs := _read(sheet, whole(sheet, box)))
         # Strokes to spare may be a smaller line or an emblem, which the recogniser passed over.
         spare = any(run.cutout.strokes > 2.4 * len(run.transcript.text) for run in runs)
         if _settles(runs, box) and not spare:
@@ -52,14 +52,15 @@ def _readings(sheet: Sheet, box: Box, is_new: bool) -> Iterator[list[Run]]:
         yield (runs := list(read_quickly(slices)))
         if _settles(runs, box):
             return
-    yield (runs := _by_large(look_closer(sheet, box)))
+    yield (runs := _read(sheet, look_closer(sheet, box)))
     if is_new and not _settles(runs, box):
-        yield _by_large(whole(sheet, box))
+        yield _read(sheet, whole(sheet, box))
 
 
-def _by_large(cutouts: list[Cutout]) -> list[Run]:
-    """Read what may be a logo, whose type the small recogniser has not seen."""
-    return [Run(cutout, recognize(cutout, QUICK)) for cutout in cutouts]
+def _read(sheet: Sheet, cutouts: list[Cutout]) -> list[Run]:
+    """Large type may be a logo, whose letters the small recogniser has not seen."""
+    least = LARGE_TYPE * sheet.glyph
+    return [Run(c, recognize(c, QUICK)) if c.height > least else first_reading(c) for c in cutouts]
 
 
 def _settles(runs: list[Run], box: Box) -> bool:

@@ -1,4 +1,4 @@
-"""Read the doubtful words of a page again, with PP-OCR's recogniser."""
+"""Read the doubtful words of a page again, with the large recogniser."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,20 @@ import numpy as np
 
 from receiptx.reading.ocr.merging import merged
 from receiptx.reading.ocr.recognition import QUICK, SECOND, Transcript, recognize
-from receiptx.reading.ocr.runs import Run
+from receiptx.reading.ocr.runs import LARGE_TYPE, Run
 from receiptx.reading.ocr.spacing import Extent, extents_of
 from receiptx.reading.picture.arrays import Grey
 
-LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.7, 0.9, 0.99
+LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.7, 0.9, 0.95
 """A word is read again if a letter, a digit, or anything at the page's head is less sure."""
 SOFT_DIGIT_DOUBT = 0.96
+BLOT_DOUBT = 0.98
+"""A figure with a spare blot of ink is read again if it is less sure."""
 HEAD_LINES = 5
 LONGEST_NAME = 12
-"""In characters."""
+"""In characters, for ordinary type."""
+NAME_DIGITS = 3
+"""A line with more is an address, a date or a number."""
 NOISE = 0.6
 """A line less sure than this is no text."""
 LOOKALIKE = re.compile(r"(?<=[a-z])[01](?!\d)|(?<!\d)[01](?=[a-z]{2})|(?<=\d)[lIOo](?![a-z])")
@@ -27,19 +31,26 @@ SHORT_WORD = 2
 """So short a word and its neighbour are read together: each shows what the other is."""
 
 
-def reread(runs: list[Run]) -> Iterator[Run]:
+def reread(runs: list[Run], glyph: float) -> Iterator[Run]:
     """Yield the runs, merged with their second readings."""
     heads = 0
     for run in runs:
-        is_head = heads < HEAD_LINES and any(map(str.isalpha, run.transcript.text))
-        heads += is_head and not run.is_miscut
-        is_text = run.transcript.confidence >= NOISE and not run.is_signature
-        yield _read_again(run, is_head) if is_text else run
+        text = run.transcript.text
+        is_worded = any(map(str.isalpha, text))
+        is_name = is_worded and sum(map(str.isdigit, text)) <= NAME_DIGITS
+        is_head = is_name and heads < HEAD_LINES
+        heads += is_worded and not run.is_miscut
+        is_large = is_name and run.cutout.height > LARGE_TYPE * glyph
+        may_be_logo = is_large or (is_head and len(text) <= LONGEST_NAME)
+        if run.transcript.confidence < NOISE or run.is_signature:
+            yield run
+        elif may_be_logo and run.by_small and (fuller := _fuller_name(run)):
+            yield Run(run.cutout, fuller)
+        else:
+            yield _read_again(run, is_head)
 
 
 def _read_again(run: Run, is_head: bool) -> Run:
-    if is_head and run.by_small and (fuller := _fuller_name(run)):
-        return Run(run.cutout, fuller)
     transcript = run.transcript
     for start, end, left, right in reversed(_doubtful(run, is_head)):
         matters = is_head or any(map(str.isdigit, transcript.text[start:end]))
@@ -50,13 +61,11 @@ def _read_again(run: Run, is_head: bool) -> Run:
 
 
 def _fuller_name(run: Run) -> Transcript | None:
-    """Return PP-OCR's reading of a short line, if it has more letters at both sizes.
+    """Return the large recogniser's reading of a line, if it has more letters at both sizes.
 
     Where the letters of a logo touch, the small recogniser drops one without a doubt, and no spare
     blot of ink tells.
     """
-    if len(run.transcript.text) > LONGEST_NAME:
-        return None
     count = sum(map(str.isalnum, run.transcript.text))
     for effort in (QUICK, SECOND):
         second = recognize(run.cutout, effort)
@@ -95,17 +104,22 @@ def _doubtful(run: Run, is_head: bool) -> list[Extent]:
 
 def _doubts(run: Run, is_head: bool) -> Grey:
     """Tell for each character whether it is doubtful."""
-    chances = run.transcript.chances.copy()
+    chances = run.unmasked_chances()
     chances[[found.start() for found in LOOKALIKE.finditer(run.transcript.text)]] = 0
     if is_head:
         return chances < HEAD_DOUBT
     digits = np.convolve([c.isdigit() for c in run.transcript.text], [1, 1, 1])[1:-1] > 0
     of_digits = SOFT_DIGIT_DOUBT if run.cutout.soft else DIGIT_DOUBT
-    return chances < np.where(digits, of_digits, 0 if run.is_miscut else LETTER_DOUBT)
+    return chances < np.where(
+        digits, of_digits, LETTER_DOUBT * (run.by_small and not run.is_miscut)
+    )
 
 
 def _lacks_blot(run: Run, word: Extent, is_head: bool) -> bool:
     """With more blots than characters, a point or one of a doubled pair may have been lost."""
     text = run.transcript.text[word.start : word.end]
     spare = sum(word.left < start < word.right for start, _ in run.cutout.gaps) + 1 - len(text)
-    return spare > 0 and (is_head or (spare <= 4 and sum(map(str.isdigit, text)) >= 2))
+    if is_head or spare <= 0:
+        return spare > 0
+    is_sure = run.unmasked_chances()[word.start : word.end].min() > BLOT_DOUBT
+    return spare <= 4 and sum(map(str.isdigit, text)) >= 2 and not is_sure

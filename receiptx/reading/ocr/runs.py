@@ -5,12 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from receiptx.reading.ocr.recognition import QUICK, SMALL, Transcript, recognize
+from receiptx.reading.picture.arrays import Floats
 from receiptx.reading.picture.strips import Cutout
 
 MISCUT = 0.8
 """A line less sure than this may have been cut out wrongly."""
 SMALL_SURE = 0.93
+LARGE_TYPE = 1.4
+"""In heights of the page's typical letter."""
+MASK = re.compile(r"[xX×*#=_-]{4,}")
+"""What hides a card's number or fills a row. No recogniser is sure how many signs it has."""
+SAMPLE = 5
+"""The length, in its own heights, of the part of a line that tells whether it is text."""
 SIGNATURE = re.compile(
     r"(?=(?>.*?[a-z][A-Z0-9]){4})(?=(?>.*?\d[a-zA-Z]){2})[\w+/=-]{28,}|[0-9A-F]{36,}|[0-9a-f]{36,}"
 )
@@ -36,6 +45,13 @@ class Run:
         is_severed = self.cutout.severed > 1.5 + strokes / 6
         return transcript.confidence < MISCUT or len(transcript.text) < strokes / 5 or is_severed
 
+    def unmasked_chances(self) -> Floats:
+        """Return the characters' chances, with no doubt about those of a mask."""
+        chances = self.transcript.chances.copy()
+        for mask in MASK.finditer(self.transcript.text):
+            chances[mask.start() : mask.end()] = 1
+        return chances
+
     @property
     def is_signature(self) -> bool:
         text = self.transcript.text
@@ -43,11 +59,20 @@ class Run:
 
 
 def first_reading(cutout: Cutout) -> Run:
-    """Read a line with the small recogniser, and with PP-OCR's where that makes little of it."""
+    """Read a line with the small recogniser, and with the large where that makes little of it."""
     run = Run(cutout, recognize(cutout, SMALL), by_small=True)
-    if run.transcript.confidence > SMALL_SURE and len(run.transcript.text) > cutout.strokes / 4:
-        return run
+    if len(run.transcript.text) > cutout.strokes / 4:
+        if run.unmasked_chances().mean() > SMALL_SURE:
+            return run
+    elif len(cutout.inked) > 2 * SAMPLE * cutout.height and not _starts_as_text(cutout):
+        return Run(cutout, Transcript("", *[np.zeros(0)] * 4))
     return Run(cutout, recognize(cutout, QUICK))
+
+
+def _starts_as_text(cutout: Cutout) -> bool:
+    """Tell unfamiliar type from a dotted rule or a barcode, which are slow to read in full."""
+    sample = recognize(cutout.part(0, SAMPLE * cutout.height), QUICK)
+    return sample.confidence > MISCUT and sum(map(str.isalnum, sample.text)) > 2
 
 
 def read_quickly(cutouts: Iterable[Cutout]) -> Iterator[Run]:
