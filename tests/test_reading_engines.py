@@ -170,15 +170,19 @@ def test_easyocr_names_a_language_that_it_lacks(weights):
 
 
 @pytest.mark.parametrize(
-    ("name", "seen", "lines_above", "glyph"),
-    [("LIDL", "LDL", 0, 26), ("LIDL", "LDL", 9, 16), ("SONNENKORN MARKT", "SNNENKORNMARKT", 0, 16)],
+    ("name", "seen", "chance", "lines_above", "glyph"),
+    [
+        ("LIDL", "LDL", 1, 0, 26),
+        ("LIDL", "LDL", 1, 9, 16),
+        ("SONNENKORN MARKT", "SNNENKORNMARKT", 0.96, 0, 16),
+    ],
     ids=["short, at the head", "large, further down", "large and long"],
 )
 def test_a_name_from_which_the_small_recogniser_surely_drops_a_letter_is_read_again(
-    name, seen, lines_above, glyph
+    name, seen, chance, lines_above, glyph
 ):
     (cutout,) = cut(np.asarray(receipt([(name, "")])), Strip(20, 30, 700, 80), 26)
     touching, sure = replace(cutout, inked=np.ones_like(cutout.inked)), np.ones(len(seen))
-    dropped = Transcript(seen, sure, 0 * sure, 25 * sure.cumsum(), 0 * sure[1:])
+    dropped = Transcript(seen, chance * sure, 0 * sure, 25 * sure.cumsum(), 0 * sure[1:])
     *_, run = reread([Run(touching, dropped, by_small=True)] * (lines_above + 1), glyph)
     assert run.transcript.text == name.replace(" ", "")

@@ -36,7 +36,7 @@ def test_the_small_recogniser_reads_a_clean_line_alone(text):
 
 
 def test_a_line_that_the_small_recogniser_makes_little_of_goes_to_the_large_one():
-    cutout = line("Rechnung vom Freitag")
+    cutout = line("Freitag")
     overturned = replace(cutout, pixels=np.flip(cutout.pixels))
     assert first_reading(overturned).transcript is recognize(overturned, QUICK)
 

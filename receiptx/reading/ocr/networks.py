@@ -27,7 +27,7 @@ class Network:
 DETECTOR = Network("PP-OCRv6_det_small.onnx", int8=False)
 QUICK_DETECTOR = Network(DETECTOR.file, int8=True)
 RECOGNIZER = Network("PP-OCRv6_rec_small.onnx", int8=False, line_height=48)
-SECOND_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=48)
+SECOND_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=40)
 QUICK_RECOGNIZER = Network(RECOGNIZER.file, int8=True, line_height=32)
 SMALL_RECOGNIZER = Network("small.onnx", int8=True, line_height=32)
 """Our own, which PP-OCR's recogniser taught: see builds/recognizer."""

@@ -33,7 +33,8 @@ class Effort:
 
 QUICK = Effort(networks.QUICK_RECOGNIZER, 0.12, 9, (0.7, 1.6))
 SMALL = replace(QUICK, network=networks.SMALL_RECOGNIZER)
-SECOND = Effort(networks.SECOND_RECOGNIZER, 0.16, 12, (0.75, 1.3))
+WIDE = replace(QUICK, stroke_width=13, squeeze=(1, 2))
+SECOND = Effort(networks.SECOND_RECOGNIZER, 0.14, 10.5, (0.75, 1.4))
 CAREFUL = Effort(networks.RECOGNIZER, 0.2)
 
 

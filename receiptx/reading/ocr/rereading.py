@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from receiptx.reading.ocr.merging import merged
-from receiptx.reading.ocr.recognition import QUICK, SECOND, Transcript, recognize
+from receiptx.reading.ocr.recognition import QUICK, SECOND, WIDE, recognize
 from receiptx.reading.ocr.runs import LARGE_TYPE, Run
 from receiptx.reading.ocr.spacing import Extent, extents_of
 from receiptx.reading.picture.arrays import Grey
@@ -14,11 +14,11 @@ from receiptx.reading.picture.arrays import Grey
 LETTER_DOUBT, DIGIT_DOUBT, HEAD_DOUBT = 0.7, 0.9, 0.95
 """A word is read again if a letter, a digit, or anything at the page's head is less sure."""
 SOFT_DIGIT_DOUBT = 0.96
-BLOT_DOUBT = 0.98
-"""A figure with a spare blot of ink is read again if it is less sure."""
+SURE = 0.98
+"""A figure with a spare blot of ink, and a name in large type, are read again if less sure."""
 HEAD_LINES = 5
 LONGEST_NAME = 12
-"""In characters, for ordinary type."""
+"""In characters. A name this short is read again even if the small recogniser is sure."""
 NAME_DIGITS = 3
 """A line with more is an address, a date or a number."""
 NOISE = 0.6
@@ -41,13 +41,10 @@ def reread(runs: list[Run], glyph: float) -> Iterator[Run]:
         is_head = is_name and heads < HEAD_LINES
         heads += is_worded and not run.is_miscut
         is_large = is_name and run.cutout.height > LARGE_TYPE * glyph
-        may_be_logo = is_large or (is_head and len(text) <= LONGEST_NAME)
-        if run.transcript.confidence < NOISE or run.is_signature:
-            yield run
-        elif may_be_logo and run.by_small and (fuller := _fuller_name(run)):
-            yield Run(run.cutout, fuller)
-        else:
-            yield _read_again(run, is_head)
+        is_text = run.transcript.confidence >= NOISE and not run.is_signature
+        if is_text and (is_large or (is_head and len(text) <= LONGEST_NAME)):
+            run = _with_wide_reading(run)
+        yield _read_again(run, is_head) if is_text else run
 
 
 def _read_again(run: Run, is_head: bool) -> Run:
@@ -60,18 +57,15 @@ def _read_again(run: Run, is_head: bool) -> Run:
     return Run(run.cutout, transcript)
 
 
-def _fuller_name(run: Run) -> Transcript | None:
-    """Return the large recogniser's reading of a line, if it has more letters at both sizes.
-
-    Where the letters of a logo touch, the small recogniser drops one without a doubt, and no spare
-    blot of ink tells.
-    """
-    count = sum(map(str.isalnum, run.transcript.text))
-    for effort in (QUICK, SECOND):
-        second = recognize(run.cutout, effort)
-        if sum(map(str.isalnum, second.text)) <= count:
-            return None
-    return second if second.confidence > NOISE else None
+def _with_wide_reading(run: Run) -> Run:
+    """Where a name's letters touch, a squeezed reading drops one, and may have no doubt of it."""
+    first = run.transcript
+    if first.chances.min() > SURE and not (run.by_small and len(first.text) <= LONGEST_NAME):
+        return run
+    if (wide := recognize(run.cutout, WIDE)).confidence < NOISE:
+        return run
+    is_fuller = sum(map(str.isalpha, wide.text)) > sum(map(str.isalpha, first.text))
+    return Run(run.cutout, wide if is_fuller else merged(first, 0, len(first.text), wide, 0))
 
 
 def _doubtful(run: Run, is_head: bool) -> list[Extent]:
@@ -121,5 +115,5 @@ def _lacks_blot(run: Run, word: Extent, is_head: bool) -> bool:
     spare = sum(word.left < start < word.right for start, _ in run.cutout.gaps) + 1 - len(text)
     if is_head or spare <= 0:
         return spare > 0
-    is_sure = run.unmasked_chances()[word.start : word.end].min() > BLOT_DOUBT
+    is_sure = run.unmasked_chances()[word.start : word.end].min() > SURE
     return spare <= 4 and sum(map(str.isdigit, text)) >= 2 and not is_sure

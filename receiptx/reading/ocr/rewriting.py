@@ -104,7 +104,8 @@ def take_height(graph: Graph, height: int) -> None:
 def quantize_blocks(graph: Graph) -> None:
     """Run each block of pointwise convolution, GELU and pointwise convolution in int8.
 
-    Activations are scaled as they come, so no calibration data is needed.
+    Activations are scaled as they come, so no calibration data is needed. GELU is
+    approximated by tanh, whose error is far below that of int8.
     """
     nodes, kinds = graph.nodes, [node.op_type for node in graph.nodes]
     starts = [i for i in range(len(nodes)) if kinds[i : i + 7] == ["Conv", *GELU, "Conv"]]
@@ -114,7 +115,7 @@ def quantize_blocks(graph: Graph) -> None:
         steps: list[Step] = [
             ("Transpose", [], {"perm": [0, 2, 3, 1]}),
             ("DynamicQuantizeMatMul", _quantized(graph, widen), {"domain": "com.microsoft"}),
-            ("Gelu", [], {"domain": "com.microsoft"}),
+            ("FastGelu", [], {"domain": "com.microsoft"}),
             ("DynamicQuantizeMatMul", _quantized(graph, narrow), {"domain": "com.microsoft"}),
             ("Transpose", [], {"perm": [0, 3, 1, 2]}),
         ]
