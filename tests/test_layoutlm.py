@@ -4,7 +4,7 @@ import pty
 import string
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from random import Random
 
@@ -108,6 +108,16 @@ def test_padding_a_batch_changes_no_word(tiny):
     outputs = network.model(**inputs_of(windows)).logits
     together = torch.cat([one.by_word(own) for one, own in zip(windows, outputs, strict=True)])
     assert torch.allclose(together, network.logits(windows, 1), atol=0.01)
+
+
+def test_a_batch_on_another_device_leaves_no_tensor_behind_on_the_cpu(tiny, monkeypatch):
+    """Torch's `meta` device computes nothing, and refuses a CPU's tensors as a GPU would."""
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
+    network = LayoutLm.load(tiny.base, "cpu")
+    network = replace(network, model=network.model.to("meta"), device=torch.device("meta"))
+    [example] = examples_of(FIVE[0], network)
+    document_loss(network.logits(example.windows, 2), example, tiny).backward()
+    assert network.model.classifier.weight.grad.device.type == "meta"
 
 
 def test_only_a_large_archive_gets_several_documents_a_step(tiny):
