@@ -265,6 +265,11 @@ def test_a_script_can_judge_only_the_checked_rows_of_a_sheet(tmp_path):
     assert (report.documents, report.without_truth, report.dip) == (1, 0, 1)
 
 
+def test_a_script_can_compare_with_a_file_of_records(tmp_path):
+    (tmp_path / "old.jsonl").write_bytes(encode(named("a.png", grossamount="1.00")))
+    assert score([named("a.png")], against=tmp_path / "old.jsonl").comparison.count("fixed") == 1
+
+
 def named(source, **values):
     return predicted(keys={"source": source}, **values)
 

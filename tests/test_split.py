@@ -129,6 +129,7 @@ def test_stated_creditors_stay_apart_under_one_name():
         (archive([9]), {"folds": 3}, "go together"),
         (archive([9]), {"folds": 3, "fold": 3}, "from 0 to K - 1"),
         (archive([9]), {"train": 80}, "between 0 and 1"),
+        (archive([9]), {"only": "Test"}, "train or test"),
     ],
 )
 def test_an_impossible_split_is_refused(records, options, message):

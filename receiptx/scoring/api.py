@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from receiptx.errors import ReceiptxError
 from receiptx.record import EXTRA_FIELDS, FIELDS, Record
+from receiptx.record.stream import read_records
 from receiptx.record.validation import checked
 from receiptx.scoring.comparing import Comparison
 from receiptx.scoring.judging import Failure
@@ -20,7 +21,7 @@ def score(
     ignore_none_words: bool = False,
     by: str | None = None,
     on_failure: Callable[[Failure], object] = lambda failure: None,
-    against: Iterable[Record] | None = None,
+    against: Iterable[Record] | str | os.PathLike[str] | None = None,
     *,
     truth: str | os.PathLike[str] | None = None,
     only_checked: bool = False,
@@ -29,7 +30,7 @@ def score(
     """Sum the records up, holding none of them. Each wrong document goes to `on_failure`.
 
     A document is right if all `fields` are. The `optional` ones are measured, but fail none.
-    `by` is a key of the truth to group by, and `against` another model's records to compare with.
+    `by` is a key of the truth to group by. `against` is another model's records, or their file.
     `truth` is a sheet or truth file. `only_checked` leaves out the bills without truth.
     Of a record from the books, what was read is judged, and not what a person made of it.
     """
@@ -40,7 +41,8 @@ def score(
     if not report.counted:
         raise ReceiptxError("every field is optional, which leaves nothing to score")
     if against is not None:
-        report.comparison = Comparison(map(as_read, against), report.counted)
+        earlier = read_records(against) if isinstance(against, str | os.PathLike) else against
+        report.comparison = Comparison(map(as_read, map(checked, earlier)), report.counted)
     records = map(as_read, map(checked, records))
     for record in attach_truth(records, truth, warn, by) if truth else records:
         if only_checked and not report.can_judge(record):

@@ -6,7 +6,6 @@ from math import comb
 from typing import Any
 
 from receiptx.record import Field, Record, name_of
-from receiptx.record.validation import checked
 from receiptx.scoring.counts import Tally
 from receiptx.scoring.judging import given_value, is_wrongly_cut, misses_of
 from receiptx.values.compare import accepted_values
@@ -43,7 +42,7 @@ class Comparison:
     def __init__(self, earlier: Iterable[Record], fields: Sequence[str]) -> None:
         self._fields = fields
         self._earlier: dict[_File, dict[int, Record]] = {}
-        for record in map(checked, earlier):
+        for record in earlier:
             self._earlier.setdefault(_file(record), {})[record.get("part", 1)] = self._slim(record)
         self.before, self.after = Tally(), Tally()
         self.changes: list[Change] = []

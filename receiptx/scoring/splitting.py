@@ -35,6 +35,8 @@ def split(
     `fraction` leaves out part of the training side. `fold` counts from 0 and replaces `train`.
     """
     _check(scenario, train, fraction, folds, fold)
+    if only not in (None, "train", "test"):
+        raise ReceiptxError(f"the side is train or test, not {only}")
     records = list(true_parts(map(checked, records)))
     groups = creditor_groups(records)
     names = bill_groups(records)

@@ -83,7 +83,7 @@ class Adaptation:
         return replace(final, arch=arch, weights=weights, calibration=shifts, settings=settings)
 
     def _final_trees(self) -> Learned:
-        self.watcher.say(f"fitting the trees to all {len(self.set.records)} documents")
+        self.watcher.say("fitting the trees to all documents")
         return self.set.fit(self.run.seed)
 
     def _compare(self, embedded: Report, written: str, **own: Report) -> None:
