@@ -3,11 +3,17 @@
 from datetime import date
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from receiptx.bill.extras.buyer import trimmed
 from receiptx.bill.proposing.dates import date_candidates
+from receiptx.bill.proposing.names import names_at
+from receiptx.bill.proposing.numbers import number_candidates
+from receiptx.bill.proposing.spelling import WordCounts
 from receiptx.document.analysis import Document
+from receiptx.document.lines import Span
 from receiptx.scorers.encoder.relations import RELATIONS
 from receiptx.scorers.encoder.tokens import MOST_TOKENS
 from receiptx.scorers.encoder.view import PIECES_A_TOKEN, View
@@ -78,3 +84,30 @@ def test_the_tokens_hold_every_character_once(text):
 def test_a_date_that_wraps_within_its_block_is_a_candidate():
     text = "Bestellt am 2.      Lieferung\nNovember 2026       frei Haus"
     assert date(2026, 11, 2) in [one.value for one in date_candidates(document_of(text))]
+
+
+def test_neither_half_of_a_number_that_wraps_at_a_hyphen_is_a_candidate():
+    numbers = {one.value for one in number_candidates(document_of(LETTER))}
+    assert "2026-00417" in numbers
+    assert not numbers & {"2026", "00417"}
+
+
+def test_a_label_that_wraps_at_a_hyphen_is_no_part_of_the_number():
+    text = "Datum          Rechnungs-\n3.5.2026       4711"
+    assert "4711" in {one.value for one in number_candidates(document_of(text))}
+
+
+@pytest.mark.parametrize(
+    ("printed", "name"),
+    [
+        ("Nordlicht Software GmbH\nEinkauf", "Nordlicht Software GmbH"),
+        ("An die\nNordlicht Software AG", "Nordlicht Software AG"),
+        ("Nordlicht GmbH & Co.\nHandels KG", "Nordlicht GmbH & Co. Handels KG"),
+        ("Nordlicht UG\n(haftungsbeschränkt)", "Nordlicht UG (haftungsbeschränkt)"),
+        ("Gasthof\nNordlicht", "Gasthof Nordlicht"),
+    ],
+)
+def test_a_buyer_loses_the_lines_that_are_no_part_of_its_name(printed, name):
+    document = document_of(printed)
+    spans = [Span(line, 0, len(line.text)) for line in document.lines]
+    assert trimmed(next(names_at(document, spans, WordCounts(document)))).value == name

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from math import exp, log, prod
 
 from receiptx.bill.bill import Option, Ranking
-from receiptx.bill.candidates import Amount, Day, Kind, KnownName, Name, Number
+from receiptx.bill.candidates import Amount, Day, Kind, KnownName, Name, NoNet, Number
 from receiptx.bill.parties import is_clean, party_of
 from receiptx.document.analysis import Document
 from receiptx.document.concepts import NUMBER_KEYS, OWN_NUMBER_KEYS
@@ -49,10 +49,31 @@ def _trust(option: Option) -> float:
     return min([option.probability, *untaught])
 
 
+def _states_no_tax(option: Option) -> bool:
+    net = option.candidate
+    return isinstance(net, NoNet) or (isinstance(net, Amount) and net.cents == net.gross)
+
+
+def _alike(ranking: Ranking) -> list[Option]:
+    """Return the choice, and the options that would be booked in the same way.
+
+    Those are other names of the same firm, and for a missing net one that equals the gross.
+    """
+    chosen = ranking[0]
+    if isinstance(chosen.candidate, Name):
+        return party_of(chosen, ranking)
+    return list(filter(_states_no_tax, ranking)) if _states_no_tax(chosen) else [chosen]
+
+
+def _is_within(option: Option, chosen: Option) -> bool:
+    """Tell a part of a legal name, which casts no doubt on the whole."""
+    is_legal = isinstance(chosen.candidate, Name) and chosen.candidate.legal_form
+    return is_legal and fold(str(option.value)) in fold(str(chosen.value))
+
+
 def _margins(ranking: Ranking) -> Evidence:
-    chosen, is_name = ranking[0], isinstance(ranking[0].candidate, Name)
-    # A seller has several right names, so another name of the same firm is no rival.
-    alike = party_of(chosen, ranking) if is_name else [chosen]
+    chosen, alike = ranking[0], _alike(ranking)
+    is_name = isinstance(chosen.candidate, Name)
     readers = [name for name in chosen.by_scorer if name in _READERS]
     known = any(
         chosen.probability > share + 0.01
@@ -61,10 +82,10 @@ def _margins(ranking: Ranking) -> Evidence:
     )
     alone = [sum(one.by_scorer[name] for one in alike) for name in readers]
     margin = _logit(sum(map(_trust, alike)))
-    whole = [chosen, *(one for one in alike[1:] if is_clean(one))]
+    whole = [one for one in alike[1:] if is_name and (is_clean(one) or _is_within(one, chosen))]
     return {
-        "margin": _logit(sum(map(_trust, whole))),
-        "margin_with_alike": margin if is_name else 0.0,
+        "margin": _logit(sum(map(_trust, [chosen, *whole]))),
+        "margin_with_alike": margin if is_name else margin - _logit(_trust(chosen)),
         "disagreement": 0.0 if known else max(margin - _logit(min(alone, default=1.0)), 0.0) / 2,
         "unmarked": 0.0 if known else min(abs(chosen.logits.get("encoder", 0.0)), 9.0) ** 0.5,
         "may_be_missing": sum(one.probability for one in ranking[1:] if one.value is None) ** 0.25,

@@ -10,6 +10,7 @@ import numpy as np
 from receiptx.bill.bill import Bill, Option, Ranking
 from receiptx.bill.candidates import Amount, Candidate, Kind
 from receiptx.bill.extras import further_fields
+from receiptx.bill.extras.buyer import stated_buyer, trimmed
 from receiptx.bill.items.table import settle
 from receiptx.bill.parties import seller_among
 from receiptx.bill.proposals import Proposals
@@ -129,7 +130,12 @@ def decode(proposals: Proposals, scores: Scores) -> Bill:
 
 
 def _further(proposals: Proposals, scores: Scores) -> dict[str, Candidate]:
-    return {name: rank(name, one, scores)[0].candidate for name, one in proposals.further.items()}
+    """Return what a scorer has read. Where it found no buyer, one under a key word stands."""
+    read = {name: rank(name, one, scores)[0].candidate for name, one in proposals.further.items()}
+    if buyer := read.get("buyername"):
+        stated = None if buyer.value else stated_buyer(proposals.document)
+        read["buyername"] = Candidate(stated.text, [stated]) if stated else trimmed(buyer)
+    return read
 
 
 def _signed(candidate: Candidate, sign: int) -> Candidate:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
-from receiptx.bill.candidates import Candidate
+from receiptx.bill.candidates import Candidate, Name
+from receiptx.bill.proposing.names import joined
 from receiptx.document.analysis import Document
 from receiptx.document.blocks import Cell
 from receiptx.document.legal_forms import legal_forms
@@ -33,6 +35,21 @@ def buyer_names(document: Document, seller: Candidate) -> Iterator[Candidate]:
     if not document.is_roll:
         for span in _first_names(document, chain(_keyed(document), _addresses(document, seller))):
             yield Candidate(None) if _names(seller, span.text) else Candidate(span.text, [span])
+
+
+def trimmed(read: Candidate) -> Candidate:
+    """Trim a buyer that a scorer has read: drop "An das" above it, and a department under it."""
+    if not isinstance(read, Name):
+        return read
+    ends = [
+        count
+        for count, (span, cell) in enumerate(zip(read.spans, read.cells, strict=False), 1)
+        if any(form.end >= span.end - 1 for form in legal_forms(cell)) or span.text[0] == "("
+    ]
+    spans = read.spans[: max(ends, default=None)]
+    if spans[1:] and _FILLING.fullmatch(spans[0].text):
+        spans = spans[1:]
+    return read if spans == read.spans else replace(read, value=joined(spans), spans=spans)
 
 
 def stated_buyer(document: Document) -> Span | None:

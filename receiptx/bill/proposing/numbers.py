@@ -27,6 +27,8 @@ _LONGEST = 40
 _MOST_UNKEYED = 40
 _PREFIX = re.compile(r"(?<![\w./-])[A-Z]{1,4}(?: ?[-/] ?| )$")
 _LABELLED = re.compile(r"[^\W\d]\.? ?[:#]")
+_BROKEN_OFF = re.compile(r"(?<!\S)(?:[A-Z]{1,5}|[\w/-]*\d[\w/-]*)-$")
+_CARRIED_OVER = re.compile(r"[\w/.-]*\d[\w/.-]*(?<=\w)$")
 
 
 def _masked(line: Line) -> str:
@@ -157,6 +159,19 @@ def _with_rivals(document: Document, number: Number) -> Iterator[Number]:
             yield replace(one, value=tidied, spelling="tidied")
 
 
+def _unbroken(document: Document, number: Number) -> Number:
+    """Add the other half of a number that wraps at a hyphen. Neither half is a number alone."""
+    blocks, first, last = document.blocks, number.spans[0], number.spans[-1]
+    text, top, bottom = str(number.value), blocks.cell_of(first), blocks.cell_of(last)
+    if last.line.text[last.end : bottom.span.end] == "-":
+        rests = (_CARRIED_OVER.match(one.span.text) for one in blocks.column(bottom, 1, 1))
+        text += "".join(f"-{rest[0]}" for rest in rests if rest)
+    elif first.text == top.span.text:
+        starts = (_BROKEN_OFF.search(one.span.text) for one in blocks.column(top, -1, 1))
+        text = "".join(start[0] for start in starts if start) + text
+    return number if text == number.value else replace(number, value=text)
+
+
 def numbers_at(document: Document, spans: list[Span]) -> Iterator[Number]:
     """Yield the number in a stretch that a scorer has marked. It may wrap."""
     first, last = spans[0].within(_FROM_FIRST), spans[-1].within(_TO_LAST)
@@ -164,10 +179,11 @@ def numbers_at(document: Document, spans: list[Span]) -> Iterator[Number]:
         parts = [first, *spans[1:-1], last]
         parts = parts if spans[1:] else [Span(first.line, first.start, last.end)]
         text = "".join(part.text for part in parts)
-        yield Number(
+        number = Number(
             text, parts, context=context_of(document, parts[0]), parts=len(text.split()),
             on_card_slip=document.on_card_slip(first.line),
         )  # fmt: skip
+        yield _unbroken(document, number)
 
 
 def number_candidates(document: Document) -> list[Candidate]:
@@ -181,4 +197,4 @@ def number_candidates(document: Document) -> list[Candidate]:
             unkeyed.append(number)
     unkeyed.sort(key=lambda one: (bool(one.context.keyed), not one.spans[0].line.dates))
     found = sorted(keyed + unkeyed[:_MOST_UNKEYED], key=lambda one: one.spans[0].line.index)
-    return [*found, Candidate(None)]
+    return [*(_unbroken(document, one) for one in found), Candidate(None)]
