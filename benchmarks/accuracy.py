@@ -1,6 +1,6 @@
 """DIP on creditors that the model has never seen, through the real `predict`.
 
-    python -m benchmarks.accuracy [--only blind|folds|scorers|verdict|corrections]
+    python -m benchmarks.accuracy [--only blind|builds|folds|scorers|verdict|corrections]
 
 The folds' models are those that `builds.model` left in .cache/.
 """
@@ -31,7 +31,7 @@ from receiptx.training.fitting import fit_model
 from receiptx.truth.creditors import creditor_groups
 from receiptx.values.compare import is_right
 
-THRESHOLDS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9)
+THRESHOLDS = (0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
 Rows = Iterator[tuple[str, list[Record]]]
 
 
@@ -96,6 +96,12 @@ def damaged() -> list[Record]:
 def blind() -> Rows:
     for name in (*BLIND_SETS, "../photos/receipts"):
         yield name.removeprefix("../"), predicted(records_of(name), model_of(BLIND))
+
+
+def builds() -> Rows:
+    """No fold's model has seen the blind sets, so they show how far builds differ by chance."""
+    for name, fold in product(BLIND_SETS, range(FOLDS)):
+        yield f"{name}, fold {fold}", predicted(records_of(name), model_of(fold))
 
 
 def scorers() -> Rows:
@@ -190,6 +196,7 @@ def main() -> None:
         "verdict": verdict,
         "corrections": lambda: figures(corrections()),
         "blind": lambda: figures(blind()),
+        "builds": lambda: figures(builds()),
         "scorers": lambda: figures(scorers()),
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -72,6 +72,21 @@ def _cents(option: Option) -> int | None:
     return option.candidate.cents if isinstance(option.candidate, Amount) else None
 
 
+def _adding_up_first(nets: Ranking) -> Ranking:
+    """A net that no tax leads from to the gross gives way to one that the tax table leads to."""
+    net = nets[0].candidate
+    if not isinstance(net, Amount) or net.solution or net.sums or net.cents == net.gross:
+        return nets
+    solved = (
+        one
+        for one in nets
+        if isinstance(one.candidate, Amount)
+        and one.candidate.solution
+        and one.candidate.solution.stated
+    )
+    return _first(next(solved, nets[0]), nets)
+
+
 def _jointly(gross: Option, nets: Ranking) -> float:
     """Score a pair of totals. Those that the printed taxes lead to get a lead."""
     net = nets[0].candidate
@@ -103,7 +118,8 @@ def choose(proposals: Proposals, scores: Scores) -> dict[str, Ranking]:
     valued = [one for one in kinds if one.value in (*BILLS, *BILL_LIKE_KINDS)]
     if sum(one.probability for one in valued) > 1 - _NO_VALUES_FROM:
         kinds = _first(valued[0], kinds)
-    return rankings | {"grossamount": _first(gross, grosses), "netamount": nets, "kind": kinds}
+    totals = {"grossamount": _first(gross, grosses), "netamount": _adding_up_first(nets)}
+    return rankings | totals | {"kind": kinds}
 
 
 def decode(proposals: Proposals, scores: Scores) -> Bill:
