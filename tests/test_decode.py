@@ -64,7 +64,7 @@ def test_a_pdfs_own_text_is_never_mended(origin, number):
 
 
 def test_a_net_that_no_tax_leads_from_gives_way_to_one_that_adds_up():
-    text = "Auslagen    400,00\nGebühr    20,00\nMwSt 19 % auf 20,00    3,80\nSumme    423,80"
+    text = "Auslagen    400,00\nGebühr    20,00\nMwSt 19 %    3,80\nSumme    423,80"
     proposals = proposals_of(Document([page_of(text)]))
     given = RIGHT | {"grossamount": {"423.80": 9}, "netamount": {"400.00": 9, "420.00": 8}}
     assert decode(proposals, score(proposals, [Given("given", given)], {})).net == Decimal("420.00")
