@@ -21,6 +21,7 @@ FIELD = "creditorname"
 POSSIBLE, LIKELY = 0.15, 0.6
 _NEVER_SURE = 0.03
 """The readers are taken to err at least this often."""
+_MARKED = log(0.3)
 _MENTIONS = frozenset(("marketplace", "third_party", "provider", "freight"))
 
 
@@ -39,6 +40,11 @@ class Names:
             if printed := next((one for one in self.all if one.spans == known.spans), None):
                 shares[printed] += shares[known]
         return shares
+
+    def is_marked(self, name: Name) -> bool:
+        """Tell whether the encoder takes a name for one of the seller's, be it not the best."""
+        logits = self._earlier.by_scorer(FIELD, self._candidates).get("encoder")
+        return logits is not None and bool(logits[self._candidates.index(name)] > _MARKED)
 
     def put_first(self, known: KnownName, logit: Callable[[Candidate], float]) -> float:
         """Add a name, and return the logit with which it leads the others by its evidence.

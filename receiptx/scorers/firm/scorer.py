@@ -96,7 +96,8 @@ class FirmsList(Scorer):
             return elsewhere > 1 - LIKELY or (is_favourite and (has_own_id or bool(customer)))
         # The readers may prefer a brand or a logo, which the settings do not name.
         is_sender = (has_own_id and len(ids) == 1) or any(map(_is_in_imprint, own))
-        return elsewhere > POSSIBLE or (is_sender and bool(buyers))
+        is_marked = any(map(names.is_marked, own))
+        return elsewhere > POSSIBLE or is_marked or (is_sender and bool(buyers))
 
     def _is_anothers(self, document: FirmsDocument, has_own_id: bool) -> bool:
         """The firm's own invoice has its VAT id if it has any, and no creditor's bank account."""
