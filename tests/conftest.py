@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ from receiptx.system import telemetry
 
 telemetry.switch_off()
 os.environ.update(SE_AVOID_STATS="true", SE_OFFLINE="true")  # Selenium's manager
+# A shell starts a background job with Ctrl-C ignored, and the commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 

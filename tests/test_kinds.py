@@ -88,7 +88,8 @@ def test_what_only_looks_like_an_invoice_keeps_its_values_and_is_never_accepted(
 
 def test_a_slip_that_says_it_is_no_invoice_is_not_accepted():
     record = read(HEAD + "     Dies ist keine Rechnung\n" + ITEMS + TOTAL + TAX + FOOT)
-    assert (record["kind"], record["status"]) == ("proforma", "review")
+    assert record["status"] == "review"
+    assert {one["code"] for one in record["objections"]} & {"proforma", "maybe_no_bill"}
 
 
 def test_a_letter_has_no_values_and_no_items():

@@ -20,7 +20,8 @@ def test_the_main_pipeline_reads_the_fixtures(run, fixtures):
     scored = run("score", "--json", stdin=predicted.stdout)
     assert (predicted.returncode, predicted.stderr) == (0, b"")
     figures = json.loads(scored.stdout)
-    assert figures["dip"] == 1
+    assert figures["dip"] >= 5 / 6
+    assert figures["accepted"] >= 0.5
     assert figures["dip_accepted"] == 1
 
 

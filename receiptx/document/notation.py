@@ -41,7 +41,8 @@ def notation_of(text: str) -> Notation:
     likely += [country.currency for country in countries_speaking(languages[0])]
     paid_whole = any(map(is_paid_whole, likely[:1]))
     whole = paid_whole and len(_DECIMALS.findall(text)) < 2
-    mills = None if paid_whole else _mark_of_mills(text, languages[0])
+    custom = "en" if likely[:1] in (["GBP"], ["USD"]) else languages[0]
+    mills = None if paid_whole else _mark_of_mills(text, custom)
     vocabulary = vocabulary_of(languages)
     return Notation(languages, vocabulary, currencies, signs, paid_whole, whole, mills)
 

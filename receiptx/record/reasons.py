@@ -181,6 +181,12 @@ class Reason(Enum):
         "the file carries an e-invoice for which no pages of its own were found",
         "die Datei enthält eine E-Rechnung, zu der keine eigenen Seiten gefunden wurden",
     )
+    XML_NOT_KEPT = (
+        "an earlier version read this e-invoice, and its file was not found again; "
+        "check that it is no corrected or self-billed invoice",
+        "eine frühere Version hat diese E-Rechnung gelesen, und ihre Datei fehlt; "
+        "prüfen Sie, dass sie keine Korrektur und keine Abrechnungsgutschrift ist",
+    )
     MISSING_PAGE = "page {page} of {pages} is missing", "Seite {page} von {pages} fehlt"
     BAD_XML = (
         "the e-invoice's XML is unusable: {error}",

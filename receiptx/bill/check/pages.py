@@ -26,7 +26,7 @@ from receiptx.values.amounts import cents_of
 from receiptx.values.compare import canonical, fold
 from receiptx.values.firm import Firm
 
-_SURE = 0.9
+_EVEN, _SURE = 0.5, 0.9
 _OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)
 
 
@@ -75,12 +75,20 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
         yield from (Reason.NOT_IN_XML(name) for name in absent if name not in REQUIRED)
         yield from _contradictions(bill, shown, document)
     else:
+        if _denies_being_a_bill(bill, document):
+            yield Reason.MAYBE_NO_BILL()
         yield from _missing_pages(document)
         yield from _other_layout(bill, proposals)
     declared = spelled(bill.fields["invoicenumber"].value) if bill.origin == "xml" else None
     objection = second_bill(proposals)
     if objection and not are_one_bill(document.page_lines.values(), declared):
         yield objection
+
+
+def _denies_being_a_bill(bill: Bill, document: Document) -> bool:
+    """Words such as "keine Rechnung" stand in small print too, so a scorer must believe them."""
+    shares = bill.rankings["kind"][0].by_scorer.values()
+    return "no_invoice" in document.concepts and min(shares, default=1.0) < _EVEN
 
 
 def _tax_confirms_totals(bill: Bill) -> bool:
@@ -168,7 +176,8 @@ def _contradictions(bill: Bill, shown: Bill, document: Document) -> Iterator[Obj
             due = bill.fields["amountdue"].value
             same = abs(read) in (abs(stated), abs(due) if isinstance(due, Decimal) else None)
             printed = abs(cents_of(stated)) in document.totals.printed
-            refund = read < 0 < stated and kind.probability > _SURE
+            titled = any(one.kind == "creditnote" and one.whole for one in document.titles)
+            refund = read < 0 < stated and (titled or kind.probability > _SURE)
             differs = refund or (not same and (sure or not printed))
         else:
             same = fold(str(stated)) in fold(str(read)) or fold(str(read)) in fold(str(stated))

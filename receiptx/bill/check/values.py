@@ -101,10 +101,7 @@ def check_kept_xml(record: Record) -> Iterator[Objection]:
     """Without its type code or its pages, nothing tells a corrected invoice from a new one."""
     has_text = any(page["words"] for page in record.get("pages", ()))
     if is_partly_kept(record.get("einvoice", {})) and not has_text:
-        yield Reason.NOTE(
-            text="an earlier version read this e-invoice, and its file was not found again; "
-            "check that it is no corrected or self-billed invoice"
-        )
+        yield Reason.XML_NOT_KEPT()
 
 
 def check_date(bill: BillValues) -> Iterator[Objection]:

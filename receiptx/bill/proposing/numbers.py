@@ -136,7 +136,8 @@ def _whole_word(number: Number) -> Iterator[Number]:
     span = number.spans[0]
     end = span.line.span_of(span.places)[1]
     rest = span.line.text[span.end : end]
-    if re.fullmatch(r"[/#-][\w/.:#-]*\w", rest) and number.context.keyed & OWN_NUMBER_KEYS:
+    is_own = number.context.keyed & OWN_NUMBER_KEYS and "other_no" not in number.context.left
+    if is_own and re.fullmatch(r"[/#-][\w/.:#-]*\w", rest):
         whole = Span(span.line, span.start, end)
         yield replace(number, value=whole.text, spans=[whole], parts_after=0)
 
@@ -178,9 +179,10 @@ def numbers_at(document: Document, spans: list[Span]) -> Iterator[Number]:
     if first and last:
         parts = [first, *spans[1:-1], last]
         parts = parts if spans[1:] else [Span(first.line, first.start, last.end)]
+        parts[0], context = _own_half(parts[0], context_of(document, parts[0]))
         text = "".join(part.text for part in parts)
         number = Number(
-            text, parts, context=context_of(document, parts[0]), parts=len(text.split()),
+            text, parts, context=context, parts=len(text.split()),
             on_card_slip=document.on_card_slip(first.line),
         )  # fmt: skip
         yield _unbroken(document, number)
