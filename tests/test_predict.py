@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from receiptx.filters.predict import predict
 from receiptx.record import FIELDS, value_of
-from tests.pages import record_of
+from tests.pages import page_of, record_of
 
 HEAD = """
        Bäckerei Lindwurm GmbH
@@ -262,3 +262,10 @@ WORDS = (RECEIPT + SLIP + INVOICE).split() + ["0,00", "0%", "-", "(", "GmbH", "\
 @given(st.lists(st.sampled_from(WORDS) | st.text(min_size=1, max_size=5), max_size=80))
 def test_any_words_give_a_confidence(words):
     assert 0 <= read(" ".join(words))["confidence"] <= 1
+
+
+def test_a_number_that_was_hard_to_read_goes_to_review_whatever_the_confidence():
+    page = page_of(RECEIPT)
+    next(word for word in page["words"] if word["text"] == "4711")["confidence"] = 0.6
+    [record] = predict([{"source": "a.png", "pages": [page]}], min_confidence=0)
+    assert [one["code"] for one in record["objections"]] == ["hard_to_read"]

@@ -27,6 +27,7 @@ from receiptx.values.compare import canonical, fold
 from receiptx.values.firm import Firm
 
 _EVEN, _SURE = 0.5, 0.9
+_LEGIBLE = 0.7
 _OF_SUMS = (Reason.SHARES_MISFIT, Reason.NET_MISFIT)
 
 
@@ -77,6 +78,7 @@ def _doubts(bill: Bill, shown: Bill, proposals: Proposals) -> Iterator[Objection
     else:
         if _denies_being_a_bill(bill, document):
             yield Reason.MAYBE_NO_BILL()
+        yield from _illegible_number(bill, document)
         yield from _missing_pages(document)
         yield from _other_layout(bill, proposals)
     declared = spelled(bill.fields["invoicenumber"].value) if bill.origin == "xml" else None
@@ -89,6 +91,15 @@ def _denies_being_a_bill(bill: Bill, document: Document) -> bool:
     """Words such as "keine Rechnung" stand in small print too, so a scorer must believe them."""
     shares = bill.rankings["kind"][0].by_scorer.values()
     return "no_invoice" in document.concepts and min(shares, default=1.0) < _EVEN
+
+
+def _illegible_number(bill: Bill, document: Document) -> Iterator[Objection]:
+    """No sum confirms a number, so one that is printed once must be read with some certainty."""
+    number = bill.fields["invoicenumber"]
+    for span in number.spans[:1]:
+        if span.confidence < _LEGIBLE and document.text.count(span.text) < 2:
+            read = f"{span.confidence:.2f}"
+            yield Reason.HARD_TO_READ("invoicenumber", value=spelled(number.value), confidence=read)
 
 
 def _tax_confirms_totals(bill: Bill) -> bool:
