@@ -20,7 +20,6 @@ import orjson
 from builds.corpus import BLIND_SETS, MODELS, SETS, WHOLE, fold_of, may_learn, say
 from builds.encoder import Encoders, early_encoder
 from builds.lessons import Lessons
-from receiptx.bill.scores import score
 from receiptx.document.analysis import Document
 from receiptx.document.legal_forms import legal_forms
 from receiptx.record import Record
@@ -33,7 +32,7 @@ from receiptx.scorers.trees.forest import Forest
 from receiptx.scorers.trees.scorer import Trees
 from receiptx.training.calibration import Trial, fit_calibration, fit_weights
 from receiptx.training.examples import Example, each_example, examples_of, torn_copies
-from receiptx.training.fitting import hashes_of
+from receiptx.training.fitting import hashes_of, trials_of
 from receiptx.training.rankers import fit_rankers
 from receiptx.training.remembering import remember
 from receiptx.training.tables import LabelledRow, fit_samples, samples_of
@@ -90,8 +89,7 @@ class Build:
     def try_out(self, model: int, forests: dict[str, Forest], folder: Path) -> None:
         scorers = Trees(forests), Encoder.load(folder)
         held = [one for one in self.records if fold_of(one) == model]
-        examples = each_example(held, scorers)
-        self.trials[model] = [Trial(one, score(one.proposals, scorers, {})) for one in examples]
+        self.trials[model] = trials_of(each_example(held, scorers), scorers, {})
 
     def learned(self, model: int, forests: dict[str, Forest]) -> Learned:
         trials = [one for k, own in self.trials.items() if may_learn(model, k) for one in own]
